@@ -1,0 +1,87 @@
+package io.skipcast.skipgraph;
+
+import io.skipcast.skipgraph.Messages.Link;
+import io.skipcast.skipgraph.Messages.Linked;
+import io.skipcast.skipgraph.Messages.Unlink;
+import io.skipcast.skipgraph.Messages.Unlinked;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Routes requests to link and unlink keys, and carries out those that land in this broker's gaps. A parked request
+ * only ever waits for a key before its own, so waits cannot form a cycle.
+ */
+final class Gaps {
+    private final long self;
+    private final NodeIndex index;
+    private final Mailbox mailbox;
+
+    Gaps(long self, NodeIndex index, Mailbox mailbox) {
+        this.self = self;
+        this.index = index;
+        this.mailbox = mailbox;
+    }
+
+    /** Links the key at as many levels in a row as have their gap here, which saves a round trip for each. */
+    void link(Link request) {
+        Position key = request.key();
+        Node node = index.before(key, request.level());
+        if (!canChange(node, key, request.level())) {
+            passOn(request, node, key, request.level());
+            return;
+        }
+        List<Position> oldLinks = new ArrayList<>();
+        int sharedLevels = MembershipVector.sharedLevels(self, key.owner());
+        for (int level = request.level(); level < sharedLevels; level++) {
+            if (node.height() <= level) {
+                node = index.before(key, level);
+            }
+            if (!canChange(node, key, level)) {
+                break;
+            }
+            oldLinks.add(node.link(level));
+            index.setLink(node, level, key);
+        }
+        mailbox.send(key.owner(), new Linked(key, request.level(), oldLinks));
+    }
+
+    void unlink(Unlink request) {
+        Position key = request.key();
+        Node node = index.before(key, request.level());
+        if (canChange(node, key, request.level())) {
+            index.setLink(node, request.level(), request.link());
+            mailbox.send(key.owner(), new Unlinked(key, request.level()));
+        } else {
+            passOn(request, node, key, request.level());
+        }
+    }
+
+    /**
+     * The node to wait for when our nearest node links to a nearer key of our own. Either that link is frozen and out
+     * of date, or the nearer key is linked and the answer that says so is still on its way.
+     */
+    Node awaitedFor(Node nearest, Position ownLink) {
+        return nearest.state == Node.State.LEAVING ? nearest : index.get(ownLink);
+    }
+
+    private static boolean canChange(Node node, Position key, int level) {
+        return node.gapReaches(key, level) && !node.isFrozenAt(level);
+    }
+
+    private void passOn(SkipGraphMessage request, Node node, Position key, int level) {
+        if (node.gapReaches(key, level)) {
+            mailbox.park(node, request);
+            return;
+        }
+        int highest = Math.max(level, node.topDistinctLevel());
+        while (node.gapReaches(key, highest)) {
+            highest--;
+        }
+        Position next = node.link(highest);
+        if (next.owner() == self) {
+            mailbox.park(awaitedFor(node, next), request);
+        } else {
+            mailbox.send(next.owner(), request);
+        }
+    }
+}

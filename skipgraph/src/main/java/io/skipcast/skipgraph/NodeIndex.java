@@ -1,0 +1,187 @@
+package io.skipcast.skipgraph;
+
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This broker's nodes in order. It is a treap in which each subtree knows its tallest node, so that the nearest node
+ * linked at a given level is found in logarithmic time however many are only partly linked.
+ */
+final class NodeIndex {
+    private final Node head;
+    private @Nullable Node root;
+    private long remoteLinkCount;
+
+    NodeIndex(Node head) {
+        this.head = head;
+    }
+
+    long remoteLinkCount() {
+        return remoteLinkCount;
+    }
+
+    /** The nearest node before the position that is linked at the level. The head always qualifies. */
+    Node before(Position position, int level) {
+        return Objects.requireNonNullElse(last(root, position, false, level + 1), head);
+    }
+
+    /** The nearest node at or before the position that is linked at level 0. */
+    Node atOrBefore(Position position) {
+        return Objects.requireNonNullElse(last(root, position, true, 1), head);
+    }
+
+    /** The nearest node after the position that is linked at level 0. */
+    @Nullable
+    Node after(Position position) {
+        return first(root, position);
+    }
+
+    /** The latest incarnation of the key, linked or not. */
+    @Nullable
+    Node latest(Key key) {
+        Node node = last(root, Position.of(key, head.position.owner(), Long.MAX_VALUE), true, 0);
+        return node != null && node.position.key().equals(key) ? node : null;
+    }
+
+    Node get(Position position) {
+        Node node = last(root, position, true, 0);
+        if (node == null || !node.position.equals(position)) {
+            throw new IllegalStateException("This broker does not hold " + position);
+        }
+        return node;
+    }
+
+    void add(Node node) {
+        root = add(root, node);
+    }
+
+    void remove(Node node) {
+        root = remove(Objects.requireNonNull(root), node);
+    }
+
+    void setLink(Node node, int level, Position link) {
+        remoteLinkCount -= node.remoteLinkCount();
+        node.setLink(level, link);
+        remoteLinkCount += node.remoteLinkCount();
+    }
+
+    void addLevels(Node node, List<Position> links) {
+        remoteLinkCount -= node.remoteLinkCount();
+        links.forEach(node::addLevel);
+        remoteLinkCount += node.remoteLinkCount();
+        refreshPath(root, node);
+    }
+
+    void dropLevel(Node node) {
+        remoteLinkCount -= node.remoteLinkCount();
+        node.dropLevel();
+        remoteLinkCount += node.remoteLinkCount();
+        refreshPath(root, node);
+    }
+
+    private static @Nullable Node last(@Nullable Node tree, Position limit, boolean inclusive, int minHeight) {
+        if (tree == null || tree.tallestInSubtree < minHeight) {
+            return null;
+        }
+        int order = tree.position.compareTo(limit);
+        if (order < 0 || (inclusive && order == 0)) {
+            Node nearer = last(tree.higher, limit, inclusive, minHeight);
+            if (nearer != null) {
+                return nearer;
+            }
+            if (tree.height() >= minHeight) {
+                return tree;
+            }
+        }
+        return last(tree.lower, limit, inclusive, minHeight);
+    }
+
+    private static @Nullable Node first(@Nullable Node tree, Position limit) {
+        if (tree == null || tree.tallestInSubtree == 0) {
+            return null;
+        }
+        if (limit.isBefore(tree.position)) {
+            Node nearer = first(tree.lower, limit);
+            if (nearer != null) {
+                return nearer;
+            }
+            if (tree.height() > 0) {
+                return tree;
+            }
+        }
+        return first(tree.higher, limit);
+    }
+
+    private static Node add(@Nullable Node tree, Node node) {
+        if (tree == null) {
+            return refresh(node);
+        }
+        if (node.position.isBefore(tree.position)) {
+            Node child = add(tree.lower, node);
+            tree.lower = child;
+            if (outranks(child, tree)) {
+                tree.lower = child.higher;
+                child.higher = refresh(tree);
+                return refresh(child);
+            }
+        } else {
+            Node child = add(tree.higher, node);
+            tree.higher = child;
+            if (outranks(child, tree)) {
+                tree.higher = child.lower;
+                child.lower = refresh(tree);
+                return refresh(child);
+            }
+        }
+        return refresh(tree);
+    }
+
+    private static @Nullable Node remove(Node tree, Node node) {
+        if (tree == node) {
+            return merge(tree.lower, tree.higher);
+        }
+        if (node.position.isBefore(tree.position)) {
+            tree.lower = remove(Objects.requireNonNull(tree.lower), node);
+        } else {
+            tree.higher = remove(Objects.requireNonNull(tree.higher), node);
+        }
+        return refresh(tree);
+    }
+
+    private static @Nullable Node merge(@Nullable Node low, @Nullable Node high) {
+        if (low == null || high == null) {
+            return low == null ? high : low;
+        }
+        if (outranks(low, high)) {
+            low.higher = merge(low.higher, high);
+            return refresh(low);
+        }
+        high.lower = merge(low, high.lower);
+        return refresh(high);
+    }
+
+    private static void refreshPath(@Nullable Node tree, Node node) {
+        if (tree == null) {
+            return;
+        }
+        if (tree != node) {
+            refreshPath(node.position.isBefore(tree.position) ? tree.lower : tree.higher, node);
+        }
+        refresh(tree);
+    }
+
+    private static Node refresh(Node tree) {
+        tree.tallestInSubtree = (byte) Math.max(tree.height(), Math.max(tallest(tree.lower), tallest(tree.higher)));
+        return tree;
+    }
+
+    private static int tallest(@Nullable Node tree) {
+        return tree == null ? 0 : tree.tallestInSubtree;
+    }
+
+    /** Incarnations are unique on a broker, so their hash serves as the treap's random priority. */
+    private static boolean outranks(Node node, Node other) {
+        return MembershipVector.hash(node.position.incarnation()) > MembershipVector.hash(other.position.incarnation());
+    }
+}

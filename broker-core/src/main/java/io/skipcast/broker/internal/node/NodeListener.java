@@ -1,0 +1,16 @@
+package io.skipcast.broker.internal.node;
+
+/** What a node tells the program around it, on the core thread. */
+public interface NodeListener {
+    /** The node has started or stopped serving, or its view or leader has changed. */
+    void statusChanged(NodeStatus status);
+
+    /** While true, stop reading publishes: too much waits to be routed or stored. */
+    void congested(boolean congested);
+
+    /** The node has dismissed its clients and is finished. Start a new one, with a new id, on the same data directory. */
+    void evicted(String reason);
+
+    /** The node can never join, as when its name is taken. The broker should stop with this message. */
+    void refused(String reason);
+}

@@ -1,0 +1,11 @@
+package io.skipcast.broker.internal.node;
+
+import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.routing.RoutingOptions;
+import io.skipcast.broker.internal.session.SessionOptions;
+
+/** The settings of a node. */
+public record NodeOptions(ClusterOptions cluster, RoutingOptions routing, SessionOptions sessions, long retainedBytes) {
+    public static final NodeOptions DEFAULTS =
+            new NodeOptions(ClusterOptions.DEFAULTS, RoutingOptions.DEFAULTS, SessionOptions.DEFAULTS, 256L << 20);
+}

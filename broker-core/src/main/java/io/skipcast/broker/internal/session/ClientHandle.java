@@ -1,0 +1,30 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import java.util.List;
+
+/**
+ * The core, as one connection sees it. Call it on the core thread, in the order of the packets, and only once the client
+ * has been accepted. {@link #closed} may come at any time.
+ */
+public interface ClientHandle {
+    /** The packet id is 0 at QoS 0, which is not answered. The core recognises a repeated QoS 2 publish. */
+    void publish(Envelope message, int packetId);
+
+    /** The client sent PUBREL. */
+    void release(int packetId);
+
+    void subscribe(int packetId, List<Subscribe> subscriptions);
+
+    void unsubscribe(int packetId, List<Filter> filters);
+
+    /** A stored message is done with: PUBACK, PUBCOMP, a PUBREC with an error, or too large to send. */
+    void storedCompleted(int packetId);
+
+    /** The client sent PUBREC for a stored message. */
+    void storedReceived(int packetId);
+
+    /** The connection has ended. {@code expirySeconds} is the session expiry as it then stood. */
+    void closed(boolean publishWill, long expirySeconds);
+}

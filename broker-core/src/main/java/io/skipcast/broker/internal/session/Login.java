@@ -1,0 +1,26 @@
+package io.skipcast.broker.internal.session;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An authenticated CONNECT.
+ *
+ * @param uniqueId true if the broker made the client id up, so that no other broker can hold it
+ * @param user the authenticated user, or empty. A session belongs to the user who made it.
+ * @param expirySeconds how long the session outlives the connection, up to {@link #NEVER_EXPIRES}
+ * @param receiveMaximum how many QoS 1 and 2 messages the client takes at once
+ * @param placementTopic the topic by which the client asks to be placed, or empty if it must not be moved
+ * @param address where the client connects from, for operators
+ */
+public record Login(
+        String clientId,
+        boolean uniqueId,
+        String user,
+        boolean cleanStart,
+        long expirySeconds,
+        int receiveMaximum,
+        @Nullable Will will,
+        String placementTopic,
+        String address) {
+    public static final long NEVER_EXPIRES = 0xFFFF_FFFFL;
+}

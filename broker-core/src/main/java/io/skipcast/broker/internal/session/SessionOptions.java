@@ -1,0 +1,11 @@
+package io.skipcast.broker.internal.session;
+
+/**
+ * The limits of sessions.
+ *
+ * @param maxInFlight how many of a stored session's messages may wait for acknowledgement at once
+ * @param drainPerSecond how many clients a draining broker dismisses each second
+ */
+public record SessionOptions(int maxSubscriptions, int maxInFlight, int drainPerSecond) {
+    public static final SessionOptions DEFAULTS = new SessionOptions(100_000, 256, 2_000);
+}

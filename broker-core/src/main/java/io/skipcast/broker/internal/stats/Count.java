@@ -1,0 +1,25 @@
+package io.skipcast.broker.internal.stats;
+
+/** What the broker counts. Each becomes a metric named after it. */
+public enum Count {
+    CONNECTIONS_OPENED,
+    CONNECTIONS_CLOSED,
+    MESSAGES_RECEIVED,
+    MESSAGES_DELIVERED,
+    BYTES_RECEIVED,
+    BYTES_SENT,
+    MALFORMED_PACKETS,
+    LINK_BYTES_SENT,
+    LINK_MESSAGES_SENT,
+    LINK_MESSAGES_RECEIVED,
+    LINK_MESSAGES_RESENT,
+    ROUTE_LOOKUPS,
+    ROUTE_CACHE_HITS,
+    VIEW_CHANGES,
+    SESSIONS_MOVED_IN,
+    SESSIONS_ADOPTED,
+    SESSIONS_EXPIRED,
+    WILLS_PUBLISHED,
+    PUBLISHES_REFUSED,
+    STATE_LOSSES
+}

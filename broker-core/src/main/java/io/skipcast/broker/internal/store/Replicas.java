@@ -1,0 +1,16 @@
+package io.skipcast.broker.internal.store;
+
+import java.util.SortedMap;
+import java.util.function.Consumer;
+
+/** The replicated journals of other brokers. Every call and callback is on the core thread. */
+public interface Replicas {
+    /** What was read of a journal. {@code whole} is false if it was missing or had gaps. */
+    record Contents(SortedMap<Long, byte[]> entries, boolean whole) {}
+
+    /** Reads the journal of a broker that has left. It tries until the replica answers. */
+    void read(long brokerId, Consumer<Contents> done);
+
+    /** Frees the journal of a broker whose state has been adopted. */
+    void discard(long brokerId);
+}

@@ -78,10 +78,11 @@ final class Node {
     void setLink(int level, Position link) {
         Position[] all = new Position[Math.min(height, Math.max(links.length, level + 2))];
         for (int i = 0; i < all.length; i++) {
-            all[i] = i == level ? link : link(i);
+            Position next = i == level ? link : link(i);
+            all[i] = i > 0 && next.equals(all[i - 1]) ? all[i - 1] : next; // Equal links share one object.
         }
         int length = all.length;
-        while (length > 1 && all[length - 1].equals(all[length - 2])) {
+        while (length > 1 && all[length - 1] == all[length - 2]) {
             length--;
         }
         links = length == all.length ? all : Arrays.copyOf(all, length);

@@ -68,7 +68,10 @@ final class NodeIndex {
 
     void addLevels(Node node, List<Position> links) {
         remoteLinkCount -= node.remoteLinkCount();
-        links.forEach(node::addLevel);
+        for (Position link : links) {
+            boolean repeats = node.height() > 0 && link.equals(node.link(node.height() - 1));
+            node.addLevel(repeats ? link : withoutCopy(link));
+        }
         remoteLinkCount += node.remoteLinkCount();
         refreshPath(root, node);
     }
@@ -78,6 +81,12 @@ final class NodeIndex {
         node.dropLevel();
         remoteLinkCount += node.remoteLinkCount();
         refreshPath(root, node);
+    }
+
+    /** A link to one of our own keys that came over the wire need not keep a second copy of it. */
+    private Position withoutCopy(Position link) {
+        Node own = link.owner() == head.position.owner() ? last(root, link, true, 0) : null;
+        return own != null && own.position.equals(link) ? own.position : link;
     }
 
     private static @Nullable Node last(@Nullable Node tree, Position limit, boolean inclusive, int minHeight) {

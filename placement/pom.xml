@@ -10,4 +10,13 @@
 
   <artifactId>placement</artifactId>
   <description>Where each topic's subscribers should sit: the delay model, the Lambert-W threshold and the planner</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.apfloat</groupId>
+      <artifactId>apfloat</artifactId>
+      <version>1.14.0</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,21 @@
+package io.skipcast.broker.plugin;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Plugin;
+import java.util.List;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Takes messages out of the cluster. A sink sees each matching publish once, on the broker where it was published, and
+ * one publisher's messages in order. Wills and {@code $SYS} topics do not pass sinks. Give every broker the same sinks.
+ */
+public interface Sink extends Plugin {
+    /** The topic filters of the messages that it wants. Read once, after {@link #configure}. */
+    List<String> sinkFilters();
+
+    /**
+     * Takes a message. At QoS 1 and 2 the publisher is acknowledged only once the stage completes, and is refused if it
+     * fails. At QoS 0 nobody waits, so a sink that queues messages must bound its queue, and fail those over the bound.
+     */
+    CompletionStage<?> accept(Message message, Origin origin);
+}

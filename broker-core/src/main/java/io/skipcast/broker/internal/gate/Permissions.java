@@ -1,0 +1,35 @@
+package io.skipcast.broker.internal.gate;
+
+import io.skipcast.broker.internal.message.Filter;
+
+/**
+ * What one connection may do. It is asked on the connection's event loop, and must not block. The connection remembers
+ * the answer for its last topic until the transport hears that permissions have changed.
+ */
+public interface Permissions {
+    Permissions ALL = new Permissions() {
+        @Override
+        public boolean mayPublish(String topic) {
+            return true;
+        }
+
+        @Override
+        public boolean maySubscribe(Filter filter) {
+            return true;
+        }
+    };
+
+    /** Also asked of the will's topic, at CONNECT. */
+    boolean mayPublish(String topic);
+
+    boolean maySubscribe(Filter filter);
+
+    /** While false, {@link #mayReceive} is never asked. */
+    default boolean restrictsReceiving() {
+        return false;
+    }
+
+    default boolean mayReceive(String topic) {
+        return true;
+    }
+}

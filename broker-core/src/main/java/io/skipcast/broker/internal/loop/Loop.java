@@ -1,0 +1,115 @@
+package io.skipcast.broker.internal.loop;
+
+import io.vertx.core.Context;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A Vert.x event loop that works in turns. A turn follows the reading of all ready sockets: it runs the waiting tasks,
+ * and then each hook once. So work is batched by how busy the loop is, with no timer.
+ */
+public final class Loop implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
+
+    /** Tasks that keep coming must not keep the loop from its sockets. */
+    private static final int MAX_TASKS_PER_TURN = 4096;
+
+    private final Context context;
+    private final io.netty.channel.EventLoop thread;
+    private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final List<Runnable> turnEndHooks = new CopyOnWriteArrayList<>();
+    private final List<Runnable> outputHooks = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean turnDue = new AtomicBoolean();
+    private final Handler<Void> turn = ignored -> turn();
+
+    public Loop(Context context) {
+        this.context = context;
+        this.thread = VertxInternals.eventLoop(context);
+    }
+
+    /** A loop on a context of its own, whichever thread asks. */
+    public static Loop create(Vertx vertx) {
+        return new Loop(VertxInternals.newContext(vertx));
+    }
+
+    /** Up to {@code count} loops of the same Vert.x instance, each on a thread of its own. */
+    public List<Loop> siblings(int count) {
+        return VertxInternals.otherContexts(context, count).stream()
+                .map(Loop::new)
+                .toList();
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    public boolean inThread() {
+        return thread.inEventLoop();
+    }
+
+    /** Runs the task in a turn, never before this returns. Call it from any thread; each caller's order is kept. */
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        wake();
+    }
+
+    /**
+     * Asks for a turn, after work done on this loop's thread outside one, as in a timer or a socket's handler. It does
+     * nothing during a turn.
+     */
+    public void wake() {
+        if (!turnDue.get() && turnDue.compareAndSet(false, true)) {
+            try {
+                context.runOnContext(turn);
+            } catch (RejectedExecutionException e) {
+                LOG.debug("A task came after its event loop had stopped", e);
+            }
+        }
+    }
+
+    /** Adds a hook that runs after the tasks of each turn. */
+    public void onTurnEnd(Runnable hook) {
+        turnEndHooks.add(hook);
+    }
+
+    /** Adds a hook that runs last in each turn, to send what the tasks and the other hooks produced. */
+    public void onOutput(Runnable hook) {
+        outputHooks.add(hook);
+    }
+
+    private void turn() {
+        for (int i = 0; i < MAX_TASKS_PER_TURN; i++) {
+            Runnable task = tasks.poll();
+            if (task == null) {
+                break;
+            }
+            runGuarded(task);
+        }
+        turnEndHooks.forEach(Loop::runGuarded);
+        outputHooks.forEach(Loop::runGuarded);
+        turnDue.set(false);
+        if (!tasks.isEmpty() && !thread.isShuttingDown() && turnDue.compareAndSet(false, true)) {
+            // Netty polls the sockets before a scheduled task, but not before a plain one.
+            thread.schedule(() -> context.runOnContext(turn), 0, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private static void runGuarded(Runnable task) {
+        try {
+            task.run();
+        } catch (RuntimeException | Error e) {
+            LOG.error("A task failed on an event loop", e);
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.skipcast.broker.internal.loop;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.EventExecutor;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.WebSocket;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
+import io.vertx.core.internal.http.WebSocketInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.NetSocket;
+import java.util.ArrayList;
+import java.util.List;
+
+/** All that the broker takes from Vert.x's internal API, so that an upgrade has one file to mend. */
+public final class VertxInternals {
+    private VertxInternals() {}
+
+    /** The place of Vert.x's own handler in the socket's Netty pipeline. */
+    public static ChannelHandlerContext pipelineEnd(NetSocket socket) {
+        return ((NetSocketInternal) socket).channelHandlerContext();
+    }
+
+    public static ChannelHandlerContext pipelineEnd(WebSocket socket) {
+        return ((WebSocketInternal) socket).channelHandlerContext();
+    }
+
+    static EventLoop eventLoop(Context context) {
+        return ((ContextInternal) context).nettyEventLoop();
+    }
+
+    static Context newContext(Vertx vertx) {
+        return ((VertxInternal) vertx).createEventLoopContext();
+    }
+
+    static List<Context> otherContexts(Context context, int limit) {
+        VertxInternal vertx = (VertxInternal) context.owner();
+        List<Context> others = new ArrayList<>();
+        for (EventExecutor thread : vertx.nettyEventLoopGroup()) {
+            if (others.size() < limit && thread != eventLoop(context)) {
+                others.add(
+                        vertx.contextBuilder().withEventLoop((EventLoop) thread).build());
+            }
+        }
+        return others;
+    }
+}

@@ -22,6 +22,7 @@
     <module>election</module>
     <module>placement</module>
     <module>broker-core</module>
+    <module>local-kafka</module>
     <module>kafka-bridge</module>
     <module>client</module>
     <module>server</module>

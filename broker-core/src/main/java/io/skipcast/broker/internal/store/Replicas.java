@@ -1,10 +1,22 @@
 package io.skipcast.broker.internal.store;
 
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The replicated journals of other brokers. Every call and callback is on the core thread. */
 public interface Replicas {
+    /** For a lone broker, which has no replica. */
+    Replicas NONE = new Replicas() {
+        @Override
+        public void read(long brokerId, Consumer<Contents> done) {
+            done.accept(new Contents(new TreeMap<>(), false));
+        }
+
+        @Override
+        public void discard(long brokerId) {}
+    };
+
     /** What was read of a journal. {@code whole} is false if it was missing or had gaps. */
     record Contents(SortedMap<Long, byte[]> entries, boolean whole) {}
 

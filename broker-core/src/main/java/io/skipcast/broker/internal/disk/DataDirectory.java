@@ -1,0 +1,130 @@
+package io.skipcast.broker.internal.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** A broker's directory, locked while this is open. Every method blocks, and an exception's message is for the user. */
+public final class DataDirectory implements Closeable {
+    private static final int FORMAT = 1;
+    private static final String FORMAT_FILE = "format";
+    private static final String NAME_FILE = "name";
+
+    private final Path path;
+    private final DirectoryLock lock;
+    private final String name;
+
+    private DataDirectory(Path path, DirectoryLock lock, String name) {
+        this.path = path;
+        this.lock = lock;
+        this.name = name;
+    }
+
+    /** Opens the directory, or creates it. A configured name replaces the one that is kept there. */
+    public static DataDirectory open(Path directory, @Nullable String configuredName) throws IOException {
+        Path path = directory.toAbsolutePath().normalize();
+        try {
+            if (Files.exists(path) && !Files.isDirectory(path)) {
+                throw new IOException("The data directory " + path + " is a file, not a directory.");
+            }
+            Files.createDirectories(path);
+            // Before the lock, whose files would be a change to a directory that is refused.
+            checkFormat(path);
+            DirectoryLock lock = DirectoryLock.take(path);
+            try {
+                return new DataDirectory(path, lock, prepare(path, configuredName));
+            } catch (IOException | RuntimeException e) {
+                lock.close();
+                throw e;
+            }
+        } catch (FileSystemException e) {
+            throw new IOException("The data directory " + path + " cannot be used: " + e, e);
+        }
+    }
+
+    public static String madeUpName() {
+        return "broker-" + HexFormat.of().toHexDigits(new SecureRandom().nextInt());
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Reads and checks the journal, and opens it for writing. Close one volume before opening the next. */
+    public DiskVolume openVolume(Fsync fsync, Executor core) throws IOException {
+        DiskVolume volume = new DiskVolume(path, "", fsync, core);
+        try {
+            // Only now is the directory known to be sound.
+            if (!name.equals(readText(path, NAME_FILE))) {
+                writeText(path, NAME_FILE, name);
+            }
+            return volume;
+        } catch (IOException e) {
+            volume.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+
+    private static void checkFormat(Path path) throws IOException {
+        String format = readText(path, FORMAT_FILE);
+        if (format.isEmpty() && !Files.exists(path.resolve(ChunkFile.NAME))) {
+            return;
+        }
+        if (!format.matches("[1-9][0-9]{0,8}")) {
+            throw new DamagedException(path, "the file '" + FORMAT_FILE + "' is missing or holds no version number");
+        }
+        if (Integer.parseInt(format) > FORMAT) {
+            throw new IOException("The data directory " + path + " has format " + format
+                    + ", from a newer Skipcast; this one reads format " + FORMAT
+                    + ". It was left as it is. Run the newer version, or use another data-dir.");
+        }
+    }
+
+    /** Returns the broker's name. The format file comes last, so a first start that was cut short is begun again. */
+    private static String prepare(Path path, @Nullable String configuredName) throws IOException {
+        if (readText(path, FORMAT_FILE).isEmpty()) {
+            Watermark.create(path);
+            writeText(path, NAME_FILE, configuredName != null ? configuredName : madeUpName());
+            writeText(path, FORMAT_FILE, Integer.toString(FORMAT));
+        }
+        String name = configuredName != null ? configuredName : readText(path, NAME_FILE);
+        if (name.isEmpty() || name.chars().anyMatch(c -> Character.isISOControl(c) || c == '\uFFFD')) {
+            throw new DamagedException(path, "the file '" + NAME_FILE + "' is missing or holds no name");
+        }
+        return name;
+    }
+
+    private static String readText(Path directory, String file) throws IOException {
+        Path path = directory.resolve(file);
+        if (!Files.exists(path)) {
+            return "";
+        }
+        return new String(Files.readAllBytes(path), StandardCharsets.UTF_8)
+                .replace("\uFEFF", "")
+                .strip();
+    }
+
+    private static void writeText(Path directory, String file, String text) throws IOException {
+        Path draft = directory.resolve(file + ".new");
+        Files.writeString(draft, text + "\n");
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+            channel.force(true);
+        }
+        Files.move(draft, directory.resolve(file), StandardCopyOption.ATOMIC_MOVE);
+    }
+}

@@ -1,0 +1,206 @@
+package io.skipcast.broker.internal.hazelcast;
+
+import com.hazelcast.cluster.Address;
+import com.hazelcast.cluster.MembershipEvent;
+import com.hazelcast.cluster.MembershipListener;
+import com.hazelcast.config.Config;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.LifecycleEvent;
+import com.hazelcast.map.MapPartitionLostEvent;
+import io.skipcast.broker.internal.cluster.Member;
+import io.skipcast.broker.internal.link.HostPort;
+import io.skipcast.broker.internal.store.Replicas;
+import io.skipcast.broker.internal.store.Volume;
+import io.skipcast.broker.internal.thread.Worker;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One life of a broker as a Hazelcast member. {@link #start} and {@link #close} block; callbacks are on the core. */
+public final class HazelcastCluster {
+    private static final Logger LOG = LoggerFactory.getLogger(HazelcastCluster.class);
+    private static final long CHORES_MILLIS = 250;
+    private static final Duration THREAD_END_LIMIT = Duration.ofSeconds(10);
+
+    private final HazelcastInstance hazelcast;
+    private final Executor core;
+    private final String host;
+    private final int port;
+    private final Worker chores = new Worker("skipcast-replica-reader");
+    private final Roster roster;
+    private final JournalMap ownJournal;
+    private final ReplicaVolume replica;
+    private final ReplicaReader replicas;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile Runnable stoppedListener = () -> {};
+
+    private HazelcastCluster(HazelcastInstance hazelcast, HazelcastOptions options, long selfId, Executor core) {
+        this.hazelcast = hazelcast;
+        this.core = core;
+        Address advertised = hazelcast.getCluster().getLocalMember().getAddress();
+        host = advertised.getHost();
+        port = options.port() != 0 ? options.port() : advertised.getPort();
+        roster = new Roster(hazelcast.getCluster(), options.secret(), core);
+        ownJournal = new JournalMap(hazelcast, selfId);
+        Duration patience = Duration.ofMillis(2 * options.evictionMillis());
+        replica = new ReplicaVolume(ownJournal, new ChunkCipher(options.secret(), selfId), roster, core, patience);
+        replicas = new ReplicaReader(hazelcast, options.secret(), roster, chores, core);
+        hazelcast.getCluster().addMembershipListener(new Changes());
+        hazelcast.getLifecycleService().addLifecycleListener(this::onLifecycle);
+        hazelcast.getMap(MemberConfig.JOURNALS).addPartitionLostListener(this::onPartitionLost);
+        chores.runEvery(CHORES_MILLIS, this::doChores);
+    }
+
+    /** Joins the members that can be reached, or starts alone and merges with them later. */
+    public static HazelcastCluster start(HazelcastOptions options, Member self, Executor core) throws IOException {
+        return start(options, self, core, InetAddress::getAllByName);
+    }
+
+    static HazelcastCluster start(HazelcastOptions options, Member self, Executor core, JoinList.Resolver resolver)
+            throws IOException {
+        HazelcastInstance hazelcast = null;
+        Config config = null;
+        try {
+            config = MemberConfig.of(options, self, resolver);
+            hazelcast = Hazelcast.newHazelcastInstance(config);
+            return new HazelcastCluster(hazelcast, options, self.id(), core);
+        } catch (IOException | RuntimeException e) {
+            if (hazelcast != null) {
+                hazelcast.getLifecycleService().terminate();
+            }
+            if (config != null) {
+                awaitThreads(config.getInstanceName());
+            }
+            throw new IOException(
+                    "Cannot start the cluster member on " + new HostPort(options.bind(), options.port())
+                            + " (cluster.port): " + e.getMessage(),
+                    e);
+        }
+    }
+
+    /** The address at which other members reach this one. */
+    public String host() {
+        return host;
+    }
+
+    /** The port that is bound. */
+    public int port() {
+        return port;
+    }
+
+    public Volume replica() {
+        return replica;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    /**
+     * Starts the callbacks.
+     *
+     * @param membersChanged gets the whole list, oldest first: now, on every change, and after a merge
+     * @param replicaLost runs when this broker's journal must be written to the replica again
+     */
+    public void listen(Consumer<List<Member>> membersChanged, Runnable replicaLost) {
+        replica.whenLost(replicaLost);
+        roster.listen(membersChanged);
+    }
+
+    /** Sets what to do if Hazelcast stops by itself, as it does after a failed merge. This life is then over. */
+    public void whenStopped(Runnable listener) {
+        stoppedListener = listener;
+    }
+
+    /** Hands this member's partitions to the others for up to {@code limit}, then leaves and ends all its threads. */
+    public void close(Duration limit) {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        // On a thread of its own, because only an interrupt cuts the handover short.
+        Runnable leave = limit.isZero() ? hazelcast.getLifecycleService()::terminate : hazelcast::shutdown;
+        Thread leaving = new Thread(leave, "skipcast-cluster-leave");
+        leaving.setDaemon(true);
+        leaving.start();
+        Worker.join(leaving, limit);
+        if (!limit.isZero() && leaving.isAlive()) {
+            LOG.warn("The replicas were not handed over within {} ms; leaving anyway", limit.toMillis());
+            leaving.interrupt();
+        }
+        Worker.join(leaving, THREAD_END_LIMIT.multipliedBy(6));
+        replica.close();
+        chores.abort();
+        awaitThreads(hazelcast.getName());
+    }
+
+    HazelcastInstance instance() {
+        return hazelcast;
+    }
+
+    private void doChores() {
+        try {
+            // A merge resets the member list without an event.
+            roster.refresh();
+            replica.removeTrimmed();
+            replicas.removeDiscarded();
+        } catch (RuntimeException e) {
+            LOG.debug("Cannot tidy the replicas yet", e);
+        }
+    }
+
+    private void onMembersChanged() {
+        if (!closed.get()) {
+            roster.refresh();
+            replica.checkSoon();
+        }
+    }
+
+    private void onLifecycle(LifecycleEvent event) {
+        if (closed.get()) {
+            return;
+        }
+        if (event.getState() == LifecycleEvent.LifecycleState.MERGED) {
+            LOG.warn("This broker was apart from the cluster and has merged into it. Its replica is written again");
+            roster.refresh();
+            replica.reportLoss();
+        } else if (event.getState() == LifecycleEvent.LifecycleState.SHUTTING_DOWN) {
+            LOG.error("Hazelcast has stopped by itself");
+            core.execute(stoppedListener);
+        }
+    }
+
+    private void onPartitionLost(MapPartitionLostEvent event) {
+        if (!closed.get() && event.getPartitionId() == ownJournal.partitionId()) {
+            LOG.error("Both copies of the partition that holds this broker's replica were lost. It is written again");
+            replica.reportLoss();
+        }
+    }
+
+    /** Hazelcast tells its threads to end, but does not wait for all of them. */
+    private static void awaitThreads(String instanceName) {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getName().startsWith("hz." + instanceName + ".")) {
+                Worker.join(thread, THREAD_END_LIMIT);
+            }
+        }
+    }
+
+    private final class Changes implements MembershipListener {
+        @Override
+        public void memberAdded(MembershipEvent event) {
+            onMembersChanged();
+        }
+
+        @Override
+        public void memberRemoved(MembershipEvent event) {
+            onMembersChanged();
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.skipcast.broker.internal.store;
+
+/**
+ * The sizes of a {@link BatchJournal}.
+ *
+ * @param limitBytes the live bytes from which on there is no room
+ * @param chunkBytes the size at which a batch is cut
+ * @param slackBytes the dead bytes that are never worth cleaning
+ */
+public record JournalOptions(long limitBytes, int chunkBytes, long slackBytes) {
+    public static JournalOptions withLimit(long limitBytes) {
+        return new JournalOptions(limitBytes, 1 << 20, 4L << 20);
+    }
+}

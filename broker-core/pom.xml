@@ -32,6 +32,11 @@
       <artifactId>vertx-core</artifactId>
     </dependency>
     <dependency>
+      <!-- Without it, Vert.x ignores a request for the PROXY protocol. -->
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-haproxy</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast</artifactId>
     </dependency>

@@ -1,7 +1,10 @@
 package io.skipcast.broker.internal.loop;
 
+import io.netty.channel.EventLoop;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
 import io.vertx.core.Handler;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.util.List;
 import java.util.Queue;
@@ -11,6 +14,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +29,7 @@ public final class Loop implements Executor {
     private static final int MAX_TASKS_PER_TURN = 4096;
 
     private final Context context;
-    private final io.netty.channel.EventLoop thread;
+    private final EventLoop thread;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final List<Runnable> turnEndHooks = new CopyOnWriteArrayList<>();
     private final List<Runnable> outputHooks = new CopyOnWriteArrayList<>();
@@ -62,6 +66,27 @@ public final class Loop implements Executor {
     public void execute(Runnable task) {
         tasks.add(task);
         wake();
+    }
+
+    /** As {@link #execute}, with the task's result or failure. */
+    public <T> Future<T> submit(Supplier<T> task) {
+        Promise<T> result = Promise.promise();
+        execute(() -> {
+            try {
+                result.complete(task.get());
+            } catch (RuntimeException e) {
+                result.tryFail(e);
+            }
+        });
+        return result.future();
+    }
+
+    public Future<Void> run(Runnable task) {
+        return submit(() -> {
+                    task.run();
+                    return true;
+                })
+                .mapEmpty();
     }
 
     /**

@@ -1,16 +1,19 @@
 package io.skipcast.broker.internal.loop;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.WebSocket;
 import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import io.vertx.core.internal.http.WebSocketInternal;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,6 +28,10 @@ public final class VertxInternals {
 
     public static ChannelHandlerContext pipelineEnd(WebSocket socket) {
         return ((WebSocketInternal) socket).channelHandlerContext();
+    }
+
+    public static Channel channel(HttpConnection connection) {
+        return ((ConnectionBase) connection).channel();
     }
 
     static EventLoop eventLoop(Context context) {

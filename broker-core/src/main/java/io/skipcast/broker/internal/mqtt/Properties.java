@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.mqtt;
 
 import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.session.Will;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,6 +35,12 @@ public final class Properties {
 
     private Properties(List<Entry> entries) {
         this.entries = entries;
+    }
+
+    static Set<Property> forwardedAnd(Property first, Property second) {
+        Set<Property> properties = EnumSet.of(first, second);
+        properties.addAll(FORWARDED);
+        return properties;
     }
 
     /** Reads a length and that many bytes of properties. */
@@ -89,6 +96,11 @@ public final class Properties {
             }
         }
         return null;
+    }
+
+    /** A message's lifetime, or {@link Will#UNLIMITED}. One of 0 would reach nobody, so it counts as a second. */
+    long lifetimeSeconds() {
+        return find(Property.MESSAGE_EXPIRY) instanceof Long seconds ? Math.max(1, seconds) : Will.UNLIMITED;
     }
 
     List<UserProperty> userProperties() {

@@ -45,6 +45,29 @@ public enum Reason {
         return code;
     }
 
+    /** Whether it says that a packet was against the protocol, and not just over a limit. */
+    public boolean breaksProtocol() {
+        return switch (this) {
+            case MALFORMED_PACKET, PROTOCOL_ERROR, TOPIC_FILTER_INVALID, TOPIC_NAME_INVALID -> true;
+            case TOPIC_ALIAS_INVALID, RECEIVE_MAXIMUM_EXCEEDED -> true;
+            default -> false;
+        };
+    }
+
+    /** The nearest reason that CONNACK may carry. */
+    Reason inConnack() {
+        return switch (this) {
+            case SERVER_SHUTTING_DOWN, SESSION_TAKEN_OVER, ADMINISTRATIVE_ACTION -> SERVER_UNAVAILABLE;
+            case MAXIMUM_CONNECT_TIME -> NOT_AUTHORIZED;
+            default -> this;
+        };
+    }
+
+    /** The nearest reason that DISCONNECT may carry. */
+    Reason inDisconnect() {
+        return this == SERVER_UNAVAILABLE ? SERVER_BUSY : this;
+    }
+
     /** The nearest CONNACK return code of MQTT 3, which has none for a broken packet. */
     int returnCode() {
         return switch (this) {

@@ -1,0 +1,380 @@
+package io.skipcast.broker.internal.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.skipcast.broker.internal.gate.Admission;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.mqtt.Connect;
+import io.skipcast.broker.internal.mqtt.PacketEncoder;
+import io.skipcast.broker.internal.mqtt.PacketHandler;
+import io.skipcast.broker.internal.mqtt.PacketType;
+import io.skipcast.broker.internal.mqtt.Properties;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.Violation;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.broker.internal.stats.Count;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's connection, from its first byte to its end. Confined to its event loop. */
+final class Connection implements PacketHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    /** A connection only moves down this list, and may close from any state. */
+    private enum State {
+        AWAITING_CONNECT,
+        AUTHENTICATING,
+        AWAITING_SESSION,
+        OPEN,
+        CLOSED
+    }
+
+    private final ConnectionLoop loop;
+    private final Wire wire;
+    private final Sender sender;
+    private final Receiver receiver;
+    private final long openedMillis = ConnectionLoop.uptimeMillis();
+    private State state = State.AWAITING_CONNECT;
+    private @Nullable Handshake handshake;
+    private @Nullable Exchanges exchanges;
+    private String clientId = "";
+    private long lastHeardMillis = openedMillis;
+    private int keepAliveSeconds;
+    private long expirySeconds;
+    private long endsAtMillis = Admission.NO_END;
+    private boolean sessionMayOutlive;
+    private boolean wantsReasonStrings;
+    private boolean awaitingHook;
+    private boolean peerGone;
+    private boolean closing;
+
+    Connection(ConnectionLoop loop, Wire wire) {
+        this.loop = loop;
+        this.wire = wire;
+        this.sender = new Sender(this, loop.output(), wire);
+        this.receiver = new Receiver(this, loop, wire);
+    }
+
+    Services services() {
+        return loop.services();
+    }
+
+    Sender sender() {
+        return sender;
+    }
+
+    CoreLink core() {
+        return exchanges().core();
+    }
+
+    Version version() {
+        return receiver.version();
+    }
+
+    boolean authenticated() {
+        return exchanges != null;
+    }
+
+    boolean closed() {
+        return state == State.CLOSED;
+    }
+
+    void received(ByteBuf bytes) {
+        lastHeardMillis = ConnectionLoop.uptimeMillis();
+        loop.countBytes(bytes.readableBytes());
+        try {
+            receiver.received(bytes);
+        } catch (RuntimeException e) {
+            failed(e);
+        }
+    }
+
+    /** Whether a packet of this type can be handled now. If not, {@link #resume} follows when it may be. */
+    boolean readyFor(int type) {
+        if (state != State.OPEN) {
+            return state == State.AWAITING_CONNECT;
+        }
+        return !awaitingHook && exchanges().hasRoomFor(type) && loop.hasRoomFor(type, this);
+    }
+
+    void resume() {
+        if (receiver.stalled()) {
+            // The client's silence was the broker's doing.
+            lastHeardMillis = ConnectionLoop.uptimeMillis();
+            guarded(receiver::resume);
+            if (peerGone) {
+                peerClosed();
+            }
+        }
+    }
+
+    void resumeLater() {
+        later(this::resume);
+    }
+
+    /** Runs the task on the connection's loop, unless the connection has closed by then. For any thread. */
+    void later(Runnable task) {
+        loop.loop().execute(() -> guarded(task));
+    }
+
+    /** Holds back the client's later packets until a hook has answered. One that fails answers {@code onFailure}. */
+    <T> void await(CompletionStage<T> stage, T onFailure, Consumer<T> then) {
+        if (stage instanceof CompletableFuture<T> ready && ready.isDone() && !ready.isCompletedExceptionally()) {
+            then.accept(Objects.requireNonNullElse(ready.join(), onFailure));
+            return;
+        }
+        awaitingHook = true;
+        stage.whenComplete((answer, failure) -> later(() -> {
+            if (failure != null) {
+                LOG.warn("A check of {} failed, which counts as a refusal", wire.address(), failure);
+            }
+            awaitingHook = false;
+            then.accept(Objects.requireNonNullElse(answer, onFailure));
+            resume();
+        }));
+    }
+
+    /** Tells a hook of an event. Its failure is not the client's concern. */
+    void tell(Runnable event) {
+        try {
+            event.run();
+        } catch (RuntimeException e) {
+            LOG.warn("A listener to the events of {} failed", wire.address(), e);
+        }
+    }
+
+    void ifOpen(Consumer<Exchanges> action) {
+        if (state == State.OPEN) {
+            ifAdmitted(action);
+        }
+    }
+
+    void ifAdmitted(Consumer<Exchanges> action) {
+        if (exchanges != null) {
+            guarded(() -> action.accept(exchanges()));
+        }
+    }
+
+    @Override
+    public void connect(Connect packet) {
+        sender.limitPacketBytes(packet.maxPacketBytes());
+        Handshake terms = new Handshake(packet, services());
+        services().capacity().takeClient(lastHeardMillis);
+        state = State.AUTHENTICATING;
+        handshake = terms;
+        clientId = terms.clientId();
+        keepAliveSeconds = terms.keepAliveSeconds();
+        expirySeconds = terms.expirySeconds();
+        sessionMayOutlive = packet.sessionExpirySeconds() > 0;
+        wantsReasonStrings = packet.wantsReasonStrings();
+        await(services().gatekeeper().admit(terms.credentials(wire)), Admission.Refused.UNAVAILABLE, admission -> {
+            Admission.Granted granted = terms.require(admission);
+            endsAtMillis = granted.endsAtMillis();
+            exchanges = Exchanges.of(this, loop, packet, granted);
+            state = State.AWAITING_SESSION;
+            core().connect(terms.login(granted.user(), wire));
+        });
+    }
+
+    void accepted(boolean sessionPresent, boolean stored) {
+        exchanges().deliveries().sessionIsStored(stored);
+        ifAdmitted(admitted -> {
+            Properties properties = Objects.requireNonNull(handshake).connackProperties();
+            handshake = null;
+            sender.control(out -> PacketEncoder.connack(out, version(), Reason.SUCCESS, sessionPresent, properties));
+            if (!closed()) {
+                state = State.OPEN;
+                lastHeardMillis = ConnectionLoop.uptimeMillis();
+                tell(() -> admitted.hooks().connected(sessionPresent));
+                resume();
+            }
+        });
+    }
+
+    @Override
+    public void publish(Envelope message, int packetId) {
+        loop.countMessage();
+        exchanges().publishes().publish(message, packetId, lastHeardMillis);
+    }
+
+    void published(Outcome outcome) {
+        if (state == State.OPEN) {
+            exchanges().publishes().published(outcome);
+        }
+    }
+
+    @Override
+    public void acknowledge(int type, int packetId, boolean failed) {
+        if (type == PacketType.PUBREL) {
+            exchanges().publishes().release(packetId);
+        } else {
+            exchanges().deliveries().acknowledged(type, packetId, failed);
+        }
+    }
+
+    @Override
+    public void subscribe(int packetId, List<Subscribe> subscriptions) {
+        exchanges().subscriptions().subscribe(packetId, subscriptions);
+    }
+
+    @Override
+    public void unsubscribe(int packetId, List<Filter> filters) {
+        exchanges().subscriptions().unsubscribe(packetId, filters);
+    }
+
+    @Override
+    public void ping() {
+        sender.control(PacketEncoder::pingresp);
+    }
+
+    @Override
+    public void disconnect(boolean publishWill, long sessionExpirySeconds) {
+        if (sessionExpirySeconds > 0 && !sessionMayOutlive) {
+            throw new Violation(Reason.PROTOCOL_ERROR, "a session that began with no expiry interval cannot get one");
+        }
+        if (sessionExpirySeconds != EXPIRY_UNCHANGED) {
+            expirySeconds = Math.min(sessionExpirySeconds, services().options().maxSessionExpirySeconds());
+        }
+        end(true, publishWill, "the client disconnected");
+    }
+
+    /** Sends an acknowledgement that reports a failure. */
+    void refuse(int type, int packetId, Reason reason, String why) {
+        Properties properties = wantsReasonStrings ? sender.explain(why) : new Properties();
+        sender.control(out -> PacketEncoder.ack(out, version(), type, packetId, reason, properties));
+    }
+
+    void becameWritable() {
+        later(() -> ifOpen(open -> open.deliveries().drain()));
+    }
+
+    void checkDeadlines(long uptimeMillis, long nowMillis) {
+        if (exchanges == null) {
+            if (uptimeMillis - openedMillis
+                    > services().options().connectTimeout().toMillis()) {
+                services().stats().add(Count.CONNECT_TIMEOUTS, 1);
+                if (state == State.AWAITING_CONNECT) {
+                    end(false, false, "no CONNECT came in time");
+                } else {
+                    close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
+                }
+            }
+        } else if (nowMillis >= endsAtMillis) {
+            close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
+        } else if (state == State.OPEN
+                && keepAliveSeconds > 0
+                && uptimeMillis - lastHeardMillis > 1500L * keepAliveSeconds
+                && !receiver.stalled()) {
+            services().stats().add(Count.KEEP_ALIVE_TIMEOUTS, 1);
+            close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
+        }
+    }
+
+    @Nullable
+    SlowClient asSlowClient() {
+        Waiting backlog = exchanges == null ? null : exchanges.deliveries().backlog();
+        return backlog == null
+                ? null
+                : new SlowClient(clientId, Handshake.describe(wire.address()), backlog.size(), backlog.bytes());
+    }
+
+    /** The socket has closed. Packets that came before that are still handled: the last may be DISCONNECT. */
+    void peerClosed() {
+        peerGone = true;
+        if (!receiver.stalled()) {
+            end(false, true, "the socket closed");
+        }
+    }
+
+    void dismissed(Dismissal reason) {
+        switch (reason) {
+            case TAKEN_OVER -> close(Reason.SESSION_TAKEN_OVER, "another connection took the client id");
+            case NOT_OWNER -> close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
+            case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
+            case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full");
+            case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");
+            case SHUTTING_DOWN -> close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+            case ADMINISTRATIVE -> close(Reason.ADMINISTRATIVE_ACTION, "an operator ended the connection");
+        }
+    }
+
+    void failed(Throwable failure) {
+        if (failure instanceof Violation violation) {
+            if (violation.reason().breaksProtocol()) {
+                services().stats().add(Count.MALFORMED_PACKETS, 1);
+            }
+            close(violation.reason(), String.valueOf(violation.getMessage()));
+        } else {
+            LOG.error("The connection of {} failed", wire.address(), failure);
+            close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
+        }
+    }
+
+    void closeAsSlow(String why) {
+        if (!closing) {
+            services().stats().add(Count.SLOW_CLIENTS_DISCONNECTED, 1);
+            close(Reason.QUOTA_EXCEEDED, why);
+        }
+    }
+
+    /** Ends the connection, telling the client why as far as its protocol allows. */
+    void close(Reason reason, String why) {
+        if (closing) {
+            return;
+        }
+        closing = true;
+        Properties properties = sender.explain(why);
+        if (state == State.OPEN) {
+            sender.control(out -> PacketEncoder.disconnect(out, version(), reason, properties));
+        } else if (receiver.connectSeen()) {
+            sender.control(out -> PacketEncoder.connack(out, version(), reason, false, properties));
+        }
+        end(false, true, why);
+    }
+
+    private void end(boolean graceful, boolean publishWill, String why) {
+        State was = state;
+        if (was == State.CLOSED) {
+            return;
+        }
+        state = State.CLOSED;
+        closing = true;
+        LOG.debug("The connection of {} ended: {}", wire.address(), why);
+        loop.remove(this);
+        receiver.release();
+        if (was != State.AWAITING_CONNECT) {
+            services().capacity().releaseClient();
+        }
+        if (exchanges != null) {
+            exchanges.deliveries().close();
+            exchanges.core().closed(publishWill, expirySeconds);
+        }
+        sender.close();
+        if (was == State.OPEN) {
+            tell(() -> exchanges().hooks().disconnected(graceful, why));
+        }
+    }
+
+    private void guarded(Runnable task) {
+        try {
+            if (!closed()) {
+                task.run();
+            }
+        } catch (RuntimeException e) {
+            failed(e);
+        }
+    }
+
+    private Exchanges exchanges() {
+        return Objects.requireNonNull(exchanges);
+    }
+}

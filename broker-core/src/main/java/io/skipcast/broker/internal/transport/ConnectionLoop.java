@@ -1,0 +1,210 @@
+package io.skipcast.broker.internal.transport;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.skipcast.broker.internal.loop.Handoff;
+import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.mqtt.PacketReader;
+import io.skipcast.broker.internal.mqtt.PacketType;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.stats.Count;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop's connections, and the buffers and hand-offs that they share. Confined to that loop unless noted. */
+final class ConnectionLoop {
+    /** What a hand-off may hold before publishers are paused. */
+    static final int HANDOFF_BYTES = 4 << 20;
+
+    private static final int SWEEP_MILLIS = 500;
+    private static final int SWEEPS_PER_TIDYING = 10;
+
+    private final Services services;
+    private final Loop loop;
+    private final Output output;
+    private final Handoff toCore;
+    private final Handoff fromCore;
+    private final byte[] scratch = new byte[Receiver.SCRATCH_BYTES];
+    private final PacketReader reader = new PacketReader();
+    private final Set<Connection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Connection> throttled = new LinkedHashSet<>();
+    private volatile boolean paused;
+    private @Nullable Envelope lastCharged;
+    private long sweepTimer = -1;
+    private long sweeps;
+    private long bytesReceived;
+    private long messagesReceived;
+    private boolean closed;
+
+    /** {@code onDeliveriesDrained} runs on the core's loop. */
+    ConnectionLoop(Services services, Loop loop, Runnable onDeliveriesDrained) {
+        this.services = services;
+        this.loop = loop;
+        this.output = new Output(loop, services.stats());
+        this.toCore = new Handoff(loop, services.core(), () -> loop.execute(this::sendToCore), this::resumeThrottled);
+        this.fromCore = new Handoff(services.core(), loop, services.core()::wake, onDeliveriesDrained);
+    }
+
+    /** Call it once, from any thread. */
+    void start() {
+        loop.onOutput(this::endTurn);
+        loop.execute(() -> sweepTimer = loop.context().owner().setPeriodic(SWEEP_MILLIS, id -> sweep()));
+    }
+
+    /** A clock that never jumps. */
+    static long uptimeMillis() {
+        return System.nanoTime() / 1_000_000;
+    }
+
+    Services services() {
+        return services;
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    Output output() {
+        return output;
+    }
+
+    byte[] scratch() {
+        return scratch;
+    }
+
+    PacketReader reader() {
+        return reader;
+    }
+
+    Handoff toCore() {
+        return toCore;
+    }
+
+    /** For the core thread. */
+    Handoff fromCore() {
+        return fromCore;
+    }
+
+    /** For the core thread. Weighs a message once, however many clients in a row it goes to. */
+    void chargeDelivery(Envelope message) {
+        if (message != lastCharged) {
+            lastCharged = message;
+            fromCore.charge(message.weight());
+        }
+    }
+
+    void open(Wire wire, ChannelHandlerContext pipelineEnd) {
+        Connection connection = new Connection(this, wire);
+        connections.add(connection);
+        services.stats().add(Count.CONNECTIONS_OPENED, 1);
+        wire.attach(pipelineEnd, connection);
+        if (closed) {
+            shutDown(connection);
+        }
+    }
+
+    void remove(Connection connection) {
+        connections.remove(connection);
+        throttled.remove(connection);
+        services.stats().add(Count.CONNECTIONS_CLOSED, 1);
+    }
+
+    void countBytes(int bytes) {
+        bytesReceived += bytes;
+        loop.wake();
+    }
+
+    void countMessage() {
+        messagesReceived++;
+    }
+
+    /** Whether the broker has room for a packet of this type. If not, the connection is resumed when it has. */
+    boolean hasRoomFor(int type, Connection connection) {
+        // Other packets stop only if they alone swamp the core, so that subscribers go on while publishers wait.
+        boolean full = type == PacketType.PUBLISH ? throttling() : toCore.holdsMoreThan(2L * HANDOFF_BYTES);
+        if (full && throttled.add(connection)) {
+            services.stats().add(Count.READS_PAUSED, 1);
+        }
+        return !full;
+    }
+
+    /** For any thread. */
+    void pausePublishers(boolean pause) {
+        paused = pause;
+        if (!pause) {
+            loop.execute(this::resumeThrottled);
+        }
+    }
+
+    void permissionsChanged() {
+        connections.forEach(connection -> connection.ifAdmitted(Exchanges::permissionsChanged));
+    }
+
+    List<SlowClient> slowClients() {
+        return connections.stream()
+                .map(Connection::asSlowClient)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Closes every connection, and tells the core. */
+    void close() {
+        closed = true;
+        loop.context().owner().cancelTimer(sweepTimer);
+        List.copyOf(connections).forEach(ConnectionLoop::shutDown);
+        sendToCore();
+    }
+
+    private static void shutDown(Connection connection) {
+        connection.close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+    }
+
+    private boolean throttling() {
+        return paused || toCore.holdsMoreThan(HANDOFF_BYTES);
+    }
+
+    /** Those that waited longest go first, and one that stalls again goes last. */
+    private void resumeThrottled() {
+        for (Connection connection : List.copyOf(throttled)) {
+            if (toCore.holdsMoreThan(HANDOFF_BYTES)) {
+                return;
+            }
+            throttled.remove(connection);
+            connection.resume();
+        }
+    }
+
+    private void sendToCore() {
+        toCore.send();
+    }
+
+    private void endTurn() {
+        output.flush();
+        if (bytesReceived + messagesReceived > 0) {
+            services.stats().add(Count.BYTES_RECEIVED, bytesReceived);
+            services.stats().add(Count.MESSAGES_RECEIVED, messagesReceived);
+            bytesReceived = 0;
+            messagesReceived = 0;
+        }
+    }
+
+    private void sweep() {
+        long uptimeMillis = uptimeMillis();
+        long nowMillis = System.currentTimeMillis();
+        boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
+        for (Connection connection : connections.toArray(Connection[]::new)) {
+            connection.checkDeadlines(uptimeMillis, nowMillis);
+            if (tidy) {
+                connection.ifAdmitted(exchanges -> exchanges.dropExpired(nowMillis));
+            }
+        }
+        if (tidy) {
+            output.trim();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.skipcast.broker.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.skipcast.broker.internal.gate.Admission;
+import io.skipcast.broker.internal.gate.Credentials;
+import io.skipcast.broker.internal.gate.Permissions;
+import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.mqtt.Connect;
+import io.skipcast.broker.internal.mqtt.Properties;
+import io.skipcast.broker.internal.mqtt.Property;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.UserProperty;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.Violation;
+import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.stats.Count;
+import java.net.InetSocketAddress;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The terms of one connection: what its CONNECT asked for, within what the broker allows. */
+final class Handshake {
+    /** The user property by which a client asks to be placed. */
+    private static final String PLACEMENT = "skipcast-placement";
+
+    private final Connect packet;
+    private final Services services;
+    private final String clientId;
+
+    /** Throws a {@link Violation} if the broker cannot take this CONNECT from anyone. */
+    Handshake(Connect packet, Services services) {
+        this.packet = packet;
+        this.services = services;
+        if (packet.authenticationMethod() != null) {
+            throw new Violation(Reason.BAD_AUTHENTICATION_METHOD, "enhanced authentication is not supported");
+        }
+        boolean mayAssign =
+                packet.version() == Version.MQTT_5 || packet.version() == Version.MQTT_3_1_1 && packet.cleanStart();
+        if (assignsId() && !mayAssign) {
+            throw new Violation(Reason.CLIENT_IDENTIFIER_NOT_VALID, "this session needs a client id");
+        }
+        if (packet.will() != null) {
+            TopicRules.requireWithinLimits(packet.will().message(), services);
+        }
+        this.clientId = assignsId() ? "auto-" + UUID.randomUUID() : packet.clientId();
+    }
+
+    static String describe(InetSocketAddress address) {
+        String host = address.getHostString();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    }
+
+    Connect packet() {
+        return packet;
+    }
+
+    String clientId() {
+        return clientId;
+    }
+
+    /** MQTT 3 cannot be told of another keep-alive, so it keeps its own. */
+    int keepAliveSeconds() {
+        int asked = packet.keepAliveSeconds();
+        int limit = services.options().maxKeepAliveSeconds();
+        return packet.version() == Version.MQTT_5 && limit > 0 && (asked == 0 || asked > limit) ? limit : asked;
+    }
+
+    long expirySeconds() {
+        return Math.min(packet.sessionExpirySeconds(), services.options().maxSessionExpirySeconds());
+    }
+
+    Credentials credentials(Wire wire) {
+        return new Credentials(
+                clientId,
+                packet.user(),
+                packet.password(),
+                wire.certificate(),
+                wire.address(),
+                packet.version().level(),
+                packet.will() == null ? null : packet.will().message());
+    }
+
+    /** Throws a {@link Violation} unless the client was let in, and may publish its will. */
+    Admission.Granted require(Admission admission) {
+        if (admission instanceof Admission.Granted granted && mayPublishWill(granted.permissions())) {
+            return granted;
+        }
+        services.stats().add(Count.CONNECTIONS_DENIED, 1);
+        if (!(admission instanceof Admission.Refused refusal)) {
+            throw new Violation(Reason.NOT_AUTHORIZED, "the client may not publish to its will's topic");
+        }
+        throw switch (refusal) {
+            case BAD_CREDENTIALS -> new Violation(Reason.BAD_USER_NAME_OR_PASSWORD, "bad user name or password");
+            case NOT_AUTHORIZED -> new Violation(Reason.NOT_AUTHORIZED, "the client may not connect");
+            case UNAVAILABLE -> new Violation(Reason.SERVER_UNAVAILABLE, "the credentials could not be checked");
+        };
+    }
+
+    Login login(String user, Wire wire) {
+        String placementTopic = packet.userProperties().stream()
+                .filter(property -> property.name().equals(PLACEMENT))
+                .map(UserProperty::value)
+                .filter(topic -> Topics.nameProblem(topic) == null)
+                .filter(topic -> TopicRules.withinLimits(topic, topic.getBytes(UTF_8).length, services))
+                .findFirst()
+                .orElse("");
+        return new Login(
+                clientId,
+                assignsId(),
+                user,
+                packet.cleanStart(),
+                expirySeconds(),
+                packet.receiveMaximum(),
+                packet.will(),
+                placementTopic,
+                describe(wire.address()));
+    }
+
+    Properties connackProperties() {
+        TransportOptions options = services.options();
+        return new Properties()
+                .add(Property.RECEIVE_MAXIMUM, options.receiveMaximum())
+                .add(Property.MAXIMUM_PACKET_SIZE, options.maxPacketBytes())
+                .add(Property.TOPIC_ALIAS_MAXIMUM, options.topicAliasMaximum())
+                .add(Property.ASSIGNED_CLIENT_ID, assignsId() ? clientId : null)
+                .add(Property.SERVER_KEEP_ALIVE, ifChanged(keepAliveSeconds(), packet.keepAliveSeconds()))
+                .add(Property.SESSION_EXPIRY, ifChanged(expirySeconds(), packet.sessionExpirySeconds()));
+    }
+
+    private boolean assignsId() {
+        return packet.clientId().isEmpty();
+    }
+
+    private boolean mayPublishWill(Permissions permissions) {
+        if (packet.will() == null) {
+            return true;
+        }
+        String topic = packet.will().message().topic();
+        return !TopicRules.reserved(topic) && permissions.mayPublish(topic);
+    }
+
+    private static @Nullable Long ifChanged(long granted, long asked) {
+        return granted == asked ? null : granted;
+    }
+}

@@ -1,0 +1,147 @@
+package io.skipcast.broker.internal.transport;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.skipcast.broker.internal.loop.VertxInternals;
+import io.skipcast.broker.internal.stats.Count;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.ServerSSLOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The open ports. Each has a server on every event loop, and Vert.x deals its connections out among them. */
+final class Listeners {
+    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+    private static final int ACCEPT_BACKLOG = 8192;
+
+    /** A client may put several packets in one WebSocket frame, however small the largest packet is. */
+    private static final int MIN_FRAME_LIMIT_BYTES = 64 << 10;
+
+    /** To Vert.x, the servers that ask for the same negative port share one free port. */
+    private static final AtomicInteger FREE_PORT_KEYS = new AtomicInteger(-1_000_000);
+
+    private final List<ConnectionLoop> loops;
+    private final TransportOptions options;
+    private final List<Server> servers = new CopyOnWriteArrayList<>();
+
+    /** What Vert.x's two kinds of server have in common. */
+    private record Server(
+            int port,
+            @Nullable Tls tls,
+            BiFunction<ServerSSLOptions, Boolean, Future<Boolean>> updateTls,
+            Supplier<Future<Void>> close) {}
+
+    Listeners(List<ConnectionLoop> loops, TransportOptions options) {
+        this.loops = loops;
+        this.options = options;
+    }
+
+    Future<Integer> tcp(Listener listener) {
+        return listen(listener, (loop, port) -> {
+            NetServer server = vertx(loop).createNetServer(configure(new NetServerOptions(), listener));
+            return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
+                    .connectHandler(socket -> {
+                        ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
+                        if (loop.services().capacity().takeSocket(end.channel())) {
+                            loop.open(new Wire(end, socket.remoteAddress()), end);
+                        }
+                    })
+                    .listen(port, listener.host())
+                    .map(bound ->
+                            new Server(bound.actualPort(), listener.tls(), bound::updateSSLOptions, bound::close));
+        });
+    }
+
+    Future<Integer> webSocket(Listener listener, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
+        return listen(listener, (loop, port) -> {
+            WebSocketEndpoint endpoint = new WebSocketEndpoint(loop, allowedOrigins, otherPaths);
+            HttpServer server = vertx(loop).createHttpServer(configure(httpOptions(), listener));
+            return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
+                    .connectionHandler(endpoint::connected)
+                    .requestHandler(endpoint::handle)
+                    .listen(port, listener.host())
+                    .map(bound ->
+                            new Server(bound.actualPort(), listener.tls(), bound::updateSSLOptions, bound::close));
+        });
+    }
+
+    Future<Void> reloadTls() {
+        List<Future<Boolean>> updates = new ArrayList<>();
+        for (Server server : servers) {
+            if (server.tls != null) {
+                updates.add(server.updateTls.apply(server.tls.applyTo(handshakeOptions()), true));
+            }
+        }
+        return Future.all(updates).mapEmpty();
+    }
+
+    Future<Void> close() {
+        return Future.join(servers.stream().map(server -> server.close.get()).toList())
+                .mapEmpty();
+    }
+
+    private Future<Integer> listen(Listener listener, BiFunction<ConnectionLoop, Integer, Future<Server>> start) {
+        int port = listener.port() == 0 ? FREE_PORT_KEYS.decrementAndGet() : listener.port();
+        Future<Integer> bound = Future.succeededFuture(0);
+        for (ConnectionLoop loop : loops) {
+            bound = bound.compose(ignored -> loop.loop().submit(() -> start.apply(loop, port)))
+                    .compose(listening -> listening)
+                    .map(server -> {
+                        servers.add(server);
+                        return server.port;
+                    });
+        }
+        return bound;
+    }
+
+    private HttpServerOptions httpOptions() {
+        return new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setWebSocketSubProtocols(WebSocketEndpoint.SUBPROTOCOLS)
+                .setMaxWebSocketFrameSize(Math.max(MIN_FRAME_LIMIT_BYTES, options.maxPacketBytes()))
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false);
+    }
+
+    private <O extends NetServerOptions> O configure(O server, Listener listener) {
+        long timeoutMillis = options.connectTimeout().toMillis();
+        server.setTcpNoDelay(true).setTcpKeepAlive(true).setAcceptBacklog(ACCEPT_BACKLOG);
+        server.setUseProxyProtocol(listener.proxyProtocol());
+        server.setProxyProtocolTimeout(timeoutMillis).setProxyProtocolTimeoutUnit(TimeUnit.MILLISECONDS);
+        if (listener.tls() != null) {
+            server.setSsl(true).setSslHandshakeTimeout(timeoutMillis).setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+            listener.tls().applyTo(server.getSslOptions());
+        }
+        return server;
+    }
+
+    private ServerSSLOptions handshakeOptions() {
+        ServerSSLOptions tls = new ServerSSLOptions();
+        tls.setSslHandshakeTimeout(options.connectTimeout().toMillis())
+                .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+        return tls;
+    }
+
+    private static void handshakeFailed(ConnectionLoop loop, Throwable failure) {
+        loop.services().stats().add(Count.HANDSHAKES_FAILED, 1);
+        LOG.debug("A TLS or PROXY handshake failed", failure);
+    }
+
+    private static Vertx vertx(ConnectionLoop loop) {
+        return loop.loop().context().owner();
+    }
+}

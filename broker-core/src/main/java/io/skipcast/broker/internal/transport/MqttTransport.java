@@ -1,0 +1,157 @@
+package io.skipcast.broker.internal.transport;
+
+import io.skipcast.broker.internal.gate.Gatekeeper;
+import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.broker.internal.session.Audience;
+import io.skipcast.broker.internal.session.Gateway;
+import io.skipcast.broker.internal.stats.Stats;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A broker's MQTT ports and connections, spread over its event loops. Safe to use from any thread. */
+public final class MqttTransport {
+    private final Services services;
+    private final List<ConnectionLoop> loops;
+    private final Listeners listeners;
+    private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
+
+    // Confined to the core's loop.
+    private boolean congested;
+    private boolean backedUp;
+
+    public MqttTransport(
+            Loop core,
+            Gateway gateway,
+            Gatekeeper gatekeeper,
+            QueueBudget queues,
+            Stats stats,
+            TransportOptions options) {
+        services = new Services(core, gateway, gatekeeper, queues, stats, options, new Capacity(options, stats));
+        // The core's loop comes last, so that it is the last to be dealt a connection.
+        loops = Stream.concat(core.siblings(options.eventLoops() - 1).stream(), Stream.of(core))
+                .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp))
+                .toList();
+        listeners = new Listeners(loops, options);
+        core.onOutput(this::handOver);
+        loops.forEach(ConnectionLoop::start);
+    }
+
+    /** Opens a port for MQTT over TCP, and gives its number. */
+    public Future<Integer> listenTcp(Listener listener) {
+        return listeners.tcp(listener);
+    }
+
+    /**
+     * Opens a port for MQTT over WebSocket at {@code /mqtt}, and gives its number.
+     *
+     * @param allowedOrigins the origins whose pages may connect, or {@code *}. With none, pages from the broker's own
+     *     host name and from loopback may.
+     * @param otherPaths answers all other requests, on any of the event loops
+     */
+    public Future<Integer> listenWebSocket(
+            Listener listener, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
+        return listeners.webSocket(listener, allowedOrigins, otherPaths);
+    }
+
+    /** A client that is not one of the transport's connections is called on the core thread. */
+    public Audience.Factory audiences() {
+        return Audiences::of;
+    }
+
+    /** While true, connections stop reading at their next PUBLISH. */
+    public void congested(boolean isCongested) {
+        Runnable change = () -> {
+            congested = isCongested;
+            pauseOrResume();
+        };
+        if (services.core().inThread()) {
+            change.run();
+        } else {
+            services.core().execute(change);
+        }
+    }
+
+    /**
+     * The listener hears, on the core thread, when the event loops fall behind with their deliveries and when they catch
+     * up. Connections pause by themselves; other sources of messages should do the same.
+     */
+    public void onBackedUp(Consumer<Boolean> listener) {
+        onBackedUp = listener;
+    }
+
+    /** Makes every connection forget the answers that it had from its {@link Permissions}. */
+    public void permissionsChanged() {
+        loops.forEach(loop -> loop.loop().execute(loop::permissionsChanged));
+    }
+
+    /** Reads the certificate files again, for new connections. On failure the old certificates stay in use. */
+    public Future<Void> reloadTls() {
+        return listeners.reloadTls();
+    }
+
+    /** Refuses every CONNECT from now on. The ports stay open, to say so. */
+    public void stopAccepting() {
+        services.capacity().stopAccepting();
+    }
+
+    /** The clients that have sent CONNECT and not gone. */
+    public int connections() {
+        return services.capacity().clients();
+    }
+
+    /** The clients with the most bytes waiting in their connections, the worst first. */
+    public Future<List<SlowClient>> slowestClients(int limit) {
+        List<Future<List<SlowClient>>> parts = loops.stream()
+                .map(loop -> loop.loop().submit(loop::slowClients))
+                .toList();
+        return Future.all(parts)
+                .map(all -> parts.stream()
+                        .flatMap(part -> part.result().stream())
+                        .sorted(Comparator.comparingLong(SlowClient::queuedBytes)
+                                .reversed())
+                        .limit(limit)
+                        .toList());
+    }
+
+    /** Sends what the core has already said, ends every connection, tells the core so, and closes the ports. */
+    public Future<Void> close() {
+        stopAccepting();
+        Loop core = services.core();
+        return core.run(this::handOver)
+                .compose(sent -> Future.join(
+                        loops.stream().map(loop -> loop.loop().run(loop::close)).toList()))
+                .transform(closed -> core.run(() -> {}))
+                .transform(told -> listeners.close());
+    }
+
+    private void handOver() {
+        for (int i = 0; i < loops.size(); i++) {
+            loops.get(i).fromCore().send();
+        }
+        checkBackedUp();
+    }
+
+    private void checkBackedUp() {
+        boolean behind = false;
+        for (int i = 0; i < loops.size(); i++) {
+            behind |= loops.get(i).fromCore().holdsMoreThan(ConnectionLoop.HANDOFF_BYTES);
+        }
+        if (behind != backedUp) {
+            backedUp = behind;
+            pauseOrResume();
+            // As a task, because what the listener lets in must be followed by the end of a turn.
+            boolean news = behind;
+            services.core().execute(() -> onBackedUp.accept(news));
+        }
+    }
+
+    private void pauseOrResume() {
+        loops.forEach(loop -> loop.pausePublishers(congested || backedUp));
+    }
+}

@@ -1,0 +1,298 @@
+package io.skipcast.broker.internal.transport;
+
+import io.skipcast.broker.internal.gate.Admission;
+import io.skipcast.broker.internal.gate.ConnectionHooks;
+import io.skipcast.broker.internal.gate.Permissions;
+import io.skipcast.broker.internal.gate.Verdict;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.mqtt.PacketType;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.Violation;
+import io.skipcast.broker.internal.stats.Count;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What one client publishes: the checks, the hooks, and the acknowledgements, which leave in the order of arrival. */
+final class Publishes {
+    private static final Logger LOG = LoggerFactory.getLogger(Publishes.class);
+
+    private final Connection connection;
+    private final CoreLink core;
+    private final Permissions permissions;
+    private final ConnectionHooks hooks;
+    private final int receiveMaximum;
+    private final RateLimit rate;
+    private @Nullable String lastAllowedTopic;
+    private @Nullable Ack first;
+    private @Nullable Ack last;
+    private @Nullable Ack nextForCore;
+    private @Nullable Map<Integer, Ack> unreleased;
+
+    /** Acknowledgements not yet sent, and releases that the core has not answered. */
+    private int unanswered;
+
+    /** What counts against Receive Maximum. */
+    private int inFlight;
+
+    /** A PUBACK or PUBREC that is owed. */
+    private static final class Ack {
+        final int qos;
+        final int packetId;
+        Reason reason = Reason.SUCCESS;
+        boolean viaCore;
+        int awaited;
+
+        /** The first publish, if this one repeats it. */
+        @Nullable
+        Ack original;
+
+        @Nullable
+        Ack next;
+
+        Ack(int qos, int packetId) {
+            this.qos = qos;
+            this.packetId = packetId;
+        }
+    }
+
+    Publishes(Connection connection, CoreLink core, Admission.Granted granted) {
+        this.connection = connection;
+        this.core = core;
+        this.permissions = granted.permissions();
+        this.hooks = granted.hooks();
+        this.receiveMaximum = connection.services().options().receiveMaximum();
+        this.rate = new RateLimit(connection.services().options().publishesPerSecond());
+    }
+
+    /** MQTT 3 has no Receive Maximum, so there a client that runs ahead is made to wait. */
+    boolean hasRoom() {
+        return unanswered <= receiveMaximum;
+    }
+
+    void permissionsChanged() {
+        lastAllowedTopic = null;
+    }
+
+    void publish(Envelope message, int packetId, long uptimeMillis) {
+        checkRate(uptimeMillis);
+        Ack original = message.qos() == 2 && unreleased != null ? unreleased.get(packetId) : null;
+        if (original != null) {
+            Ack repeat = new Ack(2, packetId);
+            repeat.original = original;
+            owe(repeat);
+            return;
+        }
+        if (message.qos() > 0 && inFlight >= receiveMaximum && connection.version() == Version.MQTT_5) {
+            throw new Violation(
+                    Reason.RECEIVE_MAXIMUM_EXCEEDED, "more than " + receiveMaximum + " messages are unacknowledged");
+        }
+        if (!allowed(message)) {
+            stop(Verdict.Stop.NOT_AUTHORIZED, message.qos(), packetId);
+            return;
+        }
+        CompletionStage<Verdict> verdict = hooks.intercept(message);
+        if (verdict == null) {
+            pass(message, packetId);
+        } else {
+            connection.await(verdict, Verdict.Stop.REJECTED, judged -> apply(judged, message.qos(), packetId));
+        }
+    }
+
+    void published(Outcome outcome) {
+        Ack ack = Objects.requireNonNull(nextForCore, "the core answered a publish that it never had");
+        Ack following = ack.next;
+        while (following != null && !following.viaCore) {
+            following = following.next;
+        }
+        nextForCore = following;
+        settle(
+                ack,
+                switch (outcome) {
+                    case ACCEPTED -> Reason.SUCCESS;
+                    case STORAGE_FULL -> Reason.QUOTA_EXCEEDED;
+                    case UNAVAILABLE -> Reason.SERVER_UNAVAILABLE;
+                });
+    }
+
+    void release(int packetId) {
+        Ack ack = unreleased == null ? null : unreleased.remove(packetId);
+        if (ack != null) {
+            inFlight--;
+        }
+        if (ack != null && !ack.viaCore) {
+            connection.sender().ack(PacketType.PUBCOMP, packetId);
+        } else {
+            unanswered++;
+            core.release(packetId);
+        }
+    }
+
+    void released(int packetId, boolean known) {
+        if (known) {
+            connection.sender().ack(PacketType.PUBCOMP, packetId);
+        } else {
+            connection.refuse(PacketType.PUBCOMP, packetId, Reason.PACKET_IDENTIFIER_NOT_FOUND, "no such message");
+        }
+        answered();
+    }
+
+    private void checkRate(long uptimeMillis) {
+        if (!rate.take(uptimeMillis)) {
+            Services services = connection.services();
+            services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
+            throw new Violation(
+                    Reason.MESSAGE_RATE_TOO_HIGH,
+                    "a client may publish " + services.options().publishesPerSecond() + " messages a second");
+        }
+    }
+
+    private boolean allowed(Envelope message) {
+        String topic = message.topic();
+        if (!topic.equals(lastAllowedTopic)) {
+            TopicRules.requireWithinLimits(message, connection.services());
+            if (TopicRules.reserved(topic) || !permissions.mayPublish(topic)) {
+                return false;
+            }
+            lastAllowedTopic = topic;
+        }
+        return true;
+    }
+
+    private void apply(Verdict verdict, int qos, int packetId) {
+        if (verdict instanceof Verdict.Pass passed) {
+            Envelope changed = passed.message();
+            pass(
+                    new Envelope(
+                            changed.topic(),
+                            changed.topicUtf8(),
+                            changed.payload(),
+                            qos,
+                            changed.retain(),
+                            changed.properties(),
+                            changed.expiresAtMillis()),
+                    packetId);
+        } else {
+            stop((Verdict.Stop) verdict, qos, packetId);
+        }
+    }
+
+    private void pass(Envelope message, int packetId) {
+        CompletionStage<?> sunk = hooks.sink(message);
+        core.publish(message, packetId);
+        if (message.qos() == 0) {
+            return;
+        }
+        Ack ack = new Ack(message.qos(), packetId);
+        ack.viaCore = true;
+        ack.awaited = sunk == null ? 1 : 2;
+        if (nextForCore == null) {
+            nextForCore = ack;
+        }
+        owe(ack);
+        if (sunk != null) {
+            sunk.whenComplete((ignored, failure) -> connection.later(() -> sinkAnswered(ack, failure)));
+        }
+    }
+
+    private void sinkAnswered(Ack ack, @Nullable Throwable failure) {
+        if (failure != null) {
+            LOG.debug("A sink refused a message", failure);
+            connection.services().stats().add(Count.PUBLISHES_REFUSED, 1);
+        }
+        settle(ack, failure == null ? Reason.SUCCESS : Reason.UNSPECIFIED_ERROR);
+    }
+
+    private void stop(Verdict.Stop verdict, int qos, int packetId) {
+        Count count = verdict == Verdict.Stop.NOT_AUTHORIZED ? Count.PUBLISHES_DENIED : Count.PUBLISHES_INTERCEPTED;
+        connection.services().stats().add(count, 1);
+        if (qos > 0) {
+            Ack ack = new Ack(qos, packetId);
+            // MQTT 3 cannot refuse, and a client that is cut off instead would only send the message again for ever.
+            if (verdict != Verdict.Stop.DISCARD && connection.version() == Version.MQTT_5) {
+                ack.reason =
+                        verdict == Verdict.Stop.REJECTED ? Reason.IMPLEMENTATION_SPECIFIC_ERROR : Reason.NOT_AUTHORIZED;
+            }
+            owe(ack);
+        }
+    }
+
+    private void owe(Ack ack) {
+        if (ack.original == null) {
+            inFlight++;
+            if (ack.qos == 2) {
+                if (unreleased == null) {
+                    unreleased = new HashMap<>();
+                }
+                unreleased.put(ack.packetId, ack);
+            }
+        }
+        if (last == null) {
+            first = ack;
+        } else {
+            last.next = ack;
+        }
+        last = ack;
+        unanswered++;
+        sendSettled();
+    }
+
+    private void settle(Ack ack, Reason reason) {
+        if (ack.reason == Reason.SUCCESS) {
+            ack.reason = reason;
+        }
+        ack.awaited--;
+        sendSettled();
+    }
+
+    private void sendSettled() {
+        while (first != null && first.awaited == 0 && !connection.closed()) {
+            Ack ack = first;
+            first = ack.next;
+            ack.next = null;
+            if (first == null) {
+                last = null;
+            }
+            send(ack, ack.original == null ? ack.reason : ack.original.reason);
+            answered();
+        }
+    }
+
+    private void send(Ack ack, Reason reason) {
+        if (ack.qos == 1 || reason != Reason.SUCCESS && unreleased != null && unreleased.remove(ack.packetId, ack)) {
+            inFlight--;
+        }
+        int type = ack.qos == 1 ? PacketType.PUBACK : PacketType.PUBREC;
+        // The core holds the id of a QoS 2 message that only the sink refused, so that one must come again.
+        boolean mustResend = reason == Reason.SERVER_UNAVAILABLE || reason == Reason.UNSPECIFIED_ERROR && ack.qos == 2;
+        if (reason == Reason.SUCCESS) {
+            connection.sender().ack(type, ack.packetId);
+        } else if (mustResend || connection.version() != Version.MQTT_5) {
+            connection.close(reason, explanation(reason));
+        } else {
+            connection.refuse(type, ack.packetId, reason, explanation(reason));
+        }
+    }
+
+    private void answered() {
+        if (--unanswered == receiveMaximum) {
+            connection.resumeLater();
+        }
+    }
+
+    private static String explanation(Reason reason) {
+        return switch (reason) {
+            case NOT_AUTHORIZED -> "the client may not publish to this topic";
+            case QUOTA_EXCEEDED -> "the broker's storage is full";
+            case SERVER_UNAVAILABLE -> "the broker is not in a working cluster";
+            case UNSPECIFIED_ERROR -> "the message could not be passed on";
+            default -> "a plugin rejected the message";
+        };
+    }
+}

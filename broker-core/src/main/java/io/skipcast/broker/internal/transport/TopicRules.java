@@ -1,0 +1,45 @@
+package io.skipcast.broker.internal.transport;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.Violation;
+import io.skipcast.broker.internal.stats.Count;
+
+/** What the broker asks of clients' topics, beyond what MQTT does. */
+final class TopicRules {
+    private TopicRules() {}
+
+    /** Whether only the broker may publish there. */
+    static boolean reserved(String topic) {
+        return under("$SYS", topic) || under("$skipcast", topic) || under("$share", topic);
+    }
+
+    /** Whether a topic or filter is within the limits of length and depth. One that is not is counted. */
+    static boolean withinLimits(String topic, int utf8Bytes, Services services) {
+        int levels = 1;
+        for (int slash = topic.indexOf('/'); slash >= 0; slash = topic.indexOf('/', slash + 1)) {
+            levels++;
+        }
+        if (utf8Bytes > services.options().maxTopicBytes()
+                || levels > services.options().maxTopicLevels()) {
+            services.stats().add(Count.REFUSED_TOPIC_SIZE, 1);
+            return false;
+        }
+        return true;
+    }
+
+    static void requireWithinLimits(Envelope message, Services services) {
+        if (!withinLimits(message.topic(), message.topicUtf8().length, services)) {
+            TransportOptions options = services.options();
+            throw new Violation(
+                    Reason.TOPIC_NAME_INVALID,
+                    "a topic may have " + options.maxTopicBytes() + " bytes and " + options.maxTopicLevels()
+                            + " levels");
+        }
+    }
+
+    private static boolean under(String root, String topic) {
+        return topic.startsWith(root) && Topics.levelEnd(topic, 0) == root.length();
+    }
+}

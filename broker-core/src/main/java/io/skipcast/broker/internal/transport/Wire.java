@@ -1,0 +1,135 @@
+package io.skipcast.broker.internal.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
+import io.netty.handler.ssl.SslHandler;
+import io.vertx.core.net.SocketAddress;
+import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection's bytes, in and out. It sits in the socket's pipeline just before Vert.x's handler, which would copy
+ * each buffer and make a future for each write.
+ */
+class Wire extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
+
+    /** Two reads of at most 64 KiB in a turn, so that a flooding client shares its loop. */
+    private static final int READS_PER_TURN = 2;
+
+    private final InetSocketAddress address;
+
+    @SuppressWarnings("NullAway.Init") // Set by attach(), before any event.
+    private ChannelHandlerContext context;
+
+    @SuppressWarnings("NullAway.Init")
+    private Connection connection;
+
+    /** {@code remote} is the peer as Vert.x knows it, which takes a PROXY header into account. */
+    Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
+        address = remote != null && remote.isInetSocket() && remote.hostAddress() != null
+                ? new InetSocketAddress(remote.hostAddress(), remote.port())
+                : (InetSocketAddress) pipelineEnd.channel().remoteAddress();
+    }
+
+    final void attach(ChannelHandlerContext pipelineEnd, Connection owner) {
+        connection = owner;
+        pipelineEnd.pipeline().addBefore(pipelineEnd.name(), "mqtt", this);
+        context = pipelineEnd.pipeline().context(this);
+        if (context.channel().config().getRecvByteBufAllocator() instanceof MaxMessagesRecvByteBufAllocator reads) {
+            reads.maxMessagesPerRead(READS_PER_TURN);
+        }
+        if (!context.channel().isActive()) {
+            owner.peerClosed();
+        }
+    }
+
+    final InetSocketAddress address() {
+        return address;
+    }
+
+    final @Nullable X509Certificate certificate() {
+        SslHandler tls = context.pipeline().get(SslHandler.class);
+        try {
+            return tls == null
+                    ? null
+                    : (X509Certificate) tls.engine().getSession().getPeerCertificates()[0];
+        } catch (SSLPeerUnverifiedException e) {
+            return null;
+        }
+    }
+
+    final ByteBuf allocate(int bytes) {
+        return context.alloc().directBuffer(bytes);
+    }
+
+    final void write(ByteBuf bytes) {
+        context.write(frame(bytes), context.voidPromise());
+    }
+
+    final void flush() {
+        context.flush();
+    }
+
+    final boolean writable() {
+        return context.channel().isWritable();
+    }
+
+    final void reading(boolean on) {
+        context.channel().config().setAutoRead(on);
+    }
+
+    void close() {
+        context.close();
+    }
+
+    Object frame(ByteBuf bytes) {
+        return bytes;
+    }
+
+    final Connection connection() {
+        return connection;
+    }
+
+    final ChannelHandlerContext context() {
+        return context;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext ignored, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
+        try {
+            connection.received(bytes);
+        } finally {
+            bytes.release();
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext ignored) {
+        // Vert.x has read nothing, so it has nothing to finish.
+    }
+
+    @Override
+    public final void channelWritabilityChanged(ChannelHandlerContext ignored) {
+        connection.sender().writabilityChanged();
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext ignored) {
+        connection.peerClosed();
+        context.fireChannelInactive();
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext ignored, Throwable cause) {
+        LOG.debug("The socket of {} failed", address, cause);
+        context.close();
+    }
+}

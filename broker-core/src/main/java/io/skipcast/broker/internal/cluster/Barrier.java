@@ -1,0 +1,63 @@
+package io.skipcast.broker.internal.cluster;
+
+import io.skipcast.broker.internal.wire.Tag;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Takes an installed view to the point where its members may serve. Each round starts when every member has reported
+ * the one before, so none of it needs a leader.
+ */
+final class Barrier {
+    enum Round {
+        /** The view is in the member's journal, and no lease that it granted to a departed broker is still running. */
+        FENCED,
+        /** It has adopted its share of the departed brokers' state, and that is stored. */
+        ADOPTED,
+        /** It has stored that the view is active. After this round, a view that has served is known to all. */
+        SETTLED
+    }
+
+    @Tag(4)
+    record Reached(Round round) {}
+
+    private final Peers peers;
+    private final Consumer<Round> onCompleted;
+    private final Map<Round, Set<Long>> reached = new EnumMap<>(Round.class);
+
+    Barrier(Peers peers, Consumer<Round> onCompleted) {
+        this.peers = peers;
+        this.onCompleted = onCompleted;
+        peers.on(Reached.class, Lane.CONTROL, this::onReached);
+    }
+
+    void reset() {
+        reached.clear();
+    }
+
+    void report(Round round) {
+        peers.tellAll(new Reached(round));
+    }
+
+    /** The members that have not reported the earliest open round. */
+    List<Long> stragglers() {
+        for (Round round : Round.values()) {
+            Set<Long> done = reached.getOrDefault(round, Set.of());
+            if (done.size() < peers.members().size()) {
+                return peers.members().stream().filter(id -> !done.contains(id)).toList();
+            }
+        }
+        return List.of();
+    }
+
+    private void onReached(long from, Reached message) {
+        Set<Long> done = reached.computeIfAbsent(message.round, round -> new HashSet<>());
+        if (done.add(from) && done.size() == peers.members().size()) {
+            onCompleted.accept(message.round);
+        }
+    }
+}

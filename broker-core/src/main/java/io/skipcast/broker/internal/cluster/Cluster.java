@@ -1,0 +1,290 @@
+package io.skipcast.broker.internal.cluster;
+
+import io.skipcast.broker.internal.store.Ledger;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This broker's place in the cluster. It starts as a newcomer, installs each view that is agreed, and passes that view's
+ * {@link Barrier}. It serves while the view is active and it holds a lease. It ends by leaving or by being evicted.
+ */
+public final class Cluster {
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+    private static final long COMPLAIN_AFTER_MILLIS = 3_000;
+
+    /** The rest of the node. */
+    public interface Listener {
+        /** The view has changed. Nothing is served until it activates. */
+        void installed(View view);
+
+        /** The departed have stopped serving: adopt their state and store it. */
+        void adopt(View view, Runnable done);
+
+        void activated(View view);
+
+        void evicted(String reason);
+
+        void refused(String reason);
+    }
+
+    private final ClusterOptions options;
+    private final Frames frames;
+    private final Peers peers;
+    private final Clock clock;
+    private final Ledger ledger;
+    private final Listener listener;
+    private final Membership membership;
+    private final Agreement agreement;
+    private final Barrier barrier;
+    private final Election election;
+    private List<Long> writers;
+    private @Nullable View view;
+    private @Nullable Runnable afterFence;
+    private boolean active;
+    private long majorityAtAwakeMillis;
+    private long servedAtAwakeMillis;
+    private String lastComplaint = "";
+
+    public Cluster(Member self, Optional<Past> past, ClusterOptions options, Parts parts, Listener listener) {
+        this.options = options;
+        this.frames = parts.frames();
+        this.peers = parts.peers();
+        this.clock = parts.clock();
+        this.ledger = parts.ledger();
+        this.listener = listener;
+        writers = past.map(Past::writers).orElse(List.of());
+        membership = new Membership(self, past, options, frames, clock);
+        agreement = new Agreement(membership, peers, options, parts.random(), this::install);
+        barrier = new Barrier(peers, this::roundCompleted);
+        election = new Election(peers, clock);
+    }
+
+    public @Nullable View view() {
+        return view;
+    }
+
+    public Election election() {
+        return election;
+    }
+
+    /** Whether this broker may route and acknowledge at this instant. */
+    public boolean serving() {
+        return active && membership.exit() != Pulses.Exit.LEFT && membership.hasLease();
+    }
+
+    /** Whether the broker has been unable to serve for so long that its clients should look elsewhere. */
+    public boolean unavailable() {
+        return view == null
+                || (!serving()
+                        && awakeMillis() - majorityAtAwakeMillis > options.evictionMillis() - options.leaseMillis());
+    }
+
+    public String waitingFor() {
+        if (serving()) {
+            return "";
+        }
+        if (view == null || !agreement.waitingFor().isEmpty()) {
+            return agreement.waitingFor().isEmpty() ? "its first view" : agreement.waitingFor();
+        }
+        List<Long> stragglers = barrier.stragglers();
+        return active
+                ? "a lease from a majority of view " + view.number()
+                : names(view.members().stream()
+                                .filter(member -> stragglers.contains(member.id()))
+                                .toList()) + " to be ready for view " + view.number();
+    }
+
+    public boolean draining(long id) {
+        Pulses.Pulse pulse = membership.pulses.latest(id);
+        Pulses.Exit exit = id == peers.self() ? membership.exit() : pulse == null ? Pulses.Exit.STAYING : pulse.exit();
+        return exit != Pulses.Exit.STAYING;
+    }
+
+    /** The smoothed round trip on the link to a broker, or 0 before the first. */
+    public double roundTripNanos(long id) {
+        return membership.pulses.roundTripNanos(id);
+    }
+
+    public void membersChanged(List<Member> oldestFirst) {
+        membership.setListed(oldestFirst);
+        membership.pulses.send(membership.listedOthers());
+        agreement.consider(false);
+    }
+
+    public void startDraining() {
+        membership.setExit(Pulses.Exit.DRAINING);
+    }
+
+    /** Stops serving and voting for good, so that the others need neither a majority with it nor to wait out its lease. */
+    public void leave() {
+        membership.setExit(Pulses.Exit.LEFT);
+    }
+
+    /** After {@link #leave}: whether the others have adopted this broker's state, or there is nobody left who could. */
+    public boolean released() {
+        return view == null
+                || evictionReason() != null
+                || view.ids().stream()
+                        .noneMatch(id ->
+                                id != peers.self() && membership.candidates().containsKey(id));
+    }
+
+    public void tick() {
+        membership.pulses.tick(membership.listedOthers());
+        if (membership.exit() == Pulses.Exit.LEFT) {
+            return;
+        }
+        if (view == null || membership.hasMajority()) {
+            majorityAtAwakeMillis = awakeMillis();
+        }
+        long withoutMajorityMillis = awakeMillis() - majorityAtAwakeMillis;
+        String reason = withoutMajorityMillis > 2 * options.evictionMillis()
+                ? "it lost the majority of its view"
+                : evictionReason();
+        Member namesake = namesake();
+        if (reason != null) {
+            listener.evicted(reason);
+        } else if (namesake != null) {
+            listener.refused("The name " + namesake.name() + " is taken by the broker at " + namesake.link()
+                    + ". Give each broker its own name.");
+        } else {
+            agreement.consider(options.continueOnSplit() && withoutMajorityMillis > options.evictionMillis());
+            passFence();
+            election.tick();
+            complain();
+        }
+    }
+
+    private void install(View next) {
+        if (view == null) {
+            List<Long> inherited = next.heirs().contains(peers.self()) ? writers : List.of();
+            writers = Stream.concat(inherited.stream(), Stream.of(peers.self())).toList();
+        }
+        if (options.clustered()) {
+            LOG.info("View {}: {}{}", next.number(), names(next.members()), departures(next));
+        }
+        view = next;
+        active = false;
+        afterFence = null;
+        majorityAtAwakeMillis = awakeMillis();
+        membership.install(next);
+        peers.enter(next);
+        barrier.reset();
+        election.start(next);
+        listener.installed(next);
+        store(next, next.roster(), () -> {
+            afterFence = () -> barrier.report(Barrier.Round.FENCED);
+            passFence();
+        });
+        peers.releaseHeld();
+    }
+
+    private void passFence() {
+        Runnable next = afterFence;
+        if (next != null && view != null && clock.nanos() >= membership.fenceNanos(view)) {
+            afterFence = null;
+            next.run();
+        }
+    }
+
+    private void roundCompleted(Barrier.Round round) {
+        View current = Objects.requireNonNull(view);
+        switch (round) {
+            case FENCED -> {
+                membership.pulses.send(membership.listedOthers());
+                listener.adopt(current, peers.inThisView(() -> sync(() -> barrier.report(Barrier.Round.ADOPTED))));
+            }
+            case ADOPTED -> {
+                // A later view that this broker has promised is planned on its word that this one was not active.
+                if (membership.standing().promised() == current.number()) {
+                    writers = List.of(peers.self());
+                    store(current, membership.activate(), () -> barrier.report(Barrier.Round.SETTLED));
+                }
+            }
+            case SETTLED -> {
+                active = true;
+                membership.pulses.send(membership.listedOthers());
+                for (Seat seat : current.departed()) {
+                    frames.forget(seat.id());
+                    membership.pulses.forget(seat.id());
+                }
+                listener.activated(current);
+            }
+        }
+    }
+
+    private void store(View current, Roster roster, Runnable then) {
+        ledger.journal().put(Past.JOURNAL_KEY, new Past(current.lineage(), roster, writers));
+        sync(then);
+    }
+
+    private void sync(Runnable then) {
+        ledger.whenStored(peers.inThisView(then));
+    }
+
+    private @Nullable String evictionReason() {
+        return membership.listed().stream()
+                .map(membership::evictedBy)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** A live broker with a better right to this newcomer's name. */
+    private @Nullable Member namesake() {
+        boolean older = true;
+        for (Member member : view == null ? membership.listed() : List.<Member>of()) {
+            Pulses.Pulse pulse = membership.pulses.latest(member.id());
+            older &= member.id() != peers.self();
+            if (pulse != null
+                    && pulse.exit() == Pulses.Exit.STAYING
+                    && member.name().equals(membership.self.name())
+                    && (older || !pulse.standing().newcomer())) {
+                return member;
+            }
+        }
+        return null;
+    }
+
+    private void complain() {
+        if (serving()) {
+            servedAtAwakeMillis = awakeMillis();
+            lastComplaint = "";
+        } else if (awakeMillis() - servedAtAwakeMillis > COMPLAIN_AFTER_MILLIS
+                && !waitingFor().equals(lastComplaint)) {
+            lastComplaint = waitingFor();
+            LOG.warn("{} is not serving: it is waiting for {}", membership.self.name(), lastComplaint);
+        }
+    }
+
+    private String departures(View next) {
+        return (view == null ? List.<Member>of() : view.members())
+                .stream()
+                        .filter(member -> !next.ids().contains(member.id()))
+                        .map(member -> "; " + member.name() + " " + departureCause(next, member))
+                        .collect(Collectors.joining());
+    }
+
+    private String departureCause(View next, Member member) {
+        if (next.drained().contains(member.id())) {
+            return "drained";
+        }
+        return membership.listed().contains(member)
+                ? "was evicted: its broker links at " + member.link() + " do not reach every member"
+                : "was evicted: Hazelcast no longer lists it";
+    }
+
+    private long awakeMillis() {
+        return membership.pulses.awakeMillis();
+    }
+
+    private static String names(List<Member> members) {
+        return members.stream().map(Member::name).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,22 @@
+package io.skipcast.broker.internal.cluster;
+
+import io.skipcast.broker.internal.wire.Records;
+import io.skipcast.broker.internal.wire.WireWriter;
+import io.skipcast.broker.internal.wire.Writable;
+import java.util.List;
+
+/**
+ * What a data directory says of the last view that it took part in.
+ *
+ * @param lineage a random number that all the views of one cluster share
+ * @param writers the ids of the broker's earlier lives whose state the directory holds
+ */
+public record Past(long lineage, Roster roster, List<Long> writers) implements Writable {
+    /** The journal entry that holds it. */
+    public static final long JOURNAL_KEY = 0;
+
+    @Override
+    public void writeTo(WireWriter out) {
+        Records.write(this, out);
+    }
+}

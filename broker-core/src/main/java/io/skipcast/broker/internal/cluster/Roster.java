@@ -1,0 +1,43 @@
+package io.skipcast.broker.internal.cluster;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What later views must know of a view.
+ *
+ * @param generation the Skip Graph that the view routes through
+ * @param active whether the view is known to have passed its barrier
+ * @param departed those whose state the view has yet to adopt; empty once it is active
+ */
+public record Roster(long number, long generation, boolean active, List<Seat> members, List<Seat> departed) {
+    static final Comparator<Roster> BY_AGE =
+            Comparator.comparingLong(Roster::number).thenComparing(Roster::active);
+
+    Roster activated() {
+        return new Roster(number, generation, true, members, List.of());
+    }
+
+    /** Everyone who may hold a part of the cluster's state. */
+    List<Seat> holders() {
+        return Stream.concat(members.stream(), departed.stream()).toList();
+    }
+
+    boolean includes(long id) {
+        return members.stream().anyMatch(seat -> seat.id() == id);
+    }
+
+    /**
+     * Whether these brokers are more than half of the members that have not drained, or exactly half with the oldest.
+     * Any two such sets share a broker, which is what keeps two sides of a split from both serving.
+     */
+    boolean hasMajority(Collection<Long> present, Collection<Long> drained) {
+        List<Long> voters =
+                Seat.ids(members).stream().filter(id -> !drained.contains(id)).toList();
+        long votes = voters.stream().filter(present::contains).count();
+        return 2 * votes > voters.size()
+                || (votes > 0 && 2 * votes == voters.size() && present.contains(voters.get(0)));
+    }
+}

@@ -1,0 +1,26 @@
+package io.skipcast.broker.internal.cluster;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Where a broker stands in the agreement on views.
+ *
+ * @param promised the highest view number that it has agreed to
+ * @param history the last view that it knows to be active, then those it has installed since; empty for a newcomer
+ * @param past what a newcomer found in its data directory
+ * @param drained the members of its history that it knows to have left by draining
+ */
+record Standing(long lineage, long promised, List<Roster> history, Optional<Past> past, List<Long> drained) {
+    boolean newcomer() {
+        return history.isEmpty();
+    }
+
+    Roster installed() {
+        return history.get(history.size() - 1);
+    }
+
+    Optional<Roster> lastActive() {
+        return history.stream().filter(Roster::active).findFirst();
+    }
+}

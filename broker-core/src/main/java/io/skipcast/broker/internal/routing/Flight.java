@@ -1,0 +1,59 @@
+package io.skipcast.broker.internal.routing;
+
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Outcome;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A message that this broker has published, from then until every target has acknowledged it. */
+final class Flight {
+    /** The broker chosen for a shared subscription. */
+    record Pick(Filter group, long broker) {}
+
+    final Parcel parcel;
+    final @Nullable Consumer<Outcome> done;
+    /** Whether the publisher's session has journaled the message, which must be stored before anyone else sees it. */
+    boolean journaled;
+
+    boolean retainedStored;
+    /** For a second try, the groups to try. */
+    @Nullable
+    List<Filter> onlyGroups;
+    /** For a second try, the flight that waits for it. */
+    @Nullable
+    Flight firstTry;
+    /** Made once, so that routing the message again cannot give it to two members of a group. */
+    @Nullable
+    List<Pick> picks;
+
+    @Nullable
+    Route route;
+    /** The writes or acknowledgements that the current stage waits for. */
+    int awaited;
+
+    int openRetries;
+    Outcome outcome = Outcome.ACCEPTED;
+
+    Flight(Parcel parcel, @Nullable Consumer<Outcome> done) {
+        this.parcel = parcel;
+        this.done = done;
+    }
+
+    List<Filter> groupsAt(long broker) {
+        if (picks == null || picks.isEmpty()) {
+            return List.of();
+        }
+        return picks.stream()
+                .filter(pick -> pick.broker == broker)
+                .map(Pick::group)
+                .toList();
+    }
+
+    void wrote(boolean stored) {
+        awaited--;
+        if (!stored) {
+            outcome = Outcome.STORAGE_FULL;
+        }
+    }
+}

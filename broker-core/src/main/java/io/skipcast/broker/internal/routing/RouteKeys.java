@@ -1,0 +1,114 @@
+package io.skipcast.broker.internal.routing;
+
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.wire.MalformedException;
+import io.skipcast.skipgraph.Key;
+import io.skipcast.skipgraph.KeyRange;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.SortedMap;
+
+/**
+ * The layout of the Skip Graph's keys. No topic holds NUL, so it separates the fields.
+ *
+ * <pre>
+ * E topic NUL group NUL online                a subscriber of a plain topic
+ * W stem NUL rest NUL group NUL online        a subscriber of a wildcard filter, beside all others with its stem
+ * P topic NUL                                 a publisher that caches one topic's route
+ * Q prefix NUL                                a publisher that caches every route under a prefix
+ * </pre>
+ */
+final class RouteKeys {
+    private RouteKeys() {}
+
+    static Key subscriber(Interest interest) {
+        String pattern = interest.filter().pattern();
+        String stem = Topics.stem(pattern);
+        String head = stem.equals(pattern) ? "E" + pattern : "W" + stem + '\0' + pattern.substring(stem.length());
+        return key(head + '\0' + interest.filter().group() + '\0' + (interest.online() ? "1" : ""));
+    }
+
+    static Interest interest(Key subscriberKey) {
+        String[] fields = new String(subscriberKey.bytes(), StandardCharsets.UTF_8).split("\0", -1);
+        int group = fields.length - 2;
+        if (group != (fields[0].startsWith("W") ? 2 : 1) || fields[0].isEmpty()) {
+            throw new MalformedException("not a subscriber key");
+        }
+        String pattern = fields[0].substring(1) + (group == 2 ? fields[1] : "");
+        return new Interest(new Filter(pattern, fields[group]), !fields[group + 1].isEmpty());
+    }
+
+    static Key topicPublisher(String topic) {
+        return key("P" + topic + '\0');
+    }
+
+    static Key prefixPublisher(String prefix) {
+        return key("Q" + prefix + '\0');
+    }
+
+    /** The ranges that hold every subscriber key that may match one of the topics. */
+    static List<KeyRange> subscribersOf(Collection<String> topics) {
+        List<KeyRange> ranges = new ArrayList<>();
+        Set<String> stems = new LinkedHashSet<>();
+        for (String topic : topics) {
+            ranges.add(startingWith("E" + topic + '\0'));
+            stems.addAll(prefixes(topic + '/'));
+        }
+        stems.forEach(stem -> ranges.add(startingWith("W" + stem + '\0')));
+        return ranges;
+    }
+
+    /** The ranges that hold every subscriber key that may match a topic under the prefix. */
+    static List<KeyRange> subscribersUnder(String prefix) {
+        List<KeyRange> ranges = new ArrayList<>(List.of(startingWith("E" + prefix), startingWith("W" + prefix)));
+        prefixes(prefix).forEach(stem -> ranges.add(startingWith("W" + stem + '\0')));
+        return ranges;
+    }
+
+    /** The ranges that hold every publisher key whose cache a change to this pattern may affect. */
+    static List<KeyRange> publishersAffectedBy(String pattern) {
+        String stem = Topics.stem(pattern);
+        List<KeyRange> ranges = new ArrayList<>();
+        prefixes(stem).forEach(prefix -> ranges.add(KeyRange.exactly(prefixPublisher(prefix))));
+        if (stem.equals(pattern)) {
+            ranges.add(KeyRange.exactly(topicPublisher(pattern)));
+            return ranges;
+        }
+        ranges.add(startingWith("P" + stem));
+        ranges.add(startingWith("Q" + stem));
+        if (!stem.isEmpty()) {
+            // a/# matches a as well.
+            ranges.add(KeyRange.exactly(topicPublisher(stem.substring(0, stem.length() - 1))));
+        }
+        return ranges;
+    }
+
+    /** The empty prefix, then the text up to and including each slash. */
+    static List<String> prefixes(String text) {
+        List<String> prefixes = new ArrayList<>(List.of(""));
+        for (int slash = text.indexOf('/'); slash >= 0; slash = text.indexOf('/', slash + 1)) {
+            prefixes.add(text.substring(0, slash + 1));
+        }
+        return prefixes;
+    }
+
+    /** The part of a sorted map that lies in a range. */
+    static <V> SortedMap<Key, V> within(NavigableMap<Key, V> map, KeyRange range) {
+        Key to = range.to();
+        return to == null ? map.tailMap(range.from()) : map.subMap(range.from(), to);
+    }
+
+    private static KeyRange startingWith(String text) {
+        return KeyRange.prefix(key(text));
+    }
+
+    private static Key key(String text) {
+        return Key.of(text.getBytes(StandardCharsets.UTF_8));
+    }
+}

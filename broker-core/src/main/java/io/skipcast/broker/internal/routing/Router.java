@@ -1,0 +1,92 @@
+package io.skipcast.broker.internal.routing;
+
+import io.skipcast.broker.internal.cluster.Clock;
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.cluster.View;
+
+/** Assembles routing: the {@link Advertiser} for subscribers, the {@link Pipeline} for publishers, and what lies between. */
+public final class Router {
+    private final Clock clock;
+    private final Overlay overlay;
+    private final RouteCache routes;
+    private final Advertiser advertiser;
+    private final InboundStreams inbound;
+    private final Pipeline pipeline;
+    private final RoutingBarrier barrier;
+
+    public Router(Parts parts, RoutingOptions options, Recipient recipient, Pipeline.Retainer retainer) {
+        clock = parts.clock();
+        overlay = new Overlay(parts.peers(), parts.random(), this::onNotice);
+        routes = new RouteCache(overlay, parts.peers(), parts.stats(), options.cacheBytes());
+        advertiser = new Advertiser(overlay, parts.peers(), clock, options.lingerMillis());
+        inbound = new InboundStreams(parts, recipient, options.windowBytes());
+        Tree tree = new Tree(parts, options.treeDegree(), inbound::arrived);
+        pipeline = new Pipeline(parts, routes, new Departures(parts, recipient, tree), retainer);
+        barrier = new RoutingBarrier(parts, pipeline);
+    }
+
+    public Advertiser advertiser() {
+        return advertiser;
+    }
+
+    public Pipeline pipeline() {
+        return pipeline;
+    }
+
+    public RoutingBarrier barrier() {
+        return barrier;
+    }
+
+    /** How many keys this broker has in the Skip Graph. */
+    public int keyCount() {
+        return overlay.keyCount();
+    }
+
+    /** How many links those keys hold to other brokers. */
+    public long remoteLinkCount() {
+        return overlay.remoteLinkCount();
+    }
+
+    public void installed(View view) {
+        barrier.installed();
+        inbound.installed();
+        pipeline.installed();
+        routes.installed();
+        overlay.installed(view);
+        advertiser.installed();
+    }
+
+    public void activated() {
+        overlay.activated();
+    }
+
+    public void tick() {
+        long now = clock.millis();
+        advertiser.tick();
+        routes.tick(now);
+        pipeline.tick(now);
+    }
+
+    /** Does what the turn's events have made possible. False if there was nothing to do. */
+    public boolean advance() {
+        boolean moved = pipeline.advance();
+        moved |= routes.flush();
+        moved |= advertiser.flush();
+        moved |= barrier.flush();
+        return moved;
+    }
+
+    public void endTurn() {
+        overlay.endTurn();
+        inbound.endTurn();
+    }
+
+    /** Fails every open publish, and each one that follows. */
+    public void stop() {
+        pipeline.stop();
+    }
+
+    private void onNotice(byte[] payload) {
+        routes.onNotice(payload);
+    }
+}

@@ -1,0 +1,105 @@
+package io.skipcast.broker.internal.routing;
+
+import io.skipcast.broker.internal.cluster.Frames;
+import io.skipcast.broker.internal.cluster.Lane;
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.cluster.Peers;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.internal.wire.Records;
+import io.skipcast.broker.internal.wire.WireReader;
+import io.skipcast.broker.internal.wire.WireWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Carries a parcel down a tree over exactly its targets. Whoever holds it cuts the targets that are left into as many
+ * parts as the tree's degree, and hands each part to the first broker in it.
+ */
+final class Tree {
+    private static final int GROUPS_ONLY = 1;
+
+    /**
+     * @param broker the target's place in the view
+     * @param number the parcel's place in the stream from its origin to this target
+     */
+    record Target(int broker, long number, List<Filter> groups) {}
+
+    @FunctionalInterface
+    interface Arrivals {
+        void arrived(int origin, Parcel parcel, Target target);
+    }
+
+    private final Frames frames;
+    private final Peers peers;
+    private final Stats stats;
+    private final int degree;
+
+    Tree(Parts parts, int degree, Arrivals arrivals) {
+        this.frames = parts.frames();
+        this.peers = parts.peers();
+        this.stats = parts.stats();
+        this.degree = degree;
+        frames.on(Frames.Kind.PUBLISH, (from, in) -> receive(in, arrivals));
+    }
+
+    void send(int origin, Parcel parcel, List<Target> targets) {
+        int parts = Math.min(degree, targets.size());
+        for (int part = 0; part < parts; part++) {
+            int from = part * targets.size() / parts;
+            int to = (part + 1) * targets.size() / parts;
+            WireWriter out =
+                    frames.item(peers.members().get(targets.get(from).broker), Lane.PAYLOAD, Frames.Kind.PUBLISH);
+            out.writeVarLong(peers.viewNumber()).writeVarLong(origin).writeVarLong(parcel.sequence());
+            out.writeByte(parcel.groupsOnly() ? GROUPS_ONLY : 0);
+            writeAll(parcel.earlierIds(), out);
+            out.writeVarLong(to - from);
+            for (int i = from; i < to; i++) {
+                out.writeVarLong(targets.get(i).broker).writeVarLong(targets.get(i).number);
+                writeAll(targets.get(i).groups, out);
+            }
+            parcel.message().writeTo(out);
+        }
+        stats.add(Count.LINK_MESSAGES_SENT, parts);
+    }
+
+    private void receive(WireReader in, Arrivals arrivals) {
+        boolean current = in.readVarLong() == peers.viewNumber();
+        int places = current ? peers.members().size() : Integer.MAX_VALUE;
+        int origin = in.readBelow(places);
+        long sequence = in.readVarLong();
+        boolean groupsOnly = in.readBelow(2) == GROUPS_ONLY;
+        List<MessageId> earlierIds = readAll(MessageId.class, in);
+        List<Target> targets = new ArrayList<>(2);
+        for (int left = in.readCount(); left > 0; left--) {
+            targets.add(new Target(in.readBelow(places), in.readVarLong(), readAll(Filter.class, in)));
+        }
+        Envelope message = Envelope.readFrom(in);
+        // The origin routes again whatever it had open when the view changed.
+        if (current && !targets.isEmpty()) {
+            Parcel parcel = new Parcel(peers.members().get(origin), sequence, message, earlierIds, groupsOnly, "");
+            stats.add(Count.LINK_MESSAGES_RECEIVED, 1);
+            if (targets.size() > 1) {
+                send(origin, parcel, targets.subList(1, targets.size()));
+            }
+            arrivals.arrived(origin, parcel, targets.get(0));
+        }
+    }
+
+    private static void writeAll(List<? extends Record> items, WireWriter out) {
+        out.writeVarLong(items.size());
+        for (int i = 0; i < items.size(); i++) {
+            Records.write(items.get(i), out);
+        }
+    }
+
+    private static <R extends Record> List<R> readAll(Class<R> type, WireReader in) {
+        int count = in.readCount();
+        return count == 0
+                ? List.of()
+                : Stream.generate(() -> Records.read(type, in)).limit(count).toList();
+    }
+}

@@ -1,0 +1,77 @@
+package io.skipcast.broker.internal.routing;
+
+import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.skipgraph.Key;
+import io.skipcast.skipgraph.KeyRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cached routes of one topic, or of every topic under a prefix. Its publisher key makes subscribers report each
+ * change. Changes that come while the first answer is awaited are applied on top of it.
+ */
+final class Watch {
+    private static final int OVERHEAD_BYTES = 1_024;
+
+    final Key key;
+    final String name;
+    final boolean prefix;
+    /** Cleared by each sweep of the cache, which drops the watch if nothing has set it since the last. */
+    boolean used = true;
+
+    private final RouteTable table = new RouteTable();
+    private @Nullable List<Change> changesWhileLoading = new ArrayList<>();
+    private @Nullable Route topicRoute;
+
+    private record Change(Route.Holder holder, boolean added) {}
+
+    Watch(String name, boolean prefix) {
+        this.key = prefix ? RouteKeys.prefixPublisher(name) : RouteKeys.topicPublisher(name);
+        this.name = name;
+        this.prefix = prefix;
+    }
+
+    List<KeyRange> ranges() {
+        return prefix ? RouteKeys.subscribersUnder(name) : RouteKeys.subscribersOf(List.of(name));
+    }
+
+    long bytes() {
+        return OVERHEAD_BYTES + 3L * name.length() + table.bytes();
+    }
+
+    void load(List<Route.Holder> holders) {
+        List<Change> changes = Objects.requireNonNull(changesWhileLoading);
+        changesWhileLoading = null;
+        holders.forEach(holder -> change(holder, true));
+        changes.forEach(change -> change(change.holder, change.added));
+    }
+
+    void change(Route.Holder holder, boolean added) {
+        if (changesWhileLoading != null) {
+            changesWhileLoading.add(new Change(holder, added));
+        } else if (!added) {
+            table.remove(holder);
+        } else if (prefix || Topics.matches(holder.interest().filter().pattern(), name)) {
+            table.add(holder);
+        }
+        topicRoute = null;
+    }
+
+    /** Null until loaded. */
+    @Nullable
+    Route route(String topic) {
+        if (changesWhileLoading != null) {
+            return null;
+        }
+        used = true;
+        if (prefix) {
+            return table.route(topic);
+        }
+        if (topicRoute == null) {
+            topicRoute = table.route(topic);
+        }
+        return topicRoute;
+    }
+}

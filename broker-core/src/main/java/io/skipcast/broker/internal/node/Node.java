@@ -1,0 +1,316 @@
+package io.skipcast.broker.internal.node;
+
+import io.skipcast.broker.internal.cluster.Cluster;
+import io.skipcast.broker.internal.cluster.Frames;
+import io.skipcast.broker.internal.cluster.Lane;
+import io.skipcast.broker.internal.cluster.Member;
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.cluster.Peers;
+import io.skipcast.broker.internal.cluster.Serving;
+import io.skipcast.broker.internal.cluster.View;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.retained.RetainedStore;
+import io.skipcast.broker.internal.routing.Parcel;
+import io.skipcast.broker.internal.routing.Recipient;
+import io.skipcast.broker.internal.routing.Router;
+import io.skipcast.broker.internal.session.Client;
+import io.skipcast.broker.internal.session.ClientHandle;
+import io.skipcast.broker.internal.session.ClientInfo;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.session.Gateway;
+import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.Sessions;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.store.Journal;
+import io.skipcast.broker.internal.store.Ledger;
+import io.skipcast.broker.internal.wire.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One life of a broker: the cluster, routing, retained messages and sessions, wired together. Use it from one thread. */
+public final class Node {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+    private static final long STATUS_MILLIS = 1_000;
+
+    private final NodeOptions options;
+    private final NodeListener listener;
+    private final Parts parts;
+    private final RetainedStore retained;
+    private final Router router;
+    private final Sessions sessions;
+    private final Inheritance inheritance;
+    private final Cluster cluster;
+    private @Nullable Drain drain;
+    private final List<Runnable> onStopped = new ArrayList<>();
+    private boolean stopped;
+    private boolean congested;
+    private NodeStatus.State reportedState = NodeStatus.State.JOINING;
+    private long reportedView;
+    private @Nullable Member reportedLeader;
+    private long reportedAtMillis;
+    private boolean hasServed;
+
+    public Node(Member self, NodeOptions options, Surroundings outside) {
+        this.options = options;
+        this.listener = outside.listener();
+        Frames frames = new Frames(outside.network(), outside.stats());
+        Ledger ledger = new Ledger(outside.journal());
+        parts = new Parts(
+                frames,
+                new Peers(self.id(), frames),
+                new Serving(this::serving, ledger),
+                ledger,
+                outside.clock(),
+                outside.random(),
+                outside.stats());
+        retained = new RetainedStore(parts, options.retainedBytes());
+        router = new Router(parts, options.routing(), this::deliver, retained::retain);
+        sessions = new Sessions(parts, options.sessions(), router, retained, outside.queues(), outside.audiences());
+        inheritance = new Inheritance(
+                parts, outside.replicas(), sessions, retained, options.cluster().clustered());
+        cluster = new Cluster(self, inheritance.past(), options.cluster(), parts, new ViewEvents());
+    }
+
+    public Gateway gateway() {
+        return new Gateway() {
+            @Override
+            public ClientHandle connect(Client client, Login login) {
+                Dismissal refusal = drain != null
+                        ? Dismissal.SHUTTING_DOWN
+                        : stopped || cluster.unavailable() ? Dismissal.UNAVAILABLE : null;
+                return sessions.connect(client, login, refusal);
+            }
+
+            @Override
+            public void publish(Envelope message, Consumer<Outcome> done) {
+                router.pipeline().publish(message, "", done);
+            }
+        };
+    }
+
+    /** Hazelcast's member list, this broker included. */
+    public void membersChanged(List<Member> oldestFirst) {
+        if (!stopped) {
+            cluster.membersChanged(oldestFirst);
+        }
+    }
+
+    public void receive(long from, Lane lane, byte[] frame) {
+        try {
+            if (!stopped) {
+                parts.frames().receive(from, lane, frame);
+            }
+        } catch (MalformedException e) {
+            LOG.error("Dropped the rest of a frame from broker {}: {}", Long.toHexString(from), e.getMessage());
+        }
+    }
+
+    /** Call every 50 ms or so. */
+    public void tick() {
+        if (!stopped) {
+            cluster.tick();
+        }
+        if (stopped) {
+            return;
+        }
+        if (cluster.unavailable()) {
+            sessions.dismiss(Integer.MAX_VALUE, Dismissal.UNAVAILABLE);
+        }
+        long now = parts.clock().millis();
+        parts.frames().tick(now);
+        parts.ledger().tick(now);
+        router.tick();
+        sessions.tick();
+        retained.tick();
+    }
+
+    /** Call after each batch of events. All that they cause is sent and journaled here, in batches. */
+    public void endTurn() {
+        if (drain != null && !stopped) {
+            drain.advance();
+        }
+        boolean moved = true;
+        while (moved && !stopped) {
+            moved = parts.peers().deliverLocal();
+            moved |= parts.serving().release();
+            moved |= router.advance();
+            moved |= sessions.advance();
+            if (!moved) {
+                router.endTurn();
+                sessions.endTurn();
+                moved = parts.peers().deliverLocal();
+            }
+        }
+        if (!stopped) {
+            parts.frames().flush();
+            parts.ledger().journal().endTurn();
+            reportCongestion();
+            reportStatus();
+        }
+    }
+
+    /** Hands over everything and stops. {@code done} also runs if the node is stopped first. */
+    public void drain(Runnable done) {
+        if (stopped) {
+            done.run();
+            return;
+        }
+        onStopped.add(done);
+        if (drain == null) {
+            drain = new Drain(
+                    parts,
+                    cluster,
+                    router.pipeline(),
+                    sessions,
+                    options.sessions().drainPerSecond(),
+                    this::stop);
+        }
+    }
+
+    /** Stops at once. Nothing more is journaled, so the wills of the clients that it dismisses go to its heir. */
+    public void stop() {
+        if (stopped) {
+            return;
+        }
+        stopped = true;
+        parts.ledger().seal();
+        router.stop();
+        sessions.dismiss(Integer.MAX_VALUE, drain == null ? Dismissal.UNAVAILABLE : Dismissal.SHUTTING_DOWN);
+        sessions.releaseQueues();
+        reportCongestion();
+        reportStatus();
+        onStopped.forEach(Runnable::run);
+    }
+
+    public NodeStatus status() {
+        View view = cluster.view();
+        List<Member> members = view == null ? List.of() : view.members();
+        Member leader = cluster.election().leader();
+        return new NodeStatus(
+                state(),
+                cluster.waitingFor(),
+                parts.peers().viewNumber(),
+                members,
+                members.stream()
+                        .filter(member -> cluster.draining(member.id()))
+                        .map(Member::name)
+                        .collect(Collectors.toSet()),
+                leader == null ? null : leader.name(),
+                cluster.election().graph(),
+                (int) cluster.election().messagesSent(),
+                router.keyCount(),
+                (int) router.remoteLinkCount(),
+                sessions.sessionCount(),
+                sessions.subscriptionCount(),
+                retained.size());
+    }
+
+    public List<ClientInfo> clients(String afterClientId, int limit) {
+        return sessions.list(afterClientId, limit);
+    }
+
+    /** False if the client is not connected here. */
+    public boolean disconnect(String clientId) {
+        return sessions.disconnect(clientId);
+    }
+
+    /** The shape of every message that a node sends, by tag. */
+    List<String> protocol() {
+        return parts.peers().protocol();
+    }
+
+    private boolean serving() {
+        return !stopped && cluster.serving();
+    }
+
+    private Recipient.Receipt deliver(Parcel parcel, @Nullable List<Filter> groups) {
+        return sessions.recipient().deliver(parcel, groups);
+    }
+
+    private NodeStatus.State state() {
+        if (stopped) {
+            return NodeStatus.State.STOPPED;
+        } else if (drain != null) {
+            return NodeStatus.State.DRAINING;
+        } else if (serving()) {
+            return NodeStatus.State.READY;
+        }
+        return hasServed ? NodeStatus.State.PAUSED : NodeStatus.State.JOINING;
+    }
+
+    private void reportStatus() {
+        NodeStatus.State state = state();
+        long now = parts.clock().millis();
+        if (state != reportedState
+                || parts.peers().viewNumber() != reportedView
+                || !Objects.equals(cluster.election().leader(), reportedLeader)
+                || now - reportedAtMillis >= STATUS_MILLIS) {
+            hasServed |= state == NodeStatus.State.READY;
+            reportedState = state;
+            reportedView = parts.peers().viewNumber();
+            reportedLeader = cluster.election().leader();
+            reportedAtMillis = now;
+            listener.statusChanged(status());
+        }
+    }
+
+    private void reportCongestion() {
+        Journal journal = parts.ledger().journal();
+        // What a failing journal holds back does not count: the broker refuses to add to it instead.
+        long waitingBytes =
+                router.pipeline().bytes() + sessions.waitingBytes() + (journal.hasRoom() ? journal.pendingBytes() : 0);
+        long limitBytes = congested
+                ? options.routing().windowBytes() / 2
+                : options.routing().windowBytes();
+        boolean next = !stopped && waitingBytes > limitBytes;
+        if (next != congested) {
+            congested = next;
+            listener.congested(next);
+        }
+    }
+
+    private final class ViewEvents implements Cluster.Listener {
+        @Override
+        public void installed(View view) {
+            parts.stats().add(Count.VIEW_CHANGES, 1);
+            router.installed(view);
+            sessions.installed();
+            inheritance.installed(view);
+        }
+
+        @Override
+        public void adopt(View view, Runnable done) {
+            inheritance.adopt(view, done);
+        }
+
+        @Override
+        public void activated(View view) {
+            router.activated();
+            sessions.activated();
+            inheritance.activated(view);
+        }
+
+        @Override
+        public void evicted(String reason) {
+            boolean leavingAnyway = drain != null;
+            stop();
+            if (!leavingAnyway) {
+                listener.evicted(reason);
+            }
+        }
+
+        @Override
+        public void refused(String reason) {
+            stop();
+            listener.refused(reason);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.cluster.Peers;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Takes a CONNECT to its session. It claims the client id, resumes the latest copy of the session from wherever that is
+ * or starts a new one, and deletes every other copy. A new view starts each open admission again.
+ */
+final class Admissions {
+    private final Parts parts;
+    private final Peers peers;
+    private final Claims claims;
+    private final Handover handover;
+    private final Rivals rivals;
+    private final SessionTable table;
+    private final Presence presence;
+    private final Map<String, Attachment> running = new LinkedHashMap<>();
+    private final Map<String, Attachment> next = new HashMap<>();
+
+    Admissions(Parts parts, Claims claims, Handover handover, Rivals rivals, SessionTable table, Presence presence) {
+        this.parts = parts;
+        this.peers = parts.peers();
+        this.claims = claims;
+        this.handover = handover;
+        this.rivals = rivals;
+        this.table = table;
+        this.presence = presence;
+    }
+
+    boolean idle() {
+        return running.isEmpty();
+    }
+
+    void admit(Attachment attachment) {
+        String clientId = attachment.login.clientId();
+        if (running.putIfAbsent(clientId, attachment) == null) {
+            start(attachment);
+            return;
+        }
+        Attachment overtaken = next.put(clientId, attachment);
+        if (overtaken != null) {
+            presence.dismiss(overtaken, Dismissal.TAKEN_OVER);
+        }
+    }
+
+    void installed() {
+        claims.installed();
+        handover.installed();
+        List.copyOf(running.values()).forEach(this::start);
+    }
+
+    private void start(Attachment attachment) {
+        parts.serving().then(peers.inThisView(() -> {
+            if (attachment.ended()) {
+                finish(attachment);
+            } else {
+                claims.acquire(attachment.login, holdings -> decide(attachment, holdings));
+            }
+        }));
+    }
+
+    private void decide(Attachment attachment, Map<Long, Claims.Holding> holdings) {
+        Login login = attachment.login;
+        if (holdings.values().stream().anyMatch(holding -> !holding.user().equals(login.user()))) {
+            presence.dismiss(attachment, Dismissal.NOT_OWNER);
+        }
+        if (attachment.ended()) {
+            finish(attachment);
+            return;
+        }
+        Map.Entry<Long, Claims.Holding> latest = holdings.entrySet().stream()
+                .max(Comparator.comparingLong(entry -> entry.getValue().epoch()))
+                .orElse(null);
+        // The wall clock makes epochs comparable between clusters that have run apart.
+        long epoch = Math.max(
+                parts.clock().epochMillis(),
+                latest == null ? 0 : latest.getValue().epoch() + 1);
+        Admission admission = new Admission(
+                attachment,
+                epoch,
+                holdings.keySet().stream().filter(id -> id != peers.self()).toList());
+        if (latest == null || login.cleanStart() || !latest.getValue().stored()) {
+            admission.startAfresh();
+        } else if (latest.getKey() == peers.self()) {
+            admission.resumeHere();
+        } else {
+            admission.resumeFrom(latest.getKey());
+        }
+    }
+
+    private void finish(Attachment attachment) {
+        String clientId = attachment.login.clientId();
+        running.remove(clientId);
+        claims.release(clientId);
+        Attachment waiting = next.remove(clientId);
+        if (waiting != null) {
+            admit(waiting);
+        }
+    }
+
+    /** The steps after the claim. */
+    private final class Admission {
+        private final Attachment attachment;
+        private final Login login;
+        private final long epoch;
+        private final List<Long> otherHolders;
+
+        Admission(Attachment attachment, long epoch, List<Long> otherHolders) {
+            this.attachment = attachment;
+            this.login = attachment.login;
+            this.epoch = epoch;
+            this.otherHolders = otherHolders;
+        }
+
+        void startAfresh() {
+            Handover.Delete delete = new Handover.Delete(login.clientId(), true, false);
+            boolean deleted = handover.delete(delete);
+            peers.askEach(otherHolders, delete, done -> {
+                if (login.expirySeconds() > 0 && !parts.ledger().journal().hasRoom()) {
+                    presence.dismiss(attachment, Dismissal.STORAGE_FULL);
+                }
+                if (!attachment.ended()) {
+                    Session session = table.create(login);
+                    session.epoch = epoch;
+                    presence.attach(attachment, session, false, deleted);
+                }
+                finish(attachment);
+            });
+        }
+
+        void resumeHere() {
+            peers.askEach(otherHolders, new Handover.Delete(login.clientId(), false, true), done -> resume());
+        }
+
+        void resumeFrom(long owner) {
+            handover.delete(new Handover.Delete(login.clientId(), false, true));
+            handover.fetch(login, owner, fetched -> fetched.ifPresentOrElse(this::secure, this::startAfresh));
+        }
+
+        /** Until the old owner has deleted its copy there are two, and a new view must settle which is the later. */
+        private void secure(Session session) {
+            session.epoch = epoch;
+            table.save(session);
+            rivals.suspect(session);
+            parts.serving()
+                    .whenStored(peers.inThisView(() ->
+                            peers.askEach(otherHolders, new Handover.Delete(login.clientId(), false, true), done -> {
+                                rivals.clear(session);
+                                resume();
+                            })));
+        }
+
+        private void resume() {
+            Session session = table.find(login.clientId());
+            if (session != null) {
+                presence.takeOver(session, false);
+            }
+            if (session == null || table.find(login.clientId()) == null) {
+                startAfresh();
+                return;
+            }
+            if (!attachment.ended()) {
+                session.epoch = epoch;
+                presence.attach(attachment, session, true, false);
+            }
+            finish(attachment);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.retained.RetainedReads;
+import io.skipcast.broker.internal.routing.MessageId;
+import io.skipcast.broker.internal.routing.Parcel;
+import io.skipcast.broker.internal.routing.Recipient;
+import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.broker.internal.stats.Stats;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each routed message to this broker's subscribers: one copy for each session, and one for each shared group. */
+final class Dispatcher implements Recipient {
+    private static final int REMEMBERED_REFUSALS = 16_384;
+
+    private final SubscriptionIndex index;
+    private final ProgressBook progress;
+    private final QueueStore queues;
+    private final RetainedReads retained;
+    private final Audience.Factory audiences;
+    private final Stats stats;
+    private final List<Subscribers> matches = new ArrayList<>();
+    private final List<Session> merging = new ArrayList<>();
+    private final Set<Session> overflowed = new LinkedHashSet<>();
+    /** A change of view can lose a refusal on its way, so the repeat of that parcel is refused in the same way. */
+    private final Map<MessageId, Receipt> refusals = new LinkedHashMap<>();
+
+    private boolean storageFull;
+
+    Dispatcher(
+            SubscriptionIndex index,
+            ProgressBook progress,
+            QueueStore queues,
+            RetainedReads retained,
+            Audience.Factory audiences,
+            Stats stats) {
+        this.index = index;
+        this.progress = progress;
+        this.queues = queues;
+        this.retained = retained;
+        this.audiences = audiences;
+        this.stats = stats;
+    }
+
+    @Override
+    public Receipt deliver(Parcel parcel, @Nullable List<Filter> groups) {
+        storageFull = false;
+        if (progress.note(parcel) && !parcel.groupsOnly()) {
+            deliverOrdinary(parcel);
+        }
+        List<Filter> refusedGroups = progress.own.repeated ? List.of() : deliverShared(parcel, groups);
+        boolean stored = queues.commit();
+        if (stored) {
+            progress.markDirty();
+        }
+        if (progress.own.repeated) {
+            // The first copy may still be on its way to the journal.
+            Receipt first = refusals.getOrDefault(id(parcel), Receipt.PLAIN);
+            return new Receipt(true, storageFull || first.storageFull(), first.refusedGroups());
+        }
+        if (!storageFull && refusedGroups.isEmpty()) {
+            return stored ? Receipt.STORED : Receipt.PLAIN;
+        }
+        Receipt refusal = new Receipt(stored, storageFull, refusedGroups);
+        refusals.put(id(parcel), refusal);
+        if (refusals.size() > REMEMBERED_REFUSALS) {
+            refusals.remove(refusals.keySet().iterator().next());
+        }
+        return refusal;
+    }
+
+    /** Sends a new subscription its retained messages. */
+    void deliverRetained(Subscription subscription, Collection<Envelope> messages) {
+        Grant grant = new Grant(subscription.grant.maxQos(), true, subscription.grant.subscriptionIds());
+        messages.forEach(message -> give(subscription.session, message, grant, null));
+        queues.commit();
+    }
+
+    /** The sessions whose full queues call for a disconnection. That waits, since it changes the index. */
+    List<Session> takeOverflowed() {
+        List<Session> sessions = List.copyOf(overflowed);
+        overflowed.clear();
+        return sessions;
+    }
+
+    private void deliverOrdinary(Parcel parcel) {
+        if (parcel.message().retain() && progress.own.fresh) {
+            retained.observe(parcel.message());
+        }
+        matches.clear();
+        index.matchOrdinary(parcel.message().topic(), matches);
+        if (matches.size() == 1) {
+            deliverTo(matches.get(0), parcel);
+        } else if (!matches.isEmpty()) {
+            Subscribers largest =
+                    Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
+            if (!overlaps(largest)) {
+                matches.remove(largest);
+                deliverTo(largest, parcel);
+            }
+            deliverMerged(parcel);
+        }
+    }
+
+    private void deliverTo(Subscribers subscribers, Parcel parcel) {
+        Subscribers.Split split = subscribers.split(audiences);
+        if (split.audience() != null && progress.own.fresh) {
+            split.audience().deliver(parcel.message());
+        }
+        for (int i = 0; i < split.others().size(); i++) {
+            Subscription subscription = split.others().get(i);
+            if (takes(subscription, parcel)) {
+                give(subscription.session, parcel.message(), subscription.grant, parcel);
+            }
+        }
+    }
+
+    /** Whether some session is subscribed to this filter and to another that matches. */
+    private boolean overlaps(Subscribers largest) {
+        for (Subscribers other : matches) {
+            for (int i = 0; other != largest && i < other.all.size(); i++) {
+                if (other.all.get(i).session.subscriptions.containsKey(largest.filter)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void deliverMerged(Parcel parcel) {
+        for (Subscribers subscribers : matches) {
+            for (Subscription subscription : subscribers.all) {
+                Session session = subscription.session;
+                if (takes(subscription, parcel)) {
+                    if (session.merged == null) {
+                        merging.add(session);
+                    }
+                    session.merged =
+                            session.merged == null ? subscription.grant : session.merged.merge(subscription.grant);
+                }
+            }
+        }
+        for (Session session : merging) {
+            give(session, parcel.message(), Objects.requireNonNull(session.merged), parcel);
+            session.merged = null;
+        }
+        merging.clear();
+    }
+
+    private boolean takes(Subscription subscription, Parcel parcel) {
+        return subscription.active
+                && progress.of(subscription.session).fresh
+                && !(subscription.options.noLocal() && subscription.session.clientId.equals(parcel.publisher()));
+    }
+
+    /** Returns the groups that have no member here to take the message. */
+    private List<Filter> deliverShared(Parcel parcel, @Nullable List<Filter> picked) {
+        List<Filter> groups =
+                picked == null ? index.groupsMatching(parcel.message().topic()) : picked;
+        if (groups.isEmpty()) {
+            return List.of();
+        }
+        List<Filter> refused = new ArrayList<>();
+        for (Filter filter : groups) {
+            Subscribers group = index.find(filter);
+            Subscription member = group == null ? null : group.nextMember();
+            if (member == null) {
+                refused.add(filter);
+            } else {
+                give(member.session, parcel.message(), member.grant, null);
+            }
+        }
+        return refused;
+    }
+
+    /** {@code parcel} is null for a delivery that only this broker makes to the session. */
+    private void give(Session session, Envelope message, Grant grant, @Nullable Parcel parcel) {
+        if (session.client != null && (session.queue == null || grant.qos(message) == 0)) {
+            session.client.deliver(message, grant);
+        } else if (grant.qos(message) == 0) {
+            // While a session moves, its old owner does the counting.
+            stats.add(Drop.OFFLINE_AT_QOS_0, session.arrivals == null ? 1 : 0);
+        } else if (session.arrivals != null) {
+            session.arrivals.offer(new Session.Arrival(Objects.requireNonNull(parcel), grant));
+        } else if (!queues.ledger.journal().hasRoom()) {
+            storageFull = true;
+            stats.add(Drop.STORAGE_FULL, 1);
+        } else if (session.queue != null && !session.queue.offer(message, grant, parcel)) {
+            overflowed.add(session);
+        }
+    }
+
+    private static MessageId id(Parcel parcel) {
+        return new MessageId(parcel.origin(), parcel.sequence());
+    }
+}

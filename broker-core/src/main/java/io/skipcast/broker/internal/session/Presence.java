@@ -1,0 +1,110 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Parts;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Joins connections to their sessions, and parts them again. */
+final class Presence {
+    private final Parts parts;
+    private final SessionTable table;
+    private final SubscriptionIndex index;
+    private final Wills wills;
+    private final int maxInFlight;
+    private final Set<Attachment> connections = new LinkedHashSet<>();
+
+    Presence(Parts parts, SessionTable table, SubscriptionIndex index, Wills wills, int maxInFlight) {
+        this.parts = parts;
+        this.table = table;
+        this.index = index;
+        this.wills = wills;
+        this.maxInFlight = maxInFlight;
+    }
+
+    /** Every connection that has not ended, those that wait for CONNACK included, oldest first. */
+    Set<Attachment> connections() {
+        return connections;
+    }
+
+    /** Sends CONNACK once what it promises is stored. {@code deleted} says that an old stored session was ended for it. */
+    void attach(Attachment attachment, Session session, boolean resumed, boolean deleted) {
+        Login login = attachment.login;
+        attachment.session = session;
+        session.attachment = attachment;
+        session.expirySeconds = login.expirySeconds();
+        table.cameOnline(session);
+        if (login.will() != null) {
+            attachment.will = wills.arm(login, login.will());
+        }
+        if (!session.stored() && !deleted && login.will() == null) {
+            parts.serving().then(() -> accept(attachment, session, false));
+            return;
+        }
+        parts.serving().afterSync(stored -> {
+            // A client that comes back to empty its queue is the way out of a full disk.
+            if (stored || resumed) {
+                accept(attachment, session, resumed);
+            } else {
+                dismiss(attachment, Dismissal.STORAGE_FULL, false, 0);
+            }
+        });
+    }
+
+    void dismiss(Attachment attachment, Dismissal reason) {
+        dismiss(attachment, reason, true, attachment.login.expirySeconds());
+    }
+
+    /** Ends the connection that a session has, if it has one. The session may end with it. */
+    void takeOver(Session session, boolean cleanStart) {
+        if (session.attachment != null) {
+            dismiss(session.attachment, Dismissal.TAKEN_OVER);
+        }
+        wills.clientReturned(session.clientId, session.user, cleanStart);
+    }
+
+    void detach(Attachment attachment, boolean publishWill, long expirySeconds) {
+        if (attachment.ended()) {
+            return;
+        }
+        attachment.end();
+        connections.remove(attachment);
+        Session session = attachment.session;
+        if (session == null) {
+            return;
+        }
+        if (attachment.will != null && publishWill && session.client != null) {
+            wills.trigger(attachment.will, expirySeconds);
+        } else if (attachment.will != null) {
+            wills.withdraw(attachment.will);
+        }
+        session.attachment = null;
+        session.client = null;
+        if (session.queue == null || expirySeconds == 0) {
+            table.end(session);
+            return;
+        }
+        session.queue.disconnect();
+        session.expirySeconds = expirySeconds;
+        index.presenceChanged(session);
+        table.wentOffline(session, parts.clock().epochMillis());
+    }
+
+    private void dismiss(Attachment attachment, Dismissal reason, boolean publishWill, long expirySeconds) {
+        if (!attachment.ended()) {
+            detach(attachment, publishWill, expirySeconds);
+            attachment.client.dismiss(reason);
+        }
+    }
+
+    private void accept(Attachment attachment, Session session, boolean resumed) {
+        if (attachment.ended()) {
+            return;
+        }
+        session.client = attachment.client;
+        index.presenceChanged(session);
+        attachment.client.accepted(resumed, session.stored());
+        if (session.queue != null) {
+            session.queue.connect(attachment.client, Math.min(maxInFlight, attachment.login.receiveMaximum()));
+        }
+    }
+}

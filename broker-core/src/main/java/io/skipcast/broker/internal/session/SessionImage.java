@@ -1,0 +1,36 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.routing.MessageId;
+import java.util.List;
+import java.util.Optional;
+
+/** All that a stored session holds, as it moves to another broker by handover or adoption. */
+record SessionImage(
+        String clientId,
+        String user,
+        long epoch,
+        long expirySeconds,
+        long offlineSinceMillis,
+        List<Subscribe> subscriptions,
+        List<Queued> queue,
+        long lastPosition,
+        List<Received> received) {
+    enum Stage {
+        WAITING,
+        SENT,
+        /** The client has sent PUBREC. */
+        RELEASED
+    }
+
+    record Queued(long position, Envelope message, Grant grant, Stage stage) {}
+
+    /**
+     * A QoS 2 publish that the client has not released.
+     *
+     * @param unrouted the message, until every target has acknowledged it
+     * @param ids the ids under which it has been routed
+     */
+    record Received(int packetId, Optional<Envelope> unrouted, List<MessageId> ids) {}
+}

@@ -1,0 +1,155 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.broker.internal.store.Ledger;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The sessions that this broker owns, from their making to their end. It keeps their journal entries in step. */
+final class SessionTable {
+    private final Map<String, Session> sessions = new LinkedHashMap<>();
+    private final Deadlines<Session> expiries = new Deadlines<>();
+    private final SubscriptionIndex index;
+    private final QueueStore queues;
+    private final ProgressBook progress;
+    private final Publishes publishes;
+    private final Parts parts;
+    private final Ledger ledger;
+
+    SessionTable(Parts parts, SubscriptionIndex index, QueueStore queues, ProgressBook progress, Publishes publishes) {
+        this.parts = parts;
+        this.ledger = parts.ledger();
+        this.index = index;
+        this.queues = queues;
+        this.progress = progress;
+        this.publishes = publishes;
+    }
+
+    @Nullable
+    Session find(String clientId) {
+        return sessions.get(clientId);
+    }
+
+    Collection<Session> all() {
+        return sessions.values();
+    }
+
+    Session create(Login login) {
+        Session session = new Session(login.clientId(), login.user());
+        sessions.put(session.clientId, session);
+        if (login.expirySeconds() > 0) {
+            makeStored(session);
+        }
+        return session;
+    }
+
+    /** Makes a session out of an image. It already has its subscriptions. The caller commits the queued messages. */
+    void restore(Session session, SessionImage image) {
+        sessions.put(session.clientId, session);
+        session.epoch = image.epoch();
+        session.expirySeconds = image.expirySeconds();
+        makeStored(session).restore(image.queue(), image.lastPosition());
+        session.subscriptions.values().forEach(subscription -> save(subscription, subscription.options));
+        image.received().forEach(received -> publishes.restore(session, received));
+        wentOffline(
+                session, image.offlineSinceMillis() == 0 ? parts.clock().epochMillis() : image.offlineSinceMillis());
+        progress.markDirty();
+    }
+
+    SessionImage image(Session session, Map<Long, Long> cut) {
+        StoredQueue queue = Objects.requireNonNull(session.queue);
+        return new SessionImage(
+                session.clientId,
+                session.user,
+                session.epoch,
+                session.expirySeconds,
+                session.offlineSinceMillis,
+                session.subscriptions.values().stream()
+                        .map(subscription -> subscription.options)
+                        .toList(),
+                queue.export(cut),
+                queue.lastPosition(),
+                publishes.images(session));
+    }
+
+    void cameOnline(Session session) {
+        session.offlineSinceMillis = 0;
+        expiries.cancel(session);
+        save(session);
+    }
+
+    void wentOffline(Session session, long sinceMillis) {
+        session.offlineSinceMillis = sinceMillis;
+        if (session.expirySeconds != Login.NEVER_EXPIRES) {
+            expiries.set(session, sinceMillis + 1_000 * session.expirySeconds);
+        }
+        save(session);
+    }
+
+    void save(Session session) {
+        if (session.stored()) {
+            ledger.put(
+                    session.key,
+                    new Entries.SessionEntry(
+                            session.clientId,
+                            session.user,
+                            session.epoch,
+                            session.expirySeconds,
+                            session.offlineSinceMillis,
+                            progress.of(session).key));
+        }
+    }
+
+    void save(Subscription subscription, Subscribe options) {
+        if (subscription.session.stored()) {
+            subscription.key = subscription.key == Ledger.NO_KEY ? ledger.newKey() : subscription.key;
+            ledger.put(subscription.key, new Entries.SubscriptionEntry(subscription.session.key, options));
+        }
+    }
+
+    void unsubscribe(Subscription subscription) {
+        index.remove(subscription);
+        ledger.delete(subscription.key);
+    }
+
+    /** Ends a session that has no client, and counts the messages that it never got. */
+    void end(Session session) {
+        parts.stats().add(Drop.SESSION_ENDED, forget(session));
+    }
+
+    /** Lets go of a session that has no client, and says how many messages it held. */
+    int forget(Session session) {
+        if (!sessions.remove(session.clientId, session)) {
+            return 0;
+        }
+        expiries.cancel(session);
+        List.copyOf(session.subscriptions.values()).forEach(this::unsubscribe);
+        publishes.forget(session);
+        ledger.delete(session.key);
+        return session.queue == null ? 0 : session.queue.clear();
+    }
+
+    void expire() {
+        long now = parts.clock().epochMillis();
+        expiries.runDue(now, session -> {
+            if (session.custody == Session.Custody.HERE) {
+                parts.stats().add(Count.SESSIONS_EXPIRED, 1);
+                end(session);
+            } else {
+                expiries.set(session, now + 1_000);
+            }
+        });
+    }
+
+    private StoredQueue makeStored(Session session) {
+        session.key = ledger.newKey();
+        session.queue = new StoredQueue(queues, session.key);
+        return session.queue;
+    }
+}

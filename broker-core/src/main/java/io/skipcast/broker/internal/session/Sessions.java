@@ -1,0 +1,180 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.broker.internal.retained.RetainedReads;
+import io.skipcast.broker.internal.retained.RetainedStore;
+import io.skipcast.broker.internal.routing.Recipient;
+import io.skipcast.broker.internal.routing.Router;
+import io.skipcast.broker.internal.routing.RoutingBarrier;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Assembles this package, and is the node's one way into it. */
+public final class Sessions {
+    private final Parts parts;
+    private final RoutingBarrier barrier;
+    private final SubscriptionIndex index;
+    private final ProgressBook progress;
+    private final QueueStore queues;
+    private final RetainedReads retained;
+    private final Dispatcher dispatcher;
+    private final Publishes publishes;
+    private final Wills wills;
+    private final SessionTable table;
+    private final Presence presence;
+    private final Rivals rivals;
+    private final Admissions admissions;
+    private final Adoption adoption;
+    private final Attachment.Services services;
+
+    public Sessions(
+            Parts parts,
+            SessionOptions options,
+            Router router,
+            RetainedStore retainedStore,
+            QueueBudget budget,
+            Audience.Factory audiences) {
+        this.parts = parts;
+        barrier = router.barrier();
+        index = new SubscriptionIndex(router.advertiser());
+        progress = new ProgressBook(parts.ledger());
+        queues = new QueueStore(parts, budget);
+        retained = new RetainedReads(parts, retainedStore, barrier, budget.clientBytes());
+        dispatcher = new Dispatcher(index, progress, queues, retained, audiences, parts.stats());
+        publishes = new Publishes(parts, router.pipeline());
+        wills = new Wills(parts, router.pipeline());
+        table = new SessionTable(parts, index, queues, progress, publishes);
+        presence = new Presence(parts, table, index, wills, options.maxInFlight());
+        Handover handover = new Handover(parts, barrier, table, index, queues, presence);
+        rivals = new Rivals(parts, table, handover);
+        admissions = new Admissions(parts, new Claims(parts, table, wills), handover, rivals, table, presence);
+        adoption = new Adoption(table, index, queues, progress, wills, rivals, handover);
+        services = new Attachment.Services(
+                publishes,
+                new Subscribing(parts, index, table, retained, dispatcher, options.maxSubscriptions()),
+                presence);
+    }
+
+    public Recipient recipient() {
+        return dispatcher;
+    }
+
+    /** Admits a client, or turns it away if there is a {@code refusal}. */
+    public ClientHandle connect(Client client, Login login, @Nullable Dismissal refusal) {
+        Attachment attachment = new Attachment(client, login, services);
+        presence.connections().add(attachment);
+        if (refusal == null) {
+            admissions.admit(attachment);
+        } else {
+            presence.dismiss(attachment, refusal);
+        }
+        return attachment;
+    }
+
+    /** Dismisses up to {@code limit} connections, the oldest first. */
+    public void dismiss(int limit, Dismissal reason) {
+        presence.connections().stream()
+                .limit(limit)
+                .toList()
+                .forEach(attachment -> presence.dismiss(attachment, reason));
+    }
+
+    /** False if the client is not connected here. */
+    public boolean disconnect(String clientId) {
+        Session session = table.find(clientId);
+        Attachment attachment = session == null ? null : session.attachment;
+        if (attachment != null) {
+            presence.dismiss(attachment, Dismissal.ADMINISTRATIVE);
+        }
+        return attachment != null;
+    }
+
+    /** Whether no client is connected or being admitted. */
+    public boolean deserted() {
+        return presence.connections().isEmpty() && admissions.idle();
+    }
+
+    public List<ClientInfo> list(String afterClientId, int limit) {
+        return table.all().stream()
+                .filter(session -> session.clientId.compareTo(afterClientId) > 0)
+                .sorted(Comparator.comparing(session -> session.clientId))
+                .limit(limit)
+                .map(ClientInfo::of)
+                .toList();
+    }
+
+    public int sessionCount() {
+        return table.all().size();
+    }
+
+    public int subscriptionCount() {
+        return index.size();
+    }
+
+    /** The weight of the requests that wait for a subscription to be acknowledged. */
+    public long waitingBytes() {
+        return services.waitingBytes;
+    }
+
+    public void installed() {
+        admissions.installed();
+        retained.installed();
+    }
+
+    /** Adopts, from the journal of an earlier life, the client ids that pass the test. Says how many sessions it took. */
+    public int adopt(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine) {
+        return adoption.adopt(broker, journal, mine);
+    }
+
+    /** Call when all is adopted. Afterwards each session has one copy in the cluster. */
+    public void settleRivals(Runnable done) {
+        rivals.settle(done);
+    }
+
+    public void activated() {
+        rivals.activated();
+        publishes.resumeInterrupted();
+        wills.triggerAdopted();
+        barrier.pass(sequences -> progress.catchUp(parts.peers().members()));
+    }
+
+    public void tick() {
+        queues.tick();
+        if (parts.serving().now()) {
+            table.expire();
+            wills.tick();
+        }
+    }
+
+    /** Gives back the memory that the queues have drawn from the broker's budget, which outlives a node. */
+    public void releaseQueues() {
+        admissions.installed();
+        List.copyOf(table.all()).forEach(table::forget);
+    }
+
+    /** Writes down how far every queue has got. */
+    public void checkpoint() {
+        queues.checkpointAll();
+    }
+
+    /** Does what the turn's events have made possible. False if there was nothing to do. */
+    public boolean advance() {
+        List<Session> overflowed = dispatcher.takeOverflowed();
+        for (Session session : overflowed) {
+            if (session.attachment != null && session.client != null) {
+                presence.dismiss(session.attachment, Dismissal.QUEUE_FULL);
+            }
+        }
+        boolean moved = queues.flush();
+        moved |= retained.flush();
+        return moved || !overflowed.isEmpty();
+    }
+
+    public void endTurn() {
+        progress.endTurn();
+    }
+}

@@ -1,0 +1,272 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.queue.Backlog;
+import io.skipcast.broker.internal.routing.Parcel;
+import io.skipcast.broker.internal.session.SessionImage.Stage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored session's QoS 1 and 2 messages, from when they are queued until the client has acknowledged them. A message's
+ * packet id follows from its position in the queue, so it is the same after any restart or move.
+ */
+final class StoredQueue {
+    private static final int PACKET_IDS = 65_535;
+
+    private static final class Item extends Backlog.Item {
+        final long position;
+        final QueueStore.Shared shared;
+        /** Null if a handover must carry it whatever its id, because no other broker was sent it for this session. */
+        final @Nullable Parcel parcel;
+
+        Stage stage = Stage.WAITING;
+        boolean sentOnThisConnection;
+
+        Item(Envelope message, Grant grant, long position, QueueStore.Shared shared, @Nullable Parcel parcel) {
+            super(message, grant);
+            this.position = position;
+            this.shared = shared;
+            this.parcel = parcel;
+        }
+
+        int packetId() {
+            return (int) ((position - 1) % PACKET_IDS) + 1;
+        }
+    }
+
+    private final QueueStore store;
+    private final long sessionKey;
+    private final long cursorKey;
+    private final Backlog<Item> waiting;
+    private final Map<Integer, Item> inFlight = new LinkedHashMap<>();
+    private final Deque<Item> toResend = new ArrayDeque<>(0);
+    private @Nullable Client client;
+    private int quota;
+    private long inFlightBytes;
+    private long lastPosition;
+    private long sentUpTo;
+    private long firstExpiryMillis = Long.MAX_VALUE;
+
+    StoredQueue(QueueStore store, long sessionKey) {
+        this.store = store;
+        this.sessionKey = sessionKey;
+        this.cursorKey = store.ledger.newKey();
+        this.waiting = new Backlog<>(store.budget, item -> store.letGo(item.shared));
+    }
+
+    int size() {
+        return waiting.size() + inFlight.size();
+    }
+
+    long bytes() {
+        return waiting.bytes() + inFlightBytes;
+    }
+
+    long lastPosition() {
+        return lastPosition;
+    }
+
+    /** False if the queue is full and its policy is to disconnect. */
+    boolean offer(Envelope message, Grant grant, @Nullable Parcel parcel) {
+        Item item = item(message, grant, ++lastPosition, parcel);
+        if (waiting.isEmpty()
+                && toResend.isEmpty()
+                && hasRoomFor(item)
+                && message.expiresAtMillis() == Envelope.NEVER_EXPIRES) {
+            launch(item);
+            return true;
+        }
+        boolean taken = enqueue(item);
+        pump();
+        return taken;
+    }
+
+    void restore(List<SessionImage.Queued> queue, long last) {
+        for (SessionImage.Queued queued : queue) {
+            Item item = item(queued.message(), queued.grant(), queued.position(), null);
+            if (queued.stage() == Stage.WAITING) {
+                enqueue(item);
+            } else {
+                markInFlight(item, queued.stage());
+            }
+        }
+        lastPosition = last;
+        checkpoint();
+    }
+
+    /** The queue without the messages that come after their origin's sequence number in {@code cut}. */
+    List<SessionImage.Queued> export(Map<Long, Long> cut) {
+        List<Item> items = new ArrayList<>(inFlight.values());
+        waiting.forEach(item -> {
+            if (item.parcel == null
+                    || item.parcel.sequence() <= cut.getOrDefault(item.parcel.origin(), Long.MAX_VALUE)) {
+                items.add(item);
+            }
+        });
+        return items.stream()
+                .map(item -> new SessionImage.Queued(item.position, item.message, item.grant, item.stage))
+                .toList();
+    }
+
+    void connect(Client connected, int window) {
+        client = connected;
+        quota = window;
+        toResend.addAll(inFlight.values());
+        pump();
+    }
+
+    void disconnect() {
+        client = null;
+        toResend.clear();
+        inFlight.values().forEach(item -> item.sentOnThisConnection = false);
+    }
+
+    void completed(int packetId) {
+        Item item = inFlight.remove(packetId);
+        if (item == null) {
+            return;
+        }
+        if (item.sentOnThisConnection) {
+            quota++;
+        } else {
+            toResend.remove(item);
+        }
+        inFlightBytes -= item.message.weight();
+        store.letGo(item.shared);
+        store.progressed(this);
+        pump();
+    }
+
+    void received(int packetId) {
+        Item item = inFlight.get(packetId);
+        if (item != null && item.grant.qos(item.message) == 2) {
+            item.stage = Stage.RELEASED;
+            transmit(item, false);
+        } else if (client != null) {
+            client.releaseStored(packetId);
+        }
+    }
+
+    void checkpoint() {
+        store.ledger.put(
+                cursorKey,
+                new Entries.CursorEntry(sessionKey, sentUpTo, positions(Stage.SENT), positions(Stage.RELEASED)));
+    }
+
+    /** Drops what has expired. False if nothing that is left ever will. */
+    boolean sweep(long nowMillis) {
+        if (nowMillis >= firstExpiryMillis) {
+            waiting.dropExpired(nowMillis);
+            firstExpiryMillis = Long.MAX_VALUE;
+            waiting.forEach(this::noteExpiry);
+        }
+        return firstExpiryMillis != Long.MAX_VALUE;
+    }
+
+    /** Lets go of every message, and says how many there were. */
+    int clear() {
+        int size = size();
+        waiting.forEach(item -> {
+            waiting.remove(item);
+            store.letGo(item.shared);
+        });
+        inFlight.values().forEach(item -> store.letGo(item.shared));
+        inFlight.clear();
+        store.forget(this);
+        store.ledger.delete(cursorKey);
+        return size;
+    }
+
+    private Item item(Envelope message, Grant grant, long position, @Nullable Parcel parcel) {
+        return new Item(
+                message, grant, position, store.hold(message, new Entries.Place(sessionKey, position, grant)), parcel);
+    }
+
+    private boolean enqueue(Item item) {
+        if (item.message.expiresAtMillis() != Envelope.NEVER_EXPIRES) {
+            noteExpiry(item);
+            store.holdsExpiring(this);
+        }
+        return waiting.offer(item);
+    }
+
+    private void noteExpiry(Item item) {
+        if (item.message.expiresAtMillis() != Envelope.NEVER_EXPIRES) {
+            firstExpiryMillis = Math.min(firstExpiryMillis, item.message.expiresAtMillis());
+        }
+    }
+
+    private void pump() {
+        while (client != null && quota > 0 && !toResend.isEmpty()) {
+            send(toResend.removeFirst(), true);
+        }
+        while (client != null && quota > 0 && !waiting.isEmpty()) {
+            Item next = waiting.peek(store.clock.epochMillis());
+            if (next == null || !hasRoomFor(next)) {
+                return;
+            }
+            waiting.remove(next);
+            launch(next);
+        }
+    }
+
+    private boolean hasRoomFor(Item item) {
+        return client != null
+                && quota > 0
+                && inFlightBytes <= store.budget.clientBytes() / 4
+                && !inFlight.containsKey(item.packetId());
+    }
+
+    private void launch(Item item) {
+        markInFlight(item, Stage.SENT);
+        store.progressed(this);
+        send(item, false);
+    }
+
+    private void markInFlight(Item item, Stage stage) {
+        item.stage = stage;
+        inFlight.put(item.packetId(), item);
+        inFlightBytes += item.message.weight();
+        sentUpTo = item.position;
+    }
+
+    private void send(Item item, boolean duplicate) {
+        quota--;
+        item.sentOnThisConnection = true;
+        transmit(item, duplicate);
+    }
+
+    private void transmit(Item item, boolean duplicate) {
+        Client to = Objects.requireNonNull(client);
+        if (item.grant.qos(item.message) == 1) {
+            to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
+            return;
+        }
+        Stage stage = item.stage;
+        store.afterCheckpoint(this, () -> {
+            if (client != to || item.stage != stage || inFlight.get(item.packetId()) != item) {
+                return;
+            }
+            if (stage == Stage.RELEASED) {
+                to.releaseStored(item.packetId());
+            } else {
+                to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
+            }
+        });
+    }
+
+    private List<Long> positions(Stage stage) {
+        return inFlight.values().stream()
+                .filter(item -> item.stage == stage)
+                .map(item -> item.position)
+                .toList();
+    }
+}

@@ -1,0 +1,91 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Grant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The subscriptions to one filter on this broker. */
+final class Subscribers {
+    /** Below this, handing a message to each connection is no slower than keeping an audience. */
+    private static final int SMALLEST_AUDIENCE = 4;
+
+    /** Those that need no decision for each message, as one audience, and the others. */
+    record Split(@Nullable Audience audience, List<Subscription> others) {}
+
+    final Filter filter;
+    final List<Subscription> all = new ArrayList<>(1);
+    int online;
+    private int turn;
+    private @Nullable Split split;
+
+    Subscribers(Filter filter) {
+        this.filter = filter;
+    }
+
+    void add(Subscription subscription) {
+        subscription.place = all.size();
+        all.add(subscription);
+        changed();
+    }
+
+    void remove(Subscription subscription) {
+        Subscription last = all.remove(all.size() - 1);
+        if (last != subscription) {
+            last.place = subscription.place;
+            all.set(last.place, last);
+        }
+        changed();
+    }
+
+    void changed() {
+        split = null;
+    }
+
+    Split split(Audience.Factory audiences) {
+        if (split == null) {
+            split = all.size() < SMALLEST_AUDIENCE ? new Split(null, all) : prepare(audiences);
+        }
+        return split;
+    }
+
+    /** The group member whose turn it is: one that is online if there is any, else one that can queue the message. */
+    @Nullable
+    Subscription nextMember() {
+        Subscription offline = null;
+        for (int tries = all.size(); tries > 0; tries--) {
+            turn = (turn + 1) % all.size();
+            Subscription member = all.get(turn);
+            Session.Custody custody = member.session.custody;
+            if (member.active && (custody == Session.Custody.HERE || custody == Session.Custody.LEAVING)) {
+                if (member.session.client != null || online == 0) {
+                    return member;
+                }
+                offline = member;
+            }
+        }
+        return offline;
+    }
+
+    private Split prepare(Audience.Factory audiences) {
+        List<Client> clients = new ArrayList<>(all.size());
+        List<Grant> grants = new ArrayList<>(all.size());
+        List<Subscription> others = new ArrayList<>();
+        for (Subscription subscription : all) {
+            Client client = subscription.session.client;
+            if (subscription.active
+                    && client != null
+                    && !subscription.session.stored()
+                    && !subscription.options.noLocal()) {
+                clients.add(client);
+                grants.add(subscription.grant);
+            } else {
+                others.add(subscription);
+            }
+        }
+        return new Split(
+                clients.isEmpty() ? null : audiences.of(clients.toArray(Client[]::new), grants.toArray(Grant[]::new)),
+                others);
+    }
+}

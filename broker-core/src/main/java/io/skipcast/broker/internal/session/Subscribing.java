@@ -1,0 +1,154 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Countdown;
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.retained.RetainedReads;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out SUBSCRIBE and UNSUBSCRIBE. A subscription is journaled and advertised, then its retained messages are
+ * read, and then in one step it is acknowledged, gets those messages and starts to take live ones.
+ */
+final class Subscribing {
+    /** A SUBSCRIBE that has not been answered. */
+    static final class Request {
+        private final int packetId;
+        private final List<Boolean> granted = new ArrayList<>();
+        private final List<Part> parts = new ArrayList<>();
+        private boolean ready;
+        private boolean abandoned;
+
+        private Request(int packetId) {
+            this.packetId = packetId;
+        }
+
+        boolean ready() {
+            return ready;
+        }
+    }
+
+    private static final class Part {
+        final Subscription subscription;
+        final Subscribe options;
+        RetainedReads.@Nullable Read retained;
+
+        Part(Subscription subscription, Subscribe options) {
+            this.subscription = subscription;
+            this.options = options;
+        }
+    }
+
+    private final Parts parts;
+    private final SubscriptionIndex index;
+    private final SessionTable table;
+    private final RetainedReads retained;
+    private final Dispatcher dispatcher;
+    private final int maxSubscriptions;
+
+    Subscribing(
+            Parts parts,
+            SubscriptionIndex index,
+            SessionTable table,
+            RetainedReads retained,
+            Dispatcher dispatcher,
+            int maxSubscriptions) {
+        this.parts = parts;
+        this.index = index;
+        this.table = table;
+        this.retained = retained;
+        this.dispatcher = dispatcher;
+        this.maxSubscriptions = maxSubscriptions;
+    }
+
+    /** Adds the request to {@code open}, and runs {@code onReady} when it may be {@link #complete completed}. */
+    void start(Session session, int packetId, List<Subscribe> subscriptions, Queue<Request> open, Runnable onReady) {
+        Request request = new Request(packetId);
+        open.add(request);
+        Countdown steps = new Countdown(() -> parts.serving().then(() -> {
+            request.ready = true;
+            onReady.run();
+        }));
+        for (Subscribe options : subscriptions) {
+            Subscription existing = session.subscriptions.get(options.filter());
+            boolean room = session.subscriptions.size() < maxSubscriptions
+                    && (!session.stored() || parts.ledger().journal().hasRoom());
+            request.granted.add(existing != null || room);
+            if (existing != null || room) {
+                Part part = new Part(existing == null ? index.add(session, options) : existing, options);
+                request.parts.add(part);
+                if (existing == null || !existing.options.equals(options)) {
+                    save(part, steps);
+                }
+                advertise(request, part, wantsRetained(options, existing == null), steps.add());
+            }
+        }
+        steps.start();
+    }
+
+    void complete(Request request, Client client) {
+        client.subscribed(request.packetId, request.granted);
+        for (Part part : request.parts) {
+            Collection<Envelope> messages = part.retained == null ? List.of() : part.retained.close();
+            if (index.activate(part.subscription, part.options)) {
+                dispatcher.deliverRetained(part.subscription, messages);
+            }
+        }
+    }
+
+    /** The client has gone. Its session keeps the subscriptions, which are in the journal already. */
+    void abandon(Request request) {
+        request.abandoned = true;
+        for (Part part : request.parts) {
+            index.activate(part.subscription, part.options);
+            if (part.retained != null) {
+                part.retained.close();
+            }
+        }
+    }
+
+    void unsubscribe(Session session, List<Filter> filters, Consumer<List<Boolean>> done) {
+        List<Boolean> existed = new ArrayList<>();
+        for (Filter filter : filters) {
+            Subscription subscription = session.subscriptions.get(filter);
+            existed.add(subscription != null);
+            if (subscription != null) {
+                table.unsubscribe(subscription);
+            }
+        }
+        if (session.stored()) {
+            parts.serving().whenStored(() -> done.accept(existed));
+        } else {
+            done.accept(existed);
+        }
+    }
+
+    private void save(Part part, Countdown steps) {
+        if (part.subscription.session.stored()) {
+            table.save(part.subscription, part.options);
+            parts.ledger().whenStored(steps.add());
+        }
+    }
+
+    private void advertise(Request request, Part part, boolean readRetained, Runnable done) {
+        index.advertise(part.subscription, () -> {
+            if (readRetained && !request.abandoned) {
+                part.retained = retained.start(part.options.filter().pattern(), done);
+            } else {
+                done.run();
+            }
+        });
+    }
+
+    private static boolean wantsRetained(Subscribe options, boolean isNew) {
+        return !options.filter().shared()
+                && (options.sendRetained() == Subscribe.SendRetained.ALWAYS
+                        || (isNew && options.sendRetained() == Subscribe.SendRetained.IF_NEW));
+    }
+}

@@ -1,0 +1,140 @@
+package io.skipcast.broker.internal.session;
+
+import io.skipcast.broker.internal.cluster.Countdown;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.FilterTree;
+import io.skipcast.broker.internal.routing.Advertiser;
+import io.skipcast.broker.internal.routing.Interest;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. */
+final class SubscriptionIndex {
+    private final Advertiser advertiser;
+    private final FilterTree<Subscribers> ordinary = new FilterTree<>();
+    private final FilterTree<Map<String, Subscribers>> shared = new FilterTree<>();
+    private int size;
+
+    SubscriptionIndex(Advertiser advertiser) {
+        this.advertiser = advertiser;
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Adds a subscription to its session and to the index. The caller then advertises it. */
+    Subscription add(Session session, Subscribe options) {
+        Filter filter = options.filter();
+        Subscription subscription = new Subscription(session, options);
+        Subscribers subscribers = filter.shared()
+                ? shared.computeIfAbsent(filter.pattern(), pattern -> new LinkedHashMap<>(2))
+                        .computeIfAbsent(filter.group(), group -> new Subscribers(filter))
+                : ordinary.computeIfAbsent(filter.pattern(), pattern -> new Subscribers(filter));
+        subscribers.add(subscription);
+        session.subscriptions.put(filter, subscription);
+        size++;
+        recount(subscription, session.client != null);
+        return subscription;
+    }
+
+    /** Runs {@code routed} once every broker will send the subscription's messages here. */
+    void advertise(Subscription subscription, Runnable routed) {
+        Countdown keys = new Countdown(routed);
+        advertiser.want(Interest.in(subscription.filter()), keys.add());
+        if (subscription.countedOnline) {
+            advertiser.want(new Interest(subscription.filter(), true), keys.add());
+        }
+        keys.start();
+    }
+
+    void advertiseBeforeActivation(Subscription subscription) {
+        advertiser.wantBeforeActivation(Interest.in(subscription.filter()));
+    }
+
+    /** Lets a subscription take messages, with these options, unless it has been removed. */
+    boolean activate(Subscription subscription, Subscribe options) {
+        if (subscription.session.subscriptions.get(options.filter()) != subscription) {
+            return false;
+        }
+        subscription.active = true;
+        subscription.replaceOptions(options);
+        subscribersOf(subscription).changed();
+        return true;
+    }
+
+    void remove(Subscription subscription) {
+        Filter filter = subscription.filter();
+        recount(subscription, false);
+        Subscribers subscribers = subscribersOf(subscription);
+        subscribers.remove(subscription);
+        subscription.session.subscriptions.remove(filter);
+        size--;
+        if (!subscribers.all.isEmpty()) {
+            return;
+        }
+        advertiser.release(Interest.in(filter));
+        Map<String, Subscribers> groups = filter.shared() ? shared.get(filter.pattern()) : null;
+        if (groups == null) {
+            ordinary.remove(filter.pattern());
+        } else if (groups.remove(filter.group()) != null && groups.isEmpty()) {
+            shared.remove(filter.pattern());
+        }
+    }
+
+    void removeAll(Session session) {
+        List.copyOf(session.subscriptions.values()).forEach(this::remove);
+    }
+
+    /** Call when a session's client comes or goes. */
+    void presenceChanged(Session session) {
+        session.subscriptions.values().forEach(subscription -> recount(subscription, session.client != null));
+    }
+
+    void matchOrdinary(String topic, List<Subscribers> matches) {
+        ordinary.match(topic, matches);
+    }
+
+    List<Filter> groupsMatching(String topic) {
+        if (shared.isEmpty()) {
+            return List.of();
+        }
+        List<Map<String, Subscribers>> matches = new ArrayList<>();
+        shared.match(topic, matches);
+        return matches.stream()
+                .flatMap(groups -> groups.values().stream())
+                .map(group -> group.filter)
+                .toList();
+    }
+
+    @Nullable
+    Subscribers find(Filter filter) {
+        if (!filter.shared()) {
+            return ordinary.get(filter.pattern());
+        }
+        Map<String, Subscribers> groups = shared.get(filter.pattern());
+        return groups == null ? null : groups.get(filter.group());
+    }
+
+    private Subscribers subscribersOf(Subscription subscription) {
+        return Objects.requireNonNull(find(subscription.filter()));
+    }
+
+    private void recount(Subscription subscription, boolean online) {
+        if (!subscription.filter().shared() || subscription.countedOnline == online) {
+            return;
+        }
+        subscription.countedOnline = online;
+        Subscribers group = subscribersOf(subscription);
+        group.online += online ? 1 : -1;
+        if (online) {
+            advertiser.want(new Interest(group.filter, true), () -> {});
+        } else if (group.online == 0) {
+            advertiser.release(new Interest(group.filter, true));
+        }
+    }
+}

@@ -128,7 +128,9 @@ final class Connection implements PacketHandler {
 
     /** Holds back the client's later packets until a hook has answered. One that fails answers {@code onFailure}. */
     <T> void await(CompletionStage<T> stage, T onFailure, Consumer<T> then) {
-        if (stage instanceof CompletableFuture<T> ready && ready.isDone() && !ready.isCompletedExceptionally()) {
+        // The stages of completedStage() are futures too, but only a copy of one may be asked.
+        CompletableFuture<T> ready = stage instanceof CompletableFuture ? stage.toCompletableFuture() : null;
+        if (ready != null && ready.isDone() && !ready.isCompletedExceptionally()) {
             then.accept(Objects.requireNonNullElse(ready.join(), onFailure));
             return;
         }

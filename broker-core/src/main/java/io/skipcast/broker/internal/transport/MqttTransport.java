@@ -50,8 +50,8 @@ public final class MqttTransport {
     /**
      * Opens a port for MQTT over WebSocket at {@code /mqtt}, and gives its number.
      *
-     * @param allowedOrigins the origins whose pages may connect, or {@code *}. With none, pages from the broker's own
-     *     host name and from loopback may.
+     * @param allowedOrigins the origins whose pages may connect, or {@code *}. With none, pages from loopback may,
+     *     and beyond loopback those from the broker's own host name.
      * @param otherPaths answers all other requests, on any of the event loops
      */
     public Future<Integer> listenWebSocket(

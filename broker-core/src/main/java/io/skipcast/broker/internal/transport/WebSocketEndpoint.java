@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.HashMap;
@@ -19,7 +20,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,7 +57,7 @@ final class WebSocketEndpoint {
         }
         if (!PATH.equals(request.path())) {
             otherPaths.handle(request);
-        } else if (!allows(request.getHeader(HttpHeaders.ORIGIN), request.authority())) {
+        } else if (!allowsOrigin(request)) {
             loop.services().stats().add(Count.REFUSED_ORIGIN, 1);
             refuse(request, 403, "Pages from this origin may not connect.");
         } else if (!request.canUpgradeToWebSocket() || !offersMqtt(request)) {
@@ -80,17 +80,27 @@ final class WebSocketEndpoint {
     }
 
     /** Only browsers name an origin, and only they need the check: any site could use its visitors' network. */
-    private boolean allows(@Nullable String origin, @Nullable HostAndPort authority) {
+    private boolean allowsOrigin(HttpServerRequest request) {
+        String origin = request.getHeader(HttpHeaders.ORIGIN);
         if (origin == null || allowedOrigins.contains("*") || allowedOrigins.contains(plain(origin))) {
             return true;
         }
         try {
             String host = allowedOrigins.isEmpty() ? new URI(plain(origin)).getHost() : null;
-            return host != null
-                    && (LOOPBACK.contains(host) || authority != null && host.equalsIgnoreCase(authority.host()));
+            return host != null && (LOOPBACK.contains(host) || isOwnName(host, request));
         } catch (URISyntaxException e) {
             return false;
         }
+    }
+
+    /** On loopback the Host header proves nothing: any site can point a name of its own at 127.0.0.1. */
+    private static boolean isOwnName(String host, HttpServerRequest request) {
+        HostAndPort authority = request.authority();
+        InetSocketAddress local =
+                (InetSocketAddress) VertxInternals.channel(request.connection()).localAddress();
+        return authority != null
+                && host.equalsIgnoreCase(authority.host())
+                && !local.getAddress().isLoopbackAddress();
     }
 
     private static boolean offersMqtt(HttpServerRequest request) {

@@ -1,0 +1,178 @@
+package io.skipcast.broker.internal.transport;
+
+import static io.skipcast.broker.internal.mqtt.Packets.hello;
+import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.skipcast.broker.internal.gate.Credentials;
+import io.skipcast.broker.internal.gate.Gatekeeper;
+import io.skipcast.broker.internal.mqtt.PacketType;
+import io.skipcast.broker.internal.mqtt.Packets;
+import io.skipcast.broker.internal.mqtt.RawClient;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.stats.Count;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** TLS and the PROXY protocol. */
+class ListenerTest {
+    private static final Packets.Hello HELLO = hello(Version.MQTT_5, "c");
+
+    @TempDir
+    static Path directory;
+
+    private static TestIdentity broker;
+    private static TestIdentity other;
+
+    private final List<Credentials> seen = new CopyOnWriteArrayList<>();
+    private final Rig rig = new Rig(
+            credentials -> {
+                seen.add(credentials);
+                return Gatekeeper.OPEN.admit(credentials);
+            },
+            Map.of());
+
+    @BeforeAll
+    static void createCertificates() throws Exception {
+        broker = TestIdentity.create(directory, "broker");
+        other = TestIdentity.create(directory, "other");
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @Test
+    void tlsFromPemCarriesMessagesAndRefusesPlainText() throws Exception {
+        int port = listen(new Tls(new Tls.Pem(broker.certificatePem(), broker.keyPem()), null, false));
+
+        try (RawClient client =
+                        secure(port, broker.trustedBy(null)).connect(HELLO).subscribe("t", 0);
+                RawClient plain = RawClient.open(port)) {
+            assertThat(client.publish(post("t", new byte[300_000])).receive().body())
+                    .hasSize(300_000);
+            plain.greet(HELLO);
+            rig.awaitCount(Count.HANDSHAKES_FAILED, 1);
+        }
+    }
+
+    @Test
+    void aRequiredClientCertificateReachesTheGatekeeperAlsoAfterAReload() throws Exception {
+        int port = listen(new Tls(pkcs12(broker.pkcs12()), other.certificatePem(), true));
+        rig.transport.reloadTls().await();
+
+        secure(port, broker.trustedBy(other)).connect(HELLO).disconnect();
+        assertThatThrownBy(() -> secure(port, broker.trustedBy(null)).connect(HELLO))
+                .isInstanceOfAny(UncheckedIOException.class, AssertionError.class);
+
+        rig.awaitCount(Count.HANDSHAKES_FAILED, 1);
+        assertThat(seen).singleElement().extracting(ListenerTest::subject).isEqualTo("CN=other");
+    }
+
+    @Test
+    void aReloadChangesTheCertificateKeepsConnectionsAndSurvivesABrokenFile() throws Exception {
+        Path file = Files.copy(broker.pkcs12(), directory.resolve("live.p12"));
+        int port = listen(new Tls(pkcs12(file), null, false));
+        try (RawClient before = secure(port, broker.trustedBy(null)).connect(HELLO)) {
+            Files.copy(other.pkcs12(), file, REPLACE_EXISTING);
+            rig.transport.reloadTls().await();
+            Files.writeString(file, "half written");
+            assertThat(rig.transport.reloadTls().toCompletionStage()).failsWithin(Rig.PATIENCE);
+
+            for (int eachLoop = 0; eachLoop < 2; eachLoop++) {
+                secure(port, other.trustedBy(null)).connect(HELLO).disconnect();
+            }
+            before.ping();
+        }
+    }
+
+    @Test
+    void aSecureWebSocketShowsItsClientCertificate() throws Exception {
+        Listener listener =
+                new Listener("127.0.0.1", 0, new Tls(pkcs12(broker.pkcs12()), other.certificatePem(), false), false);
+        int port = rig.transport
+                .listenWebSocket(listener, List.of(), request -> {})
+                .await();
+
+        HttpClient.newBuilder()
+                .sslContext(broker.trustedBy(other))
+                .build()
+                .newWebSocketBuilder()
+                .subprotocols("mqtt")
+                .buildAsync(URI.create("wss://127.0.0.1:" + port + "/mqtt"), new WebSocket.Listener() {})
+                .join()
+                .sendBinary(ByteBuffer.wrap(HELLO.bytes()), true);
+
+        Rig.eventually(() -> assertThat(seen)
+                .singleElement()
+                .extracting(ListenerTest::subject)
+                .isEqualTo("CN=other"));
+    }
+
+    @Test
+    void aProxyHeaderNamesTheClientAndIsRequired() {
+        int port = rig.transport
+                .listenTcp(new Listener("127.0.0.1", 0, null, true))
+                .await();
+        byte[] text = "PROXY TCP4 192.0.2.7 192.0.2.1 4000 1883\r\n".getBytes(UTF_8);
+        byte[] binary = Packets.hex("0d0a0d0a000d0a515549540a 21 11 000c c0000208 c0000201 0fa1 075b");
+
+        for (byte[] header : List.of(text, binary)) {
+            try (RawClient client = RawClient.open(port)) {
+                client.send(header, HELLO.bytes()).expectSuccess(PacketType.CONNACK, 0);
+            }
+        }
+        try (RawClient direct = RawClient.open(port)) {
+            direct.greet(hello(Version.MQTT_5, "no header\r\n")).expectClosed();
+        }
+
+        assertThat(seen)
+                .extracting(client -> Handshake.describe(client.address()))
+                .containsExactly("192.0.2.7:4000", "192.0.2.8:4001");
+    }
+
+    @Test
+    void aPortInUseFailsTheListener() {
+        try (Rig second = new Rig()) {
+            assertThatThrownBy(() -> second.transport
+                            .listenTcp(Listener.plain("127.0.0.1", rig.port))
+                            .await())
+                    .isInstanceOf(BindException.class);
+        }
+    }
+
+    private int listen(Tls tls) {
+        return rig.transport.listenTcp(new Listener("127.0.0.1", 0, tls, false)).await();
+    }
+
+    private static Tls.Identity pkcs12(Path file) {
+        return new Tls.Pkcs12(file, TestIdentity.PASSWORD);
+    }
+
+    private static RawClient secure(int port, SSLContext context) throws IOException {
+        return new RawClient(context.getSocketFactory().createSocket("127.0.0.1", port));
+    }
+
+    private static String subject(Credentials credentials) {
+        return credentials.certificate().getSubjectX500Principal().getName();
+    }
+}

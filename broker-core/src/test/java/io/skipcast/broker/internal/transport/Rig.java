@@ -1,0 +1,188 @@
+package io.skipcast.broker.internal.transport;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.skipcast.broker.internal.gate.Admission;
+import io.skipcast.broker.internal.gate.ConnectionHooks;
+import io.skipcast.broker.internal.gate.Gatekeeper;
+import io.skipcast.broker.internal.gate.Permissions;
+import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.mqtt.Packets;
+import io.skipcast.broker.internal.mqtt.RawClient;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.broker.internal.session.Client;
+import io.skipcast.broker.internal.session.ClientHandle;
+import io.skipcast.broker.internal.session.Gateway;
+import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Stats;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import java.lang.reflect.RecordComponent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** A transport on two event loops, in front of a core that a test can hold up and answer for. */
+final class Rig implements Gateway, AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    final Stats stats = new Stats();
+    final QueueBudget queues = new QueueBudget(1 << 20, 64 << 20, List.of(), stats);
+    final List<String> calls = new CopyOnWriteArrayList<>();
+    final Map<String, Client> clients = new ConcurrentHashMap<>();
+    final Map<String, Login> logins = new ConcurrentHashMap<>();
+    final Loop core;
+    final MqttTransport transport;
+    final int port;
+    volatile Outcome outcome = Outcome.ACCEPTED;
+
+    private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
+    private final Map<Client, Grant> subscribers = new LinkedHashMap<>();
+    private final List<RawClient> sockets = new ArrayList<>();
+
+    Rig() {
+        this(Gatekeeper.OPEN, Map.of());
+    }
+
+    /** {@code changes} names the options that differ from the defaults. */
+    Rig(Gatekeeper gatekeeper, Map<String, Object> changes) {
+        core = Loop.create(vertx);
+        transport = new MqttTransport(core, this, gatekeeper, queues, stats, options(changes));
+        port = transport.listenTcp(Listener.plain("127.0.0.1", 0)).await();
+    }
+
+    static Gatekeeper granting(Permissions permissions, ConnectionHooks hooks) {
+        return credentials ->
+                CompletableFuture.completedFuture(new Admission.Granted("", Admission.NO_END, permissions, hooks));
+    }
+
+    static void eventually(Runnable assertion) {
+        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(5)).untilAsserted(assertion::run);
+    }
+
+    RawClient open() {
+        RawClient client = RawClient.open(port);
+        sockets.add(client);
+        return client;
+    }
+
+    RawClient connect(String clientId) {
+        return open().connect(Packets.hello(Version.MQTT_5, clientId));
+    }
+
+    void awaitCount(Count count, long expected) {
+        eventually(() -> assertThat(stats.get(count)).as(count.name()).isEqualTo(expected));
+    }
+
+    /** Every subscriber gets every message. A client whose id starts with "stored" has a stored session. */
+    @Override
+    public ClientHandle connect(Client client, Login login) {
+        clients.put(login.clientId(), client);
+        logins.put(login.clientId(), login);
+        client.accepted(false, login.clientId().startsWith("stored"));
+        return new Handle(client);
+    }
+
+    @Override
+    public void publish(Envelope message, Consumer<Outcome> done) {
+        Client[] all = subscribers.keySet().toArray(Client[]::new);
+        transport
+                .audiences()
+                .of(all, subscribers.values().toArray(Grant[]::new))
+                .deliver(message);
+        done.accept(outcome);
+    }
+
+    @Override
+    public void close() {
+        sockets.forEach(RawClient::close);
+        transport.close().await();
+        vertx.close().await();
+    }
+
+    private static TransportOptions options(Map<String, Object> changes) {
+        Map<String, Object> left = new HashMap<>(changes);
+        left.putIfAbsent("eventLoops", 2);
+        try {
+            List<Object> values = new ArrayList<>();
+            for (RecordComponent option : TransportOptions.class.getRecordComponents()) {
+                Object usual = option.getAccessor().invoke(TransportOptions.DEFAULTS);
+                values.add(Objects.requireNonNullElse(left.remove(option.getName()), usual));
+            }
+            assertThat(left).as("unknown options").isEmpty();
+            return (TransportOptions) TransportOptions.class.getConstructors()[0].newInstance(values.toArray());
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private final class Handle implements ClientHandle {
+        private final Client client;
+
+        Handle(Client client) {
+            this.client = client;
+        }
+
+        @Override
+        public void publish(Envelope message, int packetId) {
+            if (message.payload().length < 10) {
+                calls.add("publish " + new String(message.payload(), UTF_8));
+            }
+            Rig.this.publish(message, how -> {
+                if (packetId != 0) {
+                    client.published(packetId, how);
+                }
+            });
+        }
+
+        @Override
+        public void release(int packetId) {
+            client.released(packetId, true);
+        }
+
+        @Override
+        public void subscribe(int packetId, List<Subscribe> subscriptions) {
+            subscriptions.forEach(each -> subscribers.put(client, Grant.of(each.qos(), false, each.subscriptionId())));
+            client.subscribed(packetId, Collections.nCopies(subscriptions.size(), true));
+        }
+
+        @Override
+        public void unsubscribe(int packetId, List<Filter> filters) {
+            client.unsubscribed(packetId, Collections.nCopies(filters.size(), subscribers.remove(client) != null));
+        }
+
+        @Override
+        public void storedCompleted(int packetId) {
+            calls.add("completed " + packetId);
+        }
+
+        @Override
+        public void storedReceived(int packetId) {
+            client.releaseStored(packetId);
+        }
+
+        @Override
+        public void closed(boolean publishWill, long expirySeconds) {
+            subscribers.remove(client);
+            calls.add(publishWill ? "vanished" : "disconnected");
+        }
+    }
+}

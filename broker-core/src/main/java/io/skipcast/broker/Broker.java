@@ -22,7 +22,7 @@ import java.util.function.Consumer;
  * }</pre>
  *
  * <p>Methods that wait do so for at most the setting {@code embedding.wait}. They never wait on an event loop: there
- * they fail instead. Applications call this interface and do not implement it, so it may gain methods.
+ * a publish fails instead, and the others throw {@link IllegalStateException}. Applications call this interface and do not implement it, so it may gain methods.
  */
 public interface Broker extends AutoCloseable {
     static Builder builder() {
@@ -56,7 +56,8 @@ public interface Broker extends AutoCloseable {
      * must not wait asks {@link #isWritable} first.
      *
      * @return a stage that completes once every broker with a matching subscriber has the message, or fails with a
-     *     {@link PublishException}. Stages complete on one thread, which is not an event loop; keep callbacks short.
+     *     {@link PublishException}. Stages complete one at a time, off the event loops, so a callback must be short and
+     *     must not wait for another publish.
      */
     CompletionStage<Void> publish(Message message);
 
@@ -83,7 +84,7 @@ public interface Broker extends AutoCloseable {
     /** As {@link #subscribe}, for callers that must not wait. */
     CompletionStage<Subscription> subscribeAsync(String filter, Consumer<Message> handler);
 
-    /** The cluster as this broker last saw it. It does not wait. */
+    /** The cluster as this broker last saw it. It does not wait, and its counts may be a second old. */
     ClusterStatus cluster();
 
     /**

@@ -135,7 +135,7 @@ public final class Keys {
             add("cluster.lease", time("200ms", "1h"), "1500ms", "How long a broker serves without hearing a majority.");
     public static final Setting<Duration> EVICTION = add(
             "cluster.eviction-timeout",
-            time("1s", "1d"),
+            time("2s", "1d"),
             "5s",
             "How long a silent broker stays a member. Longer than the lease.");
     public static final Setting<Integer> BOOTSTRAP_SIZE =

@@ -1,0 +1,42 @@
+package io.skipcast.broker.internal.embedded;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.PublishException;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.plugins.Messages;
+import io.skipcast.broker.plugin.Origin;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One in-process publish, from the call to its answer. */
+final class Publication {
+    /** What these objects add to the weight of the message. */
+    private static final int OVERHEAD_BYTES = 192;
+
+    final Message message;
+    final Envelope envelope;
+    final Origin origin;
+    final CompletableFuture<Void> result = new CompletableFuture<>();
+    long queuedAtNanos;
+
+    @Nullable
+    PublishException failure;
+
+    Publication(Message message, Origin origin) {
+        this.message = message;
+        this.envelope = Messages.toEnvelope(message);
+        this.origin = origin;
+    }
+
+    int weight() {
+        return OVERHEAD_BYTES + envelope.weight();
+    }
+
+    void answer() {
+        if (failure == null) {
+            result.complete(null);
+        } else {
+            result.completeExceptionally(failure);
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package io.skipcast.broker.internal.embedded;
+
+import io.skipcast.broker.internal.message.Envelope;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The limits of in-process publishes.
+ *
+ * @param patience how long a publish waits for room in the buffer, and then for its turn
+ */
+public record PublishLimits(long bufferBytes, Duration patience, int messageBytes, int topicBytes, int topicLevels) {
+    /** The limit that the message breaks, or null. */
+    @Nullable
+    String brokenBy(Envelope message) {
+        byte[] topic = message.topicUtf8();
+        long bytes = (long) topic.length + message.properties().length + message.payload().length;
+        if (bytes > messageBytes) {
+            return "the message has " + bytes + " bytes, and limits.max-packet is " + messageBytes;
+        }
+        if (topic.length > topicBytes) {
+            return "the topic has " + topic.length + " bytes, and limits.topic-length is " + topicBytes;
+        }
+        int levels = 1;
+        for (byte character : topic) {
+            levels += character == '/' ? 1 : 0;
+        }
+        return levels > topicLevels
+                ? "the topic has " + levels + " levels, and limits.topic-levels is " + topicLevels
+                : null;
+    }
+}

@@ -1,0 +1,186 @@
+package io.skipcast.broker.internal.embedded;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.PublishException;
+import io.skipcast.broker.PublishException.Reason;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.plugins.Sinks;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.internal.thread.Serial;
+import io.skipcast.broker.plugin.Origin;
+import io.vertx.core.Context;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Carries publishes from any thread to the core thread, and their answers back to a worker: a batch a turn each way. */
+public final class Publisher {
+    /** The core hears of congestion between turns, and has sockets to serve. */
+    private static final int TURN_BYTES = 1 << 20;
+
+    private final Core core;
+    private final Sinks sinks;
+    private final PublishLimits limits;
+    private final Stats stats;
+    private final PublishBuffer buffer;
+    private final Serial answers;
+    private final BooleanSupplier mayWait;
+    private final AtomicBoolean handOverDue = new AtomicBoolean();
+    private final Set<Publication> awaitingSinks = ConcurrentHashMap.newKeySet();
+
+    // The rest belongs to the core thread.
+    private List<Publication> finished = new ArrayList<>();
+    private boolean handedOver;
+    private long turnBytes;
+
+    public Publisher(Core core, Sinks sinks, PublishLimits limits, Stats stats, Executor workers) {
+        this.core = core;
+        this.sinks = sinks;
+        this.limits = limits;
+        this.stats = stats;
+        this.buffer = new PublishBuffer(limits);
+        this.answers = new Serial(workers);
+        // Room is made by the thread that answers, so a callback there would wait for itself.
+        this.mayWait = () -> !Context.isOnEventLoopThread() && !answers.isCurrent();
+        core.loop().onOutput(this::endTurn);
+    }
+
+    public CompletionStage<Void> publish(Message message, Origin origin) {
+        Publication publication = new Publication(message, origin);
+        try {
+            String broken = limits.brokenBy(publication.envelope);
+            if (broken != null) {
+                throw new PublishException(Reason.TOO_LARGE, broken);
+            }
+            buffer.add(publication, mayWait);
+        } catch (PublishException e) {
+            stats.add(Count.PUBLISHES_REFUSED, 1);
+            return CompletableFuture.failedFuture(e);
+        }
+        requestHandOver();
+        return publication.result;
+    }
+
+    public boolean isWritable() {
+        return buffer.usedBytes() <= limits.bufferBytes() / 2;
+    }
+
+    public long bufferedBytes() {
+        return buffer.usedBytes();
+    }
+
+    /** Fails what has waited too long. Call it on the core thread. */
+    public void tick() {
+        long oldestAllowed = System.nanoTime() - limits.patience().toNanos();
+        List<Publication> late = buffer.takeWhile(publication -> publication.queuedAtNanos - oldestAllowed < 0);
+        if (!late.isEmpty()) {
+            stats.add(Count.PUBLISHES_REFUSED, late.size());
+            PublishException failure = core.ready().getAsBoolean()
+                    ? new PublishException(Reason.BUSY, "the cluster stayed congested for all of embedding.wait")
+                    : new PublishException(Reason.UNAVAILABLE, "the broker was not ready within embedding.wait");
+            late.forEach(publication -> finish(publication, failure));
+        }
+    }
+
+    /** Refuses new publishes. The stage completes once the earlier ones have finished. */
+    public CompletionStage<Void> drain() {
+        return buffer.close();
+    }
+
+    /** Fails what the node never had and what a sink still holds, once the node has stopped. */
+    public CompletionStage<Void> abandon() {
+        buffer.close();
+        PublishException closed = new PublishException(Reason.UNAVAILABLE, "the broker closed first");
+        List<Publication> left = buffer.takeWhile(publication -> true);
+        awaitingSinks.stream().filter(awaitingSinks::remove).forEach(left::add);
+        left.forEach(publication -> publication.failure = closed);
+        answer(left);
+        return answers.flushed();
+    }
+
+    private void requestHandOver() {
+        if (!handOverDue.get() && handOverDue.compareAndSet(false, true)) {
+            core.loop().execute(this::handOver);
+        }
+    }
+
+    private boolean coreTakesMore() {
+        return core.ready().getAsBoolean() && !core.pushingBack().getAsBoolean();
+    }
+
+    private void handOver() {
+        handedOver = true;
+        if (!coreTakesMore()) {
+            return;
+        }
+        turnBytes = 0;
+        List<Publication> batch = buffer.takeWhile(this::fitsTurn);
+        stats.add(Count.MESSAGES_RECEIVED, batch.size());
+        for (Publication publication : batch) {
+            CompletableFuture<?> sunk = sinks.offer(publication.message, publication.origin);
+            CompletableFuture<?> awaited = publication.envelope.qos() == 0 ? null : sunk;
+            core.gateway().publish(publication.envelope, outcome -> routed(publication, outcome, awaited));
+        }
+    }
+
+    private boolean fitsTurn(Publication publication) {
+        boolean fits = turnBytes < TURN_BYTES;
+        turnBytes += publication.weight();
+        return fits;
+    }
+
+    private void routed(Publication publication, Outcome outcome, @Nullable CompletableFuture<?> sunk) {
+        if (outcome == Outcome.STORAGE_FULL) {
+            finish(publication, new PublishException(Reason.STORAGE_FULL, "the disk or a storage limit is full"));
+        } else if (outcome != Outcome.ACCEPTED) {
+            finish(publication, new PublishException(Reason.UNAVAILABLE, "the broker stopped or left its cluster"));
+        } else if (sunk == null) {
+            finish(publication, null);
+        } else {
+            awaitingSinks.add(publication);
+            sunk.whenComplete((taken, failure) -> core.loop().execute(() -> sunk(publication, failure)));
+        }
+    }
+
+    private void sunk(Publication publication, @Nullable Throwable failure) {
+        if (awaitingSinks.remove(publication)) {
+            finish(
+                    publication,
+                    failure == null ? null : new PublishException(Reason.SINK_FAILED, "a sink failed: " + failure));
+        }
+    }
+
+    private void finish(Publication publication, @Nullable PublishException failure) {
+        publication.failure = failure;
+        finished.add(publication);
+    }
+
+    private void endTurn() {
+        if (!finished.isEmpty()) {
+            answer(finished);
+            finished = new ArrayList<>();
+        }
+        if (handedOver) {
+            handedOver = false;
+            handOverDue.set(false);
+        }
+        if (!handOverDue.get() && buffer.usedBytes() > 0 && coreTakesMore() && buffer.hasWaiting()) {
+            requestHandOver();
+        }
+    }
+
+    private void answer(List<Publication> batch) {
+        answers.execute(() -> {
+            buffer.release(batch.stream().mapToLong(Publication::weight).sum());
+            batch.forEach(Publication::answer);
+        });
+    }
+}

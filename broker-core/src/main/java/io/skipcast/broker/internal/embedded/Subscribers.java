@@ -1,0 +1,157 @@
+package io.skipcast.broker.internal.embedded;
+
+import io.skipcast.broker.BrokerException;
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Subscription;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.internal.thread.Deadline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The in-process subscriptions. They outlive a node: each connects again whenever the broker is ready. */
+public final class Subscribers {
+    /** How the client ids of their sessions start. */
+    static final String ID_PREFIX = "$in-process/";
+
+    private final Core core;
+    private final QueueBudget budget;
+    private final Stats stats;
+    private final Executor workers;
+    private final Duration patience;
+    private final Set<Subscriber> all = ConcurrentHashMap.newKeySet();
+    private volatile boolean closed;
+
+    // These belong to the core thread.
+    private final Set<Subscriber> inactive = new LinkedHashSet<>();
+    private final List<Inbox> toWake = new ArrayList<>();
+
+    public Subscribers(Core core, QueueBudget budget, Stats stats, Executor workers, Duration patience) {
+        this.core = core;
+        this.budget = budget;
+        this.stats = stats;
+        this.workers = workers;
+        this.patience = patience;
+        core.loop().onOutput(() -> {
+            toWake.forEach(Inbox::wake);
+            toWake.clear();
+        });
+    }
+
+    /** Whether a session is one of these, and not a network client's. */
+    public static boolean owns(String clientId, String address) {
+        return clientId.startsWith(ID_PREFIX) && address.equals("in-process");
+    }
+
+    public CompletableFuture<Subscription> subscribe(String filter, Consumer<Message> handler) {
+        Subscriber subscriber = new Subscriber(Filter.parse(filter), Objects.requireNonNull(handler, "handler"));
+        all.add(subscriber);
+        if (closed) {
+            subscriber.fail("the broker is closed", Runnable::run);
+        } else {
+            core.loop().execute(() -> {
+                inactive.add(subscriber);
+                subscriber.advance();
+            });
+        }
+        return subscriber.active;
+    }
+
+    /** Connects those that wait, and gives up on those that have waited too long. Call it on the core thread. */
+    public void tick() {
+        if (!inactive.isEmpty()) {
+            List.copyOf(inactive).forEach(Subscriber::advance);
+        }
+    }
+
+    /** Gives the handlers until the deadline for what they have been sent, and ends every subscription. */
+    public void close(Deadline deadline) {
+        closed = true;
+        all.forEach(subscriber -> deadline.await(subscriber.inbox.flushed()));
+        all.forEach(subscriber -> subscriber.fail("the broker closed first", workers));
+    }
+
+    final class Subscriber implements Subscription {
+        final Filter filter;
+        private final Inbox inbox;
+        private final CompletableFuture<Subscription> active = new CompletableFuture<>();
+        private @Nullable Deadline activeBy = Deadline.after(patience);
+        private @Nullable LocalConnection connection;
+
+        Subscriber(Filter filter, Consumer<Message> handler) {
+            this.filter = filter;
+            this.inbox = new Inbox(filter, handler, budget, stats, workers);
+        }
+
+        void activated() {
+            inactive.remove(this);
+            if (activeBy != null) {
+                activeBy = null;
+                workers.execute(() -> {
+                    if (!active.complete(this)) {
+                        close();
+                    }
+                });
+            }
+        }
+
+        void dismissed() {
+            inactive.add(this);
+        }
+
+        void deliver(Envelope message, Grant grant) {
+            if (inbox.add(message, grant)) {
+                toWake.add(inbox);
+            }
+        }
+
+        @Override
+        public long dropped() {
+            return inbox.dropped();
+        }
+
+        @Override
+        public void close() {
+            if (all.remove(this)) {
+                inbox.close();
+                core.loop().execute(() -> {
+                    inactive.remove(this);
+                    if (connection != null) {
+                        connection.close();
+                    }
+                });
+            }
+        }
+
+        private void advance() {
+            if (!all.contains(this)) {
+                inactive.remove(this);
+            } else if (activeBy != null && activeBy.passed()) {
+                fail("the broker was not ready within embedding.wait", workers);
+            } else if ((connection == null || connection.ended())
+                    && core.ready().getAsBoolean()) {
+                connection = new LocalConnection(this, core.loop());
+                connection.open(core.gateway());
+            }
+        }
+
+        private void fail(String why, Executor where) {
+            close();
+            if (!active.isDone()) {
+                where.execute(() -> active.completeExceptionally(new BrokerException(why)));
+            }
+        }
+    }
+}

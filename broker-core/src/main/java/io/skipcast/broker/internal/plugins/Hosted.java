@@ -1,0 +1,113 @@
+package io.skipcast.broker.internal.plugins;
+
+import io.skipcast.broker.BrokerException;
+import io.skipcast.broker.Plugin;
+import io.skipcast.broker.PluginContext;
+import io.skipcast.broker.PluginStatus;
+import io.skipcast.broker.internal.thread.Failures;
+import io.skipcast.broker.internal.thread.Workers;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One plugin and its health. Every call into a plugin goes through here. */
+final class Hosted {
+    final Plugin plugin;
+    final String name;
+    final Failures failures;
+    private volatile @Nullable String notRunning = "not started";
+
+    /** A call that may throw anything. */
+    @FunctionalInterface
+    interface Call {
+        void run() throws Exception;
+    }
+
+    /** How long a stage may take, and the timer that holds it to that. */
+    record Limit(Workers timer, Duration timeout) {}
+
+    Hosted(Plugin plugin) {
+        this.plugin = plugin;
+        this.name = plugin.name();
+        this.failures = new Failures("Plugin " + name);
+    }
+
+    boolean running() {
+        return notRunning == null;
+    }
+
+    void start(PluginContext context) {
+        try {
+            plugin.start(context);
+            notRunning = null;
+        } catch (Exception | Error e) {
+            notRunning = "failed to start: " + e;
+            failures.add("start", e);
+            tell("stop", plugin::stop);
+        }
+    }
+
+    void stop() {
+        if (running()) {
+            notRunning = "stopped";
+            tell("stop", plugin::stop);
+        }
+    }
+
+    void tell(String what, Call call) {
+        try {
+            call.run();
+        } catch (Exception | Error e) {
+            failures.add(what, e);
+        }
+    }
+
+    /** The plugin's answer, which fails if the plugin is not running, throws or is late. */
+    <T> CompletableFuture<T> ask(String what, Limit limit, Supplier<CompletionStage<? extends T>> call) {
+        CompletableFuture<T> answer = new CompletableFuture<>();
+        if (!running()) {
+            fail(answer, what, new BrokerException("plugin " + name + " is not running: " + notRunning));
+            return answer;
+        }
+        try {
+            call.get().whenComplete((value, failure) -> {
+                if (failure == null) {
+                    answer.complete(value);
+                } else {
+                    fail(answer, what, failure);
+                }
+            });
+        } catch (Exception | Error e) {
+            fail(answer, what, e);
+        }
+        if (!answer.isDone()) {
+            Runnable late =
+                    () -> fail(answer, what, new TimeoutException("no answer in " + limit.timeout.toMillis() + " ms"));
+            ScheduledFuture<?> alarm = limit.timer.after(limit.timeout, late);
+            answer.whenComplete((value, failure) -> alarm.cancel(false));
+        }
+        return answer;
+    }
+
+    PluginStatus status() {
+        Map<String, Object> details = new LinkedHashMap<>();
+        if (running()) {
+            tell("status", () -> details.putAll(plugin.status()));
+        }
+        return new PluginStatus(name, notRunning, Collections.unmodifiableMap(details));
+    }
+
+    private void fail(CompletableFuture<?> answer, String what, Throwable failure) {
+        if (!answer.isDone()) {
+            failures.add(what, failure);
+            answer.completeExceptionally(failure);
+        }
+    }
+}

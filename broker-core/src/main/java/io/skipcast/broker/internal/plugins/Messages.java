@@ -1,0 +1,76 @@
+package io.skipcast.broker.internal.plugins;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.mqtt.MessageProperties;
+import io.skipcast.broker.internal.mqtt.UserProperty;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Converts between the public form of a message and the broker's own. */
+public final class Messages {
+    private Messages() {}
+
+    public static Envelope toEnvelope(Message message) {
+        long expiresAt = message.expiry()
+                .map(expiry -> System.currentTimeMillis() + expiry.toMillis())
+                .orElse(Envelope.NEVER_EXPIRES);
+        return new Envelope(
+                message.topic(),
+                message.topic().getBytes(StandardCharsets.UTF_8),
+                message.payload(),
+                message.qos().level(),
+                message.retain(),
+                encodeProperties(message),
+                expiresAt);
+    }
+
+    public static Message toMessage(Envelope envelope) {
+        return toMessage(envelope, envelope.retain());
+    }
+
+    public static Message toMessage(Envelope envelope, boolean retain) {
+        Message.Builder message = Message.builder(envelope.topic())
+                .payload(envelope.payload())
+                .qos(Qos.of(envelope.qos()))
+                .retain(retain);
+        if (envelope.expiresAtMillis() != Envelope.NEVER_EXPIRES) {
+            long leftMillis = envelope.expiresAtMillis() - System.currentTimeMillis();
+            // A broker whose clock runs ahead can leave more than MQTT's longest expiry.
+            message.expiry(Duration.ofMillis(Math.min(Math.max(0, leftMillis), 0xFFFF_FFFFL * 1000)));
+        }
+        if (envelope.properties().length > 0) {
+            MessageProperties properties = MessageProperties.decode(envelope.properties());
+            message.utf8(properties.utf8Payload());
+            Optional.ofNullable(properties.contentType()).ifPresent(message::contentType);
+            Optional.ofNullable(properties.responseTopic()).ifPresent(message::responseTopic);
+            Optional.ofNullable(properties.correlationData()).ifPresent(message::correlationData);
+            properties.userProperties().forEach(pair -> message.userProperty(pair.name(), pair.value()));
+        }
+        return message.build();
+    }
+
+    private static byte[] encodeProperties(Message message) {
+        boolean plain = !message.utf8()
+                && message.contentType().isEmpty()
+                && message.responseTopic().isEmpty()
+                && message.correlationData().isEmpty()
+                && message.userProperties().isEmpty();
+        if (plain) {
+            return Envelope.NO_PROPERTIES;
+        }
+        List<UserProperty> pairs = new ArrayList<>(message.userProperties().size());
+        message.userProperties().forEach(pair -> pairs.add(new UserProperty(pair.name(), pair.value())));
+        return new MessageProperties(
+                        message.utf8(),
+                        message.contentType().orElse(null),
+                        message.responseTopic().orElse(null),
+                        message.correlationData().orElse(null),
+                        pairs)
+                .encode();
+    }
+}

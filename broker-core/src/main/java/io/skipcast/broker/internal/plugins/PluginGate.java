@@ -1,0 +1,140 @@
+package io.skipcast.broker.internal.plugins;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.skipcast.broker.internal.gate.Admission;
+import io.skipcast.broker.internal.gate.ConnectionHooks;
+import io.skipcast.broker.internal.gate.Credentials;
+import io.skipcast.broker.internal.gate.Gatekeeper;
+import io.skipcast.broker.internal.gate.Permissions;
+import io.skipcast.broker.internal.link.HostPort;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.broker.plugin.Authenticator;
+import io.skipcast.broker.plugin.Identity;
+import io.skipcast.broker.plugin.Verdict;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** Lets clients in as the plugins say. Whatever goes wrong in a plugin refuses the client. */
+public final class PluginGate implements Gatekeeper {
+    final Plugins plugins;
+    final Sinks sinks;
+    final Hosted.Limit limit;
+    final List<EventQueue> events;
+    private final boolean allowAnonymous;
+    private volatile boolean open;
+
+    public PluginGate(
+            Plugins plugins,
+            Sinks sinks,
+            Workers workers,
+            MeterRegistry meters,
+            Duration timeout,
+            boolean allowAnonymous) {
+        this.plugins = plugins;
+        this.sinks = sinks;
+        this.limit = new Hosted.Limit(workers, timeout);
+        this.allowAnonymous = allowAnonymous;
+        this.events = plugins.listeners.stream()
+                .map(listener -> new EventQueue(listener, workers, meters))
+                .toList();
+    }
+
+    /** Until the plugins have started, every client is told to try again. */
+    public void open() {
+        open = true;
+    }
+
+    /** Completes once the listeners have heard the events so far. */
+    public CompletionStage<Void> eventsFlushed() {
+        return CompletableFuture.allOf(events.stream().map(EventQueue::flushed).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    public CompletionStage<Admission> admit(Credentials credentials) {
+        if (!open) {
+            return completedFuture(Admission.Refused.UNAVAILABLE);
+        }
+        Presented presented = new Presented(credentials);
+        CompletableFuture<Verdict> verdict = completedFuture(Verdict.abstain());
+        for (Role<Authenticator> next : plugins.authenticators) {
+            verdict = verdict.thenCompose(soFar -> soFar instanceof Verdict.Abstain
+                    ? next.host().ask("authenticate", limit, () -> next.plugin().authenticate(presented))
+                    : completedFuture(soFar));
+        }
+        return verdict.thenCompose(last -> admission(presented, last))
+                .exceptionally(failure -> Admission.Refused.NOT_AUTHORIZED);
+    }
+
+    private CompletionStage<Admission> admission(Presented client, @Nullable Verdict verdict) {
+        if (verdict instanceof Verdict.Allow allow) {
+            Instant expiry = allow.expiry();
+            return expiry == null || expiry.isAfter(Instant.ofEpochMilli(Admission.NO_END))
+                    ? grant(client, allow.user(), Admission.NO_END)
+                    : grant(client, allow.user(), expiry.toEpochMilli());
+        }
+        if (verdict instanceof Verdict.Abstain && allowAnonymous) {
+            return grant(client, "", Admission.NO_END);
+        }
+        return completedFuture(
+                client.username().isPresent() ? Admission.Refused.BAD_CREDENTIALS : Admission.Refused.NOT_AUTHORIZED);
+    }
+
+    private CompletionStage<Admission> grant(Presented client, String user, long endsAtMillis) {
+        if (plugins.authorizers.isEmpty()
+                && plugins.interceptors.isEmpty()
+                && plugins.sinks.isEmpty()
+                && events.isEmpty()) {
+            return completedFuture(new Admission.Granted(user, endsAtMillis, Permissions.ALL, ConnectionHooks.NONE));
+        }
+        PluginHooks hooks = new PluginHooks(this, new Identity(client.clientId(), user, client.address()));
+        Admission granted = new Admission.Granted(user, endsAtMillis, Permissions.ALL, hooks);
+        Envelope will = client.shown.will();
+        return will == null
+                ? completedFuture(granted)
+                : hooks.mayPublish(will.topic())
+                        .thenApply(allowed -> allowed ? granted : Admission.Refused.NOT_AUTHORIZED);
+    }
+
+    /** Not a record, whose {@code toString} would show what the client presented. */
+    private static final class Presented implements io.skipcast.broker.plugin.Credentials {
+        private final Credentials shown;
+
+        Presented(Credentials shown) {
+            this.shown = shown;
+        }
+
+        @Override
+        public String clientId() {
+            return shown.clientId();
+        }
+
+        @Override
+        public Optional<String> username() {
+            return Optional.ofNullable(shown.user());
+        }
+
+        @Override
+        public Optional<byte[]> password() {
+            return Optional.ofNullable(shown.password());
+        }
+
+        @Override
+        public Optional<X509Certificate> certificate() {
+            return Optional.ofNullable(shown.certificate());
+        }
+
+        @Override
+        public String address() {
+            return new HostPort(shown.address().getHostString(), shown.address().getPort()).toString();
+        }
+    }
+}

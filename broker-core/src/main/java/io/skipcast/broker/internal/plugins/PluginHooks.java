@@ -1,0 +1,130 @@
+package io.skipcast.broker.internal.plugins;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.gate.ConnectionHooks;
+import io.skipcast.broker.internal.gate.Verdict;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.broker.plugin.Authorizer;
+import io.skipcast.broker.plugin.ClientListener;
+import io.skipcast.broker.plugin.Identity;
+import io.skipcast.broker.plugin.Interceptor;
+import io.skipcast.broker.plugin.Origin;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Shows one connection to the plugins. */
+final class PluginHooks implements ConnectionHooks {
+    private final PluginGate gate;
+    private final Identity client;
+    private final Origin origin;
+
+    PluginHooks(PluginGate gate, Identity client) {
+        this.gate = gate;
+        this.client = client;
+        this.origin = new Origin(Origin.Kind.CLIENT, client.clientId());
+    }
+
+    CompletableFuture<Boolean> mayPublish(String topic) {
+        return allAgree("mayPublish", authorizer -> authorizer.mayPublish(client, topic));
+    }
+
+    @Override
+    public @Nullable CompletionStage<Verdict> intercept(Envelope message) {
+        boolean wanted = Role.anyWants(gate.plugins.interceptors, message.topic());
+        if (!wanted && gate.plugins.authorizers.isEmpty()) {
+            return null;
+        }
+        CompletableFuture<Boolean> allowed = mayPublish(message.topic());
+        if (!wanted && allowed.getNow(false)) {
+            return null;
+        }
+        return allowed.thenCompose(yes -> {
+            if (!yes) {
+                return completedFuture(Verdict.Stop.NOT_AUTHORIZED);
+            }
+            return wanted ? intercepted(message) : completedFuture(new Verdict.Pass(message));
+        });
+    }
+
+    @Override
+    public @Nullable CompletionStage<?> sink(Envelope message) {
+        return gate.sinks.want(message.topic()) ? gate.sinks.offer(Messages.toMessage(message), origin) : null;
+    }
+
+    @Override
+    public @Nullable CompletionStage<Boolean> authorize(Subscribe subscription) {
+        String filter = subscription.filter().pattern();
+        return gate.plugins.authorizers.isEmpty()
+                ? null
+                : allAgree("maySubscribe", authorizer -> authorizer.maySubscribe(client, filter));
+    }
+
+    @Override
+    public void connected(boolean sessionPresent) {
+        announce("", listener -> listener.connected(client));
+    }
+
+    @Override
+    public void subscribed(Subscribe subscription) {
+        String filter = subscription.filter().toString();
+        announce(filter, listener -> listener.subscribed(client, filter, Qos.of(subscription.qos())));
+    }
+
+    @Override
+    public void unsubscribed(Filter gone) {
+        String filter = gone.toString();
+        announce(filter, listener -> listener.unsubscribed(client, filter));
+    }
+
+    @Override
+    public void disconnected(boolean graceful, String reason) {
+        announce("", listener -> listener.disconnected(client));
+    }
+
+    private void announce(String filter, Consumer<ClientListener> event) {
+        int textLength = client.clientId().length() + client.user().length() + filter.length();
+        gate.events.forEach(queue -> queue.add(textLength, event));
+    }
+
+    /** Never fails: a failure is a refusal. */
+    private CompletableFuture<Boolean> allAgree(String what, Function<Authorizer, CompletionStage<Boolean>> question) {
+        CompletableFuture<Boolean> agreed = completedFuture(true);
+        for (Role<Authorizer> next : gate.plugins.authorizers) {
+            agreed = agreed.thenCompose(soFar -> soFar
+                    ? next.host()
+                            .<Boolean>ask(what, gate.limit, () -> question.apply(next.plugin()))
+                            .handle((answer, failure) -> Boolean.TRUE.equals(answer))
+                    : completedFuture(false));
+        }
+        return agreed;
+    }
+
+    private CompletableFuture<Verdict> intercepted(Envelope original) {
+        CompletableFuture<Optional<Message>> result = completedFuture(Optional.of(Messages.toMessage(original)));
+        for (Role<Interceptor> next : gate.plugins.interceptors) {
+            result = result.thenCompose(soFar -> soFar.isPresent()
+                            && next.wants(soFar.get().topic())
+                    ? next.host()
+                            .ask("intercept", gate.limit, () -> next.plugin().intercept(client, soFar.get()))
+                    : completedFuture(soFar));
+        }
+        return result.thenApply(
+                        last -> last.map(message -> pass(message, original)).orElse(Verdict.Stop.REJECTED))
+                .exceptionally(failure -> Verdict.Stop.REJECTED);
+    }
+
+    private static Verdict pass(Message message, Envelope original) {
+        Qos sent = Qos.of(original.qos());
+        return new Verdict.Pass(Messages.toEnvelope(
+                message.qos() == sent ? message : message.toBuilder().qos(sent).build()));
+    }
+}

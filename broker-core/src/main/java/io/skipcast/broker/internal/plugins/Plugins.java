@@ -1,0 +1,131 @@
+package io.skipcast.broker.internal.plugins;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.skipcast.broker.ConfigException;
+import io.skipcast.broker.Plugin;
+import io.skipcast.broker.PluginContext;
+import io.skipcast.broker.PluginStatus;
+import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.broker.internal.thread.Failures;
+import io.skipcast.broker.plugin.Authenticator;
+import io.skipcast.broker.plugin.Authorizer;
+import io.skipcast.broker.plugin.ClientListener;
+import io.skipcast.broker.plugin.Interceptor;
+import io.skipcast.broker.plugin.PlacementPolicy;
+import io.skipcast.broker.plugin.Sink;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker's configured plugins, sorted by the parts that they play. Making one starts nothing. */
+public final class Plugins {
+    private static final Logger LOG = LoggerFactory.getLogger(Plugins.class);
+
+    final List<Role<Authenticator>> authenticators;
+    final List<Role<Authorizer>> authorizers;
+    final List<Role<Interceptor>> interceptors;
+    final List<Role<Sink>> sinks;
+    final List<Role<ClientListener>> listeners;
+    private final List<Role<PlacementPolicy>> policies;
+    private final List<Hosted> all;
+
+    public Plugins(List<Plugin> plugins) {
+        all = plugins.stream().map(Hosted::new).toList();
+        authenticators = roles(Authenticator.class, plugin -> List.of());
+        authorizers = roles(Authorizer.class, plugin -> List.of());
+        interceptors = roles(Interceptor.class, Interceptor::interceptFilters);
+        sinks = roles(Sink.class, Sink::sinkFilters);
+        listeners = roles(ClientListener.class, plugin -> List.of());
+        policies = roles(PlacementPolicy.class, plugin -> List.of());
+        if (policies.size() > 1) {
+            throw new ConfigException("plugins " + policies.get(0).host().name + " and "
+                    + policies.get(1).host().name + " are both placement policies; keep one");
+        }
+    }
+
+    public boolean authenticates() {
+        return !authenticators.isEmpty();
+    }
+
+    /** The plugin that replaces {@code placement.policy}, in the planner's terms. */
+    public Optional<io.skipcast.placement.PlacementPolicy> placementPolicy() {
+        return policies.stream().findFirst().map(PluginPolicy::new);
+    }
+
+    /** Starts each in turn, with the context made for its name. */
+    public void start(MeterRegistry meters, Function<String, PluginContext> contexts) {
+        for (Hosted hosted : all) {
+            FunctionCounter.builder("skipcast.plugin.failures", hosted.failures, Failures::count)
+                    .description("Calls into a plugin that threw, failed or timed out")
+                    .tag("plugin", hosted.name)
+                    .register(meters);
+            hosted.start(contexts.apply(hosted.name));
+        }
+    }
+
+    /** Tells all at once, so that a slow one does not use up the others' time. */
+    public void beforeDrain(Executor workers, Deadline deadline) {
+        Map<Hosted, CompletableFuture<Void>> calls = new LinkedHashMap<>();
+        for (Hosted hosted : all) {
+            if (hosted.running()) {
+                Runnable call = () -> hosted.tell("beforeDrain", hosted.plugin::beforeDrain);
+                calls.put(hosted, CompletableFuture.runAsync(call, workers));
+            }
+        }
+        calls.forEach((hosted, call) -> await(hosted, "beforeDrain", call, deadline));
+    }
+
+    /** Stops them in the reverse order of their start, each within the limit. */
+    public void stop(Executor workers, Duration limit) {
+        for (int i = all.size() - 1; i >= 0; i--) {
+            Hosted hosted = all.get(i);
+            await(hosted, "stop", CompletableFuture.runAsync(hosted::stop, workers), Deadline.after(limit));
+        }
+    }
+
+    public List<PluginStatus> status() {
+        return all.stream().map(Hosted::status).toList();
+    }
+
+    private static void await(Hosted hosted, String what, CompletableFuture<Void> call, Deadline deadline) {
+        if (!deadline.await(call)) {
+            LOG.warn("Plugin {} did not return from {} in time; closing without it", hosted.name, what);
+        }
+    }
+
+    private <P> List<Role<P>> roles(Class<P> part, Function<P, List<String>> filters) {
+        return all.stream()
+                .filter(hosted -> part.isInstance(hosted.plugin))
+                .map(hosted -> {
+                    P plugin = part.cast(hosted.plugin);
+                    return new Role<>(hosted, plugin, checked(hosted, () -> filters.apply(plugin)));
+                })
+                .toList();
+    }
+
+    private static List<String> checked(Hosted hosted, Supplier<List<String>> source) {
+        List<String> filters;
+        try {
+            filters = List.copyOf(source.get());
+        } catch (RuntimeException e) {
+            throw new ConfigException("plugin " + hosted.name + " could not give its filters: " + e);
+        }
+        for (String filter : filters) {
+            String problem = Topics.filterProblem(filter);
+            if (problem != null) {
+                throw new ConfigException("plugin " + hosted.name + ", filter \"" + filter + "\": " + problem);
+            }
+        }
+        return filters;
+    }
+}

@@ -1,0 +1,39 @@
+package io.skipcast.broker.internal.plugins;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.broker.plugin.Origin;
+import io.skipcast.broker.plugin.Sink;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Hands publishes to the sinks that want them. Safe to use from any thread. */
+public final class Sinks {
+    private final List<Role<Sink>> sinks;
+    private final Hosted.Limit limit;
+
+    public Sinks(Plugins plugins, Workers timer, Duration timeout) {
+        this.sinks = plugins.sinks;
+        this.limit = new Hosted.Limit(timer, timeout);
+    }
+
+    boolean want(String topic) {
+        return Role.anyWants(sinks, topic);
+    }
+
+    /** A stage that completes once all of them have the message, or null if none wants it. */
+    public @Nullable CompletableFuture<?> offer(Message message, Origin origin) {
+        CompletableFuture<?> all = null;
+        for (int i = 0; i < sinks.size(); i++) {
+            Role<Sink> sink = sinks.get(i);
+            if (sink.wants(message.topic())) {
+                CompletableFuture<Object> taken =
+                        sink.host().ask("accept", limit, () -> sink.plugin().accept(message, origin));
+                all = all == null ? taken : CompletableFuture.allOf(all, taken);
+            }
+        }
+        return all;
+    }
+}

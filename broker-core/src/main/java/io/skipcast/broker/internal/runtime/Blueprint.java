@@ -1,0 +1,83 @@
+package io.skipcast.broker.internal.runtime;
+
+import io.skipcast.broker.Plugin;
+import io.skipcast.broker.internal.config.Keys;
+import io.skipcast.broker.internal.config.Setting;
+import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.config.Sources;
+import io.skipcast.broker.internal.link.ClusterSecret;
+import io.skipcast.broker.internal.plugins.Plugins;
+import io.skipcast.broker.internal.transport.Tls;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** All that can be known of a broker before it starts, with the checks that span several settings. */
+record Blueprint(
+        Settings settings,
+        Plugins plugins,
+        boolean allowAnonymous,
+        @Nullable Tls tls,
+        ClusterSecret secret) {
+    static Blueprint of(Sources sources, List<Plugin> given) {
+        Settings settings = sources.load(given);
+        Plugins plugins = new Plugins(given);
+        if (settings.get(Keys.LEASE).compareTo(settings.get(Keys.EVICTION)) >= 0) {
+            throw settings.error(Keys.LEASE, "it must be shorter than cluster.eviction-timeout");
+        }
+        return new Blueprint(
+                settings, plugins, allowAnonymous(settings, plugins), TlsFiles.read(settings), secret(settings));
+    }
+
+    static boolean clustered(Settings settings) {
+        return !settings.get(Keys.JOIN).isEmpty();
+    }
+
+    /** The setting that says where the cluster and link ports listen. */
+    static Setting<String> clusterBind(Settings settings) {
+        return settings.find(Keys.CLUSTER_BIND).isPresent() ? Keys.CLUSTER_BIND : Keys.BIND;
+    }
+
+    private static boolean allowAnonymous(Settings settings, Plugins plugins) {
+        boolean loopback = isLoopback(settings, Keys.BIND);
+        boolean allowed = settings.find(Keys.ALLOW_ANONYMOUS).orElse(loopback && !plugins.authenticates());
+        boolean listens = Listeners.CLIENT_PORTS.values().stream()
+                .anyMatch(port -> settings.find(port).isPresent());
+        if (listens && !loopback && !allowed && !plugins.authenticates()) {
+            throw settings.error(
+                    Keys.BIND,
+                    "anyone who can reach " + settings.get(Keys.BIND)
+                            + " could connect; set up authentication, or set auth.allow-anonymous to true");
+        }
+        return allowed;
+    }
+
+    private static ClusterSecret secret(Settings settings) {
+        Path file = settings.find(Keys.SECRET_FILE).orElse(null);
+        if (file != null) {
+            try {
+                return ClusterSecret.read(file);
+            } catch (IOException e) {
+                throw settings.error(Keys.SECRET_FILE, String.valueOf(e.getMessage()));
+            }
+        }
+        Setting<String> bind = clusterBind(settings);
+        if (clustered(settings) && !isLoopback(settings, bind)) {
+            throw settings.error(
+                    bind,
+                    "a cluster beyond loopback needs cluster.secret-file: the same long, random text on every broker");
+        }
+        return ClusterSecret.NONE;
+    }
+
+    private static boolean isLoopback(Settings settings, Setting<String> host) {
+        try {
+            return InetAddress.getByName(settings.get(host)).isLoopbackAddress();
+        } catch (UnknownHostException e) {
+            throw settings.error(host, "no address is known for " + settings.get(host));
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package io.skipcast.broker.internal.runtime;
+
+import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.config.Keys;
+import io.skipcast.broker.internal.config.Setting;
+import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.disk.Fsync;
+import io.skipcast.broker.internal.embedded.PublishLimits;
+import io.skipcast.broker.internal.node.NodeOptions;
+import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.broker.internal.routing.RoutingOptions;
+import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.SessionOptions;
+import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.internal.store.JournalOptions;
+import io.skipcast.broker.internal.transport.TransportOptions;
+import java.time.Duration;
+
+/** Turns settings into the options of each part. */
+final class Options {
+    private Options() {}
+
+    static int eventLoops(Settings settings) {
+        return settings.find(Keys.EVENT_LOOPS).orElse(Runtime.getRuntime().availableProcessors());
+    }
+
+    /**
+     * @param evictedFrom the size of the view from which the broker was last evicted, or 0. Such a broker may be on the
+     *     small side of a split, so it must not found a cluster of its own, even where no data directory tells it so.
+     */
+    static NodeOptions node(Settings settings, int evictedFrom) {
+        boolean continueOnSplit = settings.get(Keys.ON_SPLIT).equals("continue");
+        boolean mayFound = evictedFrom == 0 || continueOnSplit;
+        ClusterOptions cluster = new ClusterOptions(
+                Blueprint.clustered(settings),
+                settings.get(Keys.LEASE).toMillis(),
+                settings.get(Keys.EVICTION).toMillis(),
+                continueOnSplit,
+                Math.max(settings.get(Keys.BOOTSTRAP_SIZE), mayFound ? 1 : evictedFrom / 2 + 1),
+                settings.get(Keys.FORCE_START) && mayFound);
+        RoutingOptions routing = new RoutingOptions(
+                settings.get(Keys.TREE_DEGREE),
+                settings.get(Keys.ROUTE_CACHE),
+                settings.get(Keys.ROUTE_WINDOW),
+                settings.get(Keys.ROUTE_LINGER).toMillis());
+        SessionOptions sessions = new SessionOptions(
+                settings.get(Keys.SUBSCRIPTIONS),
+                settings.get(Keys.MAX_STORED_IN_FLIGHT),
+                settings.get(Keys.DRAIN_RATE));
+        return new NodeOptions(cluster, routing, sessions, settings.get(Keys.RETAINED));
+    }
+
+    static TransportOptions transport(Settings settings) {
+        return new TransportOptions(
+                eventLoops(settings),
+                settings.get(Keys.MAX_PACKET).intValue(),
+                settings.get(Keys.TOPIC_LENGTH).intValue(),
+                settings.get(Keys.TOPIC_LEVELS),
+                settings.get(Keys.CONNECTIONS),
+                settings.get(Keys.CONNECT_RATE),
+                settings.get(Keys.PUBLISH_RATE),
+                settings.get(Keys.CONNECT_TIMEOUT),
+                settings.find(Keys.MAX_KEEP_ALIVE)
+                        .map(time -> (int) time.toSeconds())
+                        .orElse(0),
+                settings.find(Keys.MAX_SESSION_EXPIRY).map(Duration::toSeconds).orElse(Login.NEVER_EXPIRES),
+                settings.get(Keys.RECEIVE_MAXIMUM),
+                settings.get(Keys.MAX_IN_FLIGHT),
+                settings.get(Keys.TOPIC_ALIASES),
+                orQuarterOfHeap(settings, Keys.PARTIAL_PACKETS));
+    }
+
+    static PublishLimits publishing(Settings settings) {
+        return new PublishLimits(
+                settings.get(Keys.PUBLISH_BUFFER),
+                settings.get(Keys.EMBEDDING_WAIT),
+                settings.get(Keys.MAX_PACKET).intValue(),
+                settings.get(Keys.TOPIC_LENGTH).intValue(),
+                settings.get(Keys.TOPIC_LEVELS));
+    }
+
+    static QueueBudget queues(Settings settings, Stats stats) {
+        return new QueueBudget(
+                settings.get(Keys.CLIENT_QUEUE),
+                orQuarterOfHeap(settings, Keys.BROKER_QUEUES),
+                settings.get(Keys.OVERFLOW),
+                stats);
+    }
+
+    static JournalOptions journal(Settings settings) {
+        return JournalOptions.withLimit(orQuarterOfHeap(settings, Keys.STORED));
+    }
+
+    static Fsync fsync(Settings settings) {
+        long millis = settings.get(Keys.FSYNC_MILLIS);
+        return millis == 0
+                ? Fsync.ALWAYS
+                : millis == Long.MAX_VALUE ? Fsync.NEVER : Fsync.every(Duration.ofMillis(millis));
+    }
+
+    private static long orQuarterOfHeap(Settings settings, Setting<Long> limit) {
+        return settings.find(limit).orElse(Runtime.getRuntime().maxMemory() / 4);
+    }
+}

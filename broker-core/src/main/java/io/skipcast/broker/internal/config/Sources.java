@@ -53,13 +53,7 @@ public final class Sources {
 
     /** Reads and checks everything, and has each plugin read its section. */
     public Settings load(List<Plugin> plugins) {
-        Values values = new Values();
-        values.overlay(defaults());
-        if (file != null) {
-            values.overlay(YamlFile.read(file));
-        }
-        values.overlay(Environment.read(environment));
-        values.overlay(given);
+        Values values = merge();
         Settings settings = new Settings(values);
         Set<String> taken = Keys.all().stream()
                 .map(setting -> setting.key().split("\\.", -1)[0])
@@ -69,6 +63,22 @@ public final class Sources {
         }
         values.rejectUnknownKeys();
         return settings;
+    }
+
+    /** The broker's own settings, before its plugins are known. Unknown keys are let pass. */
+    public Settings loadOwn() {
+        return new Settings(merge());
+    }
+
+    private Values merge() {
+        Values values = new Values();
+        values.overlay(defaults());
+        if (file != null) {
+            values.overlay(YamlFile.read(file));
+        }
+        values.overlay(Environment.read(environment));
+        values.overlay(given);
+        return values;
     }
 
     private Map<String, Value> defaults() {

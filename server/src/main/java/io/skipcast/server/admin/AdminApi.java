@@ -1,0 +1,109 @@
+package io.skipcast.server.admin;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.skipcast.broker.Broker;
+import io.skipcast.broker.ClientStatus;
+import io.skipcast.broker.ClusterStatus;
+import io.skipcast.broker.Message;
+import io.skipcast.broker.TopicPlacement;
+import io.vertx.ext.web.Route;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The routes under {@code /api/v1}. A test holds {@code openapi.yaml} to them. */
+final class AdminApi {
+    /** @param next the {@code after} of the following page, or null on the last */
+    record ClientPage(List<ClientStatus> clients, @Nullable String next) {}
+
+    record DrainProgress(String broker, ClusterStatus.State state, long connections) {}
+
+    private final Broker broker;
+    private final MeterRegistry meters;
+    private final AtomicBoolean draining = new AtomicBoolean();
+
+    AdminApi(Broker broker, MeterRegistry meters) {
+        this.meters = meters;
+        this.broker = broker;
+    }
+
+    void addTo(Router router) {
+        answer(router.get("/api/v1/cluster"), 200, query -> broker.cluster());
+        answer(router.get("/api/v1/placement"), 200, this::placement);
+        answer(router.get("/api/v1/clients"), 200, this::clients);
+        answer(router.get("/api/v1/client"), 200, this::client);
+        answer(router.post("/api/v1/client/disconnect"), 200, this::disconnect);
+        answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
+        answer(router.get("/api/v1/drain"), 200, query -> drainProgress());
+        answer(router.post("/api/v1/drain"), 202, query -> drain());
+    }
+
+    static void send(RoutingContext context, int status, Object body) {
+        context.response()
+                .setStatusCode(status)
+                .putHeader("Content-Type", "application/json")
+                .end(Json.write(body) + "\n");
+    }
+
+    /** A broker's methods may wait, so they are called on a worker. */
+    private static void answer(Route route, int status, Function<Query, Object> body) {
+        route.blockingHandler(context -> send(context, status, body.apply(new Query(context))), false);
+    }
+
+    private TopicPlacement placement(Query query) {
+        return broker.placement(topic(query));
+    }
+
+    private static String topic(Query query) {
+        try {
+            return Message.builder(query.required("topic")).build().topic();
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private ClientPage clients(Query query) {
+        int limit = query.limit();
+        List<ClientStatus> found = broker.clients(query.text("after", ""), limit + 1);
+        return found.size() > limit
+                ? new ClientPage(found.subList(0, limit), found.get(limit - 1).clientId())
+                : new ClientPage(found, null);
+    }
+
+    private ClientStatus client(Query query) {
+        String id = query.required("id");
+        int last = id.length() - 1;
+        String justBefore = id.substring(0, last) + (char) (id.charAt(last) - 1) + "\uffff".repeat(4);
+        return broker.clients(justBefore, 8).stream()
+                .filter(client -> client.clientId().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new Refusal(404, "broker " + broker.name() + " has no session of that id"));
+    }
+
+    private Map<String, String> disconnect(Query query) {
+        String id = query.required("id");
+        if (!broker.disconnect(id)) {
+            throw new Refusal(404, "no client of that id is connected to broker " + broker.name());
+        }
+        return Map.of("disconnected", id);
+    }
+
+    private DrainProgress drain() {
+        if (draining.compareAndSet(false, true)) {
+            new Thread(broker::close, "skipcast-drain").start();
+        }
+        return drainProgress();
+    }
+
+    private DrainProgress drainProgress() {
+        Gauge connections =
+                meters.find("skipcast.connections").tag("broker", broker.name()).gauge();
+        return new DrainProgress(
+                broker.name(), broker.cluster().state(), connections == null ? 0 : (long) connections.value());
+    }
+}

@@ -1,0 +1,5 @@
+/** Small SVG charts, for {@code skipcast plan} and the benchmarks. */
+@NullMarked
+package io.skipcast.server.chart;
+
+import org.jspecify.annotations.NullMarked;

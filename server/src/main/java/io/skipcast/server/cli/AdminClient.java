@@ -1,0 +1,145 @@
+package io.skipcast.server.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.server.admin.Json;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpTimeoutException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flags that name a running broker's admin port, and the calls to it. */
+final class AdminClient {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+    @Option(
+            names = "--admin",
+            paramLabel = "URL",
+            description = "The broker's admin port (default: http://127.0.0.1:8080).")
+    private String address = "http://127.0.0.1:8080";
+
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "Holds the admin token (default: the variable SKIPCAST_ADMIN__TOKEN).")
+    private @Nullable Path tokenFile;
+
+    /** Calls to one broker. Parameters are given as name, value, name, value. */
+    record Session(HttpClient http, URI base, @Nullable String token) {
+        JsonNode get(String path, String... parameters) throws InterruptedException {
+            return require("GET", path, parameters);
+        }
+
+        JsonNode post(String path, String... parameters) throws InterruptedException {
+            return require("POST", path, parameters);
+        }
+
+        /** Empty if nothing listens any more. */
+        Optional<JsonNode> getUnlessGone(String path) throws InterruptedException {
+            try {
+                return Optional.of(call("GET", path));
+            } catch (ConnectException e) {
+                return Optional.empty();
+            } catch (IOException e) {
+                // The port may have closed under this very call, which the next one tells from a fault.
+                return isGone(path) ? Optional.empty() : Optional.of(get(path));
+            }
+        }
+
+        private boolean isGone(String path) throws InterruptedException {
+            try {
+                call("GET", path);
+                return false;
+            } catch (IOException e) {
+                return !(e instanceof HttpTimeoutException);
+            }
+        }
+
+        private JsonNode require(String method, String path, String... parameters) throws InterruptedException {
+            try {
+                return call(method, path, parameters);
+            } catch (ConnectException e) {
+                throw new Failure("no broker answers at " + base + "; start one, or name its admin port with --admin");
+            } catch (IOException e) {
+                throw new Failure("no answer from " + base + " (" + e.getMessage()
+                        + "); check that --admin names a broker's admin port");
+            }
+        }
+
+        private JsonNode call(String method, String path, String... parameters)
+                throws IOException, InterruptedException {
+            StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
+            for (int i = 0; i < parameters.length; i += 2) {
+                query.add(parameters[i] + "=" + URLEncoder.encode(parameters[i + 1], StandardCharsets.UTF_8));
+            }
+            HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path + query))
+                    .method(method, HttpRequest.BodyPublishers.noBody())
+                    .timeout(TIMEOUT);
+            if (token != null) {
+                request.header("Authorization", "Bearer " + token);
+            }
+            HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            if (!response.headers().firstValue("Content-Type").orElse("").equals("application/json")) {
+                throw new IOException("status " + response.statusCode() + ", and no JSON");
+            }
+            JsonNode body = Json.read(response.body());
+            if (response.statusCode() >= 300) {
+                String remedy =
+                        response.statusCode() == 401 ? "; give it with --token-file or SKIPCAST_ADMIN__TOKEN" : "";
+                throw new Failure(body.path("error").asText("status " + response.statusCode()) + remedy);
+            }
+            return body;
+        }
+    }
+
+    Session open(Terminal terminal) {
+        HttpClient http = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(TIMEOUT)
+                .build();
+        return new Session(http, base(), token(terminal));
+    }
+
+    private URI base() {
+        String url = address.strip().replaceFirst("/+$", "");
+        try {
+            URI base =
+                    URI.create(url.contains("://") ? url : "http://" + (url.matches("\\d+") ? "127.0.0.1:" : "") + url);
+            HttpRequest.newBuilder(base);
+            if (base.getPort() <= 65_535 && base.getRawQuery() == null && base.getRawFragment() == null) {
+                return base;
+            }
+        } catch (IllegalArgumentException e) {
+            throw badAddress();
+        }
+        throw badAddress();
+    }
+
+    private Failure badAddress() {
+        return Failure.usage("--admin: '" + address + "' is no address; write it as http://127.0.0.1:8080");
+    }
+
+    private @Nullable String token(Terminal terminal) {
+        String token;
+        try {
+            token = tokenFile == null ? terminal.environment().get("SKIPCAST_ADMIN__TOKEN") : TextFiles.read(tokenFile);
+        } catch (IOException e) {
+            throw Failure.usage("--token-file: " + e.getMessage());
+        }
+        if (token != null && !token.strip().matches("[!-~]+")) {
+            throw Failure.usage("the admin token must be one word of ASCII characters");
+        }
+        return token == null ? null : token.strip();
+    }
+}

@@ -1,0 +1,40 @@
+package io.skipcast.server.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import picocli.CommandLine.Command;
+
+@Command(name = "status", description = "Show the cluster as one broker sees it, and that broker's plugins.")
+final class StatusCommand extends AdminCommand {
+    @Override
+    void run(AdminClient.Session admin, Terminal terminal) throws InterruptedException {
+        ObjectNode status = (ObjectNode) admin.get("cluster");
+        status.set("plugins", admin.get("plugins").path("plugins"));
+        output.show(terminal, status, () -> describe(status));
+    }
+
+    private static String describe(JsonNode status) {
+        String waitingFor = status.path("waitingFor").asText();
+        String heading = "Broker %s is %s in view %s%s."
+                .formatted(
+                        status.path("self").asText(),
+                        status.path("state").asText(),
+                        status.path("view"),
+                        waitingFor.isEmpty() ? "" : " (" + waitingFor + ")");
+        Table brokers = new Table("BROKER", "STATE", "ROLE", "MQTT", "WEBSOCKET");
+        for (JsonNode broker : status.path("brokers")) {
+            String role = broker.path("name").equals(status.path("leader")) ? "leader" : "";
+            brokers.row(broker.path("name"), broker.path("state"), role, broker.path("mqtt"), broker.path("websocket"));
+        }
+        Table plugins = new Table("PLUGIN", "STATE", "DETAILS");
+        for (JsonNode plugin : status.path("plugins")) {
+            JsonNode failure = plugin.path("failure");
+            plugins.row(
+                    plugin.path("name"),
+                    failure.isNull() ? "running" : "failed: " + failure.asText(),
+                    plugin.path("details").toString());
+        }
+        return "%s%n%n%s".formatted(Terminal.printable(heading), brokers)
+                + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins));
+    }
+}

@@ -1,0 +1,19 @@
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <!-- A client id or topic may hold line breaks, which must not start a line of their own. -->
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %replace(%msg){'[\p{Cc}\p{Zl}\p{Zp}]+', ' '}%n%ex</pattern>
+    </encoder>
+  </appender>
+  <logger name="com.hazelcast" level="warn"/>
+  <logger name="com.hivemq" level="warn"/>
+  <logger name="io.netty" level="warn"/>
+  <logger name="io.vertx" level="warn"/>
+  <logger name="kafka" level="warn"/>
+  <logger name="org.apache.kafka" level="warn"/>
+  <logger name="state.change.logger" level="warn"/>
+  <root level="${SKIPCAST_LOG:-info}">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>

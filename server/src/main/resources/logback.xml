@@ -7,6 +7,8 @@
     </encoder>
   </appender>
   <logger name="com.hazelcast" level="warn"/>
+  <!-- It warns at every start that it is off, which is on purpose. -->
+  <logger name="com.hazelcast.spi.impl.operationexecutor.slowoperationdetector" level="error"/>
   <logger name="com.hivemq" level="warn"/>
   <logger name="io.netty" level="warn"/>
   <logger name="io.vertx" level="warn"/>

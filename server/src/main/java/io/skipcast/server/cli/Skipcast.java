@@ -30,11 +30,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
             "Exit status: 0 on success, 1 on failure, 2 on bad usage or configuration."
         },
         subcommands = {
+            ServeCommand.class,
             PublishCommand.class,
             SubscribeCommand.class,
             StatusCommand.class,
             ClientsCommand.class,
             DrainCommand.class,
+            ConfigCommand.class,
             PlanCommand.class,
             CompletionCommand.class,
         })

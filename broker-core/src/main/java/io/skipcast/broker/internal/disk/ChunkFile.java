@@ -134,6 +134,19 @@ final class ChunkFile {
             return chunks.isEmpty() ? Recovered.nothing() : Recovered.fold(chunks.lastKey(), chunks::get);
         } catch (RuntimeException | AssertionError e) {
             throw new DamagedException(directory, "'" + NAME + "' cannot be read (" + e.getMessage() + ")");
+        } catch (OutOfMemoryError e) {
+            // The engine allocates whatever length it reads, so this is also what a damaged length looks like.
+            long heapBytes = Runtime.getRuntime().maxMemory();
+            long fileBytes = Files.size(directory.resolve(NAME));
+            if (fileBytes < heapBytes / 16) {
+                throw new DamagedException(directory, "'" + NAME + "' holds a length that is beyond its size");
+            }
+            throw new IOException(
+                    "Reading the data directory " + directory + " takes more than the heap of "
+                            + (heapBytes >> 20) + " MiB. It was left as it is. Raise -Xmx; if that does not help, '"
+                            + NAME
+                            + "' is damaged.",
+                    e);
         }
     }
 

@@ -27,7 +27,10 @@ import org.slf4j.LoggerFactory;
 public final class HazelcastCluster {
     private static final Logger LOG = LoggerFactory.getLogger(HazelcastCluster.class);
     private static final long CHORES_MILLIS = 250;
-    private static final Duration THREAD_END_LIMIT = Duration.ofSeconds(10);
+    private static final long MIN_WRITE_PATIENCE_MILLIS = 30_000;
+    private static final Duration THREAD_END_LIMIT = Duration.ofSeconds(30);
+    private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(250);
+    private static final int MAX_INTERRUPTS = 20;
 
     private final HazelcastInstance hazelcast;
     private final Executor core;
@@ -49,7 +52,7 @@ public final class HazelcastCluster {
         port = options.port() != 0 ? options.port() : advertised.getPort();
         roster = new Roster(hazelcast.getCluster(), options.secret(), core);
         ownJournal = new JournalMap(hazelcast, selfId);
-        Duration patience = Duration.ofMillis(2 * options.evictionMillis());
+        Duration patience = Duration.ofMillis(Math.max(MIN_WRITE_PATIENCE_MILLIS, 2 * options.evictionMillis()));
         replica = new ReplicaVolume(ownJournal, new ChunkCipher(options.secret(), selfId), roster, core, patience);
         replicas = new ReplicaReader(hazelcast, options.secret(), roster, chores, core);
         hazelcast.getCluster().addMembershipListener(new Changes());
@@ -132,9 +135,13 @@ public final class HazelcastCluster {
         Worker.join(leaving, limit);
         if (!limit.isZero() && leaving.isAlive()) {
             LOG.warn("The replicas were not handed over within {} ms; leaving anyway", limit.toMillis());
-            leaving.interrupt();
+            // Hazelcast waits for several services in turn, and an interrupt ends only one of the waits.
+            for (int i = 0; i < MAX_INTERRUPTS && leaving.isAlive(); i++) {
+                leaving.interrupt();
+                Worker.join(leaving, INTERRUPT_INTERVAL);
+            }
         }
-        Worker.join(leaving, THREAD_END_LIMIT.multipliedBy(6));
+        Worker.join(leaving, THREAD_END_LIMIT);
         replica.close();
         chores.abort();
         awaitThreads(hazelcast.getName());

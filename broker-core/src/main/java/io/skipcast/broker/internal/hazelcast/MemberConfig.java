@@ -73,7 +73,6 @@ final class MemberConfig {
         config.setProperty("hazelcast.io.thread.count", "1");
         config.setProperty("hazelcast.event.thread.count", "1");
         config.setProperty("hazelcast.health.monitoring.level", "OFF");
-        config.setProperty("hazelcast.slow.operation.detector.enabled", "false");
     }
 
     private static void actQuickly(Config config, long evictionMillis) {

@@ -108,12 +108,18 @@ final class ChunkLog {
         return needsCleaning() ? options.chunkBytes() / 8 + 2 * (changedBytes() + CHUNK_OVERHEAD_BYTES) : 0;
     }
 
+    /** Takes whole chunks' worth, since a chunk with one live entry left frees nothing. */
     private List<LiveEntry> takeOldest(long bytes) {
         List<LiveEntry> taken = new ArrayList<>();
         Iterator<LiveEntry> oldestFirst = logged.values().iterator();
         long left = bytes;
-        while (left > 0 && oldestFirst.hasNext()) {
+        long chunk = -1;
+        while (oldestFirst.hasNext()) {
             LiveEntry entry = oldestFirst.next();
+            if (left <= 0 && entry.chunk() != chunk) {
+                break;
+            }
+            chunk = entry.chunk();
             oldestFirst.remove();
             taken.add(entry);
             left -= entry.bytes();

@@ -49,6 +49,7 @@ final class StoredQueue {
     private final Map<Integer, Item> inFlight = new LinkedHashMap<>();
     private final Deque<Item> toResend = new ArrayDeque<>(0);
     private @Nullable Client client;
+    private @Nullable List<Runnable> behindLastCheckpoint;
     private int quota;
     private long inFlightBytes;
     private long lastPosition;
@@ -125,6 +126,7 @@ final class StoredQueue {
 
     void disconnect() {
         client = null;
+        behindLastCheckpoint = null;
         toResend.clear();
         inFlight.values().forEach(item -> item.sentOnThisConnection = false);
     }
@@ -244,23 +246,36 @@ final class StoredQueue {
         transmit(item, duplicate);
     }
 
+    /** A QoS 2 packet waits until its state is stored, and the QoS 1 messages that follow it wait with it. */
     private void transmit(Item item, boolean duplicate) {
         Client to = Objects.requireNonNull(client);
-        if (item.grant.qos(item.message) == 1) {
+        Stage stage = item.stage;
+        if (item.grant.qos(item.message) == 2) {
+            List<Runnable> behind = new ArrayList<>(0);
+            behindLastCheckpoint = behind;
+            store.afterCheckpoint(this, () -> {
+                if (behindLastCheckpoint == behind) {
+                    behindLastCheckpoint = null;
+                }
+                transmitIfCurrent(to, item, stage, duplicate);
+                behind.forEach(Runnable::run);
+            });
+        } else if (behindLastCheckpoint != null) {
+            behindLastCheckpoint.add(() -> transmitIfCurrent(to, item, stage, duplicate));
+        } else {
             to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
+        }
+    }
+
+    private void transmitIfCurrent(Client to, Item item, Stage stage, boolean duplicate) {
+        if (client != to || item.stage != stage || inFlight.get(item.packetId()) != item) {
             return;
         }
-        Stage stage = item.stage;
-        store.afterCheckpoint(this, () -> {
-            if (client != to || item.stage != stage || inFlight.get(item.packetId()) != item) {
-                return;
-            }
-            if (stage == Stage.RELEASED) {
-                to.releaseStored(item.packetId());
-            } else {
-                to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
-            }
-        });
+        if (stage == Stage.RELEASED) {
+            to.releaseStored(item.packetId());
+        } else {
+            to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
+        }
     }
 
     private List<Long> positions(Stage stage) {

@@ -72,6 +72,7 @@ final class Subscriptions {
         for (int i = 0; i < codes.length; i++) {
             if (granted(codes[i]) && !answers.next()) {
                 codes[i] = Reason.QUOTA_EXCEEDED.code();
+                connection.services().stats().add(Count.REFUSED_SUBSCRIPTIONS, 1);
             }
         }
         connection.sender().control(out -> PacketEncoder.suback(out, connection.version(), packetId, codes));

@@ -11,8 +11,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import javax.net.ssl.SSLException;
 
 /** A client on a blocking socket that does only what a test tells it, packet by packet. */
@@ -24,6 +26,7 @@ public final class RawClient implements AutoCloseable {
 
     private final Socket socket;
     private final InputStream in;
+    private final Queue<Reply> passedOver = new ArrayDeque<>();
     private Version version = Version.MQTT_5;
     private Reply connack;
     private int lastPacketId;
@@ -106,7 +109,9 @@ public final class RawClient implements AutoCloseable {
 
     public List<Integer> unsubscribe(String... filters) {
         send(Packets.unsubscribe(version, nextPacketId(), filters));
-        return expectSuccess(PacketType.UNSUBACK, lastPacketId).codes();
+        return passOverMessages()
+                .expectSuccess(PacketType.UNSUBACK, lastPacketId)
+                .codes();
     }
 
     public RawClient ack(int type, int packetId) {
@@ -119,7 +124,9 @@ public final class RawClient implements AutoCloseable {
         if (message.qos() == 1) {
             ack(PacketType.PUBACK, message.packetId());
         } else if (message.qos() == 2) {
-            ack(PacketType.PUBREC, message.packetId()).expectSuccess(PacketType.PUBREL, message.packetId());
+            ack(PacketType.PUBREC, message.packetId())
+                    .passOverMessages()
+                    .expectSuccess(PacketType.PUBREL, message.packetId());
             ack(PacketType.PUBCOMP, message.packetId());
         }
         return message;
@@ -142,8 +149,9 @@ public final class RawClient implements AutoCloseable {
         return this;
     }
 
+    /** The next packet, which must be of this type. */
     public Reply expect(int type) {
-        Reply reply = next();
+        Reply reply = type == PacketType.PUBLISH && !passedOver.isEmpty() ? passedOver.remove() : next();
         assertThat(reply).as("a packet of type %d", type).isNotNull();
         assertThat(reply.type()).as("the type of %s", reply).isEqualTo(type);
         return reply;
@@ -197,6 +205,23 @@ public final class RawClient implements AutoCloseable {
     public void close() {
         try {
             socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Sets aside the messages that come before the next other packet. */
+    private RawClient passOverMessages() {
+        try {
+            while (true) {
+                in.mark(1);
+                int firstByte = in.read();
+                in.reset();
+                if (firstByte >> 4 != PacketType.PUBLISH) {
+                    return this;
+                }
+                passedOver.add(next());
+            }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.transport;
 import static io.skipcast.broker.internal.mqtt.Packets.hello;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import io.skipcast.broker.internal.gate.Gatekeeper;
@@ -127,7 +128,10 @@ class LimitsTest {
         start(Map.of("partialPacketBytes", 400_000L));
         RawClient client = rig.connect("c");
 
-        rig.open().send(Packets.hex("10 ffff3e"), new byte[110_000]).expectClosed();
+        RawClient stranger = rig.open();
+        // The broker may close before the write has ended.
+        catchThrowable(() -> stranger.send(Packets.hex("10 ffff3e"), new byte[110_000]));
+        stranger.expectClosed();
 
         rig.awaitCount(Count.REFUSED_PARTIAL_PACKETS, 1);
         for (int i = 0; i < 5; i++) {

@@ -64,6 +64,7 @@ class WebSocketTest {
         rig.close();
     }
 
+    /** MQTT-6.0.0-2, MQTT-6.0.0-4. */
     @Test
     void packetsNeedNotLineUpWithFrames() {
         WebSocket socket = open(listen(), HTTP.newWebSocketBuilder().subprotocols("chat", "mqtt"));
@@ -83,6 +84,7 @@ class WebSocketTest {
         Rig.eventually(() -> assertThat(rig.calls).containsExactly("vanished"));
     }
 
+    /** MQTT-6.0.0-1. */
     @Test
     void aTextFrameEndsTheConnection() {
         open(listen(), HTTP.newWebSocketBuilder().subprotocols("mqtt")).sendText("hello", true);

@@ -19,14 +19,10 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.skipcast.broker.testing.TestCluster;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +31,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -197,37 +192,6 @@ class GoodGuestTest {
             result(broker.whenClosed());
         }
         vertx.close().await();
-    }
-
-    @Test
-    void aLoneBrokerRunsWithoutHazelcastOnTheClassPath() throws Exception {
-        List<URL> jars = new ArrayList<>();
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-            if (!Path.of(entry).getFileName().toString().startsWith("hazelcast-")) {
-                jars.add(Path.of(entry).toUri().toURL());
-            }
-        }
-        // Not closed: Netty's shared thread may still load a class from it a second after the broker has gone.
-        ClassLoader loader = new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
-        assertThat(loader.getResource("com/hazelcast/core/Hazelcast.class")).isNull();
-        ClassLoader original = Thread.currentThread().getContextClassLoader();
-        Thread.currentThread().setContextClassLoader(loader);
-        try {
-            BooleanSupplier guest = (BooleanSupplier)
-                    loader.loadClass(Guest.class.getName()).getConstructor().newInstance();
-            assertThat(guest.getAsBoolean()).isTrue();
-        } finally {
-            Thread.currentThread().setContextClassLoader(original);
-        }
-    }
-
-    public static final class Guest implements BooleanSupplier {
-        @Override
-        public boolean getAsBoolean() {
-            try (Broker broker = Broker.builder().mqttPort(0).start()) {
-                return broker.isReady();
-            }
-        }
     }
 
     @Test

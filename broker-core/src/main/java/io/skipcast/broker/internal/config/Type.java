@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.config;
 
 import io.skipcast.broker.ConfigSection;
+import io.skipcast.broker.internal.link.HostPort;
 import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.queue.Overflow;
 import io.skipcast.broker.internal.queue.QueueBudget;
@@ -11,8 +12,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * A form that a setting's value takes.
@@ -104,11 +103,13 @@ public record Type<T>(String name, BiFunction<Section, String, Optional<T>> read
     }
 
     private static String address(String text, boolean portRequired) {
-        Matcher address =
-                Pattern.compile("(?:[\\w.-]+|\\[[\\w:.%]+])(?::(\\d{1,5}))?").matcher(text);
-        boolean valid = address.matches()
-                && (address.group(1) == null ? !portRequired : Integer.parseInt(address.group(1)) <= 65_535);
-        return require(valid, text, "host:port");
+        int port;
+        try {
+            port = HostPort.parse(text, -1).port();
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("host:port", e);
+        }
+        return require(port >= 0 || !portRequired, text, "host:port");
     }
 
     private static QueueBudget.Rule overflowRule(ConfigSection rule) {

@@ -28,7 +28,7 @@ final class LocalConnection implements Client {
 
     void open(Gateway gateway) {
         String clientId = Subscribers.ID_PREFIX + UUID.randomUUID();
-        handle = gateway.connect(this, new Login(clientId, true, "", true, 0, 65_535, null, "", "in-process"));
+        handle = gateway.connect(this, new Login(clientId, true, "", true, 0, 65_535, null, "", Subscribers.ADDRESS));
     }
 
     boolean ended() {

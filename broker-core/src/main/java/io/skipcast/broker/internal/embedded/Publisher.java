@@ -126,8 +126,7 @@ public final class Publisher {
         stats.add(Count.MESSAGES_RECEIVED, batch.size());
         for (Publication publication : batch) {
             CompletableFuture<?> sunk = sinks.offer(publication.message, publication.origin);
-            CompletableFuture<?> awaited = publication.envelope.qos() == 0 ? null : sunk;
-            core.gateway().publish(publication.envelope, outcome -> routed(publication, outcome, awaited));
+            core.gateway().publish(publication.envelope, outcome -> routed(publication, outcome, sunk));
         }
     }
 

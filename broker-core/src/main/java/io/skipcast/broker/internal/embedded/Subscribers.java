@@ -26,6 +26,8 @@ public final class Subscribers {
     /** How the client ids of their sessions start. */
     static final String ID_PREFIX = "$in-process/";
 
+    static final String ADDRESS = "in-process";
+
     private final Core core;
     private final QueueBudget budget;
     private final Stats stats;
@@ -52,7 +54,7 @@ public final class Subscribers {
 
     /** Whether a session is one of these, and not a network client's. */
     public static boolean owns(String clientId, String address) {
-        return clientId.startsWith(ID_PREFIX) && address.equals("in-process");
+        return clientId.startsWith(ID_PREFIX) && address.equals(ADDRESS);
     }
 
     public CompletableFuture<Subscription> subscribe(String filter, Consumer<Message> handler) {

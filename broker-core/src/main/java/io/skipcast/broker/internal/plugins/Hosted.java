@@ -69,8 +69,11 @@ final class Hosted {
         }
     }
 
-    /** The plugin's answer, which fails if the plugin is not running, throws or is late. */
-    <T> CompletableFuture<T> ask(String what, Limit limit, Supplier<CompletionStage<? extends T>> call) {
+    /**
+     * The plugin's answer, which fails if the plugin is not running, throws or is late. Give no limit where nobody
+     * waits: nothing would then bound the timers.
+     */
+    <T> CompletableFuture<T> ask(String what, @Nullable Limit limit, Supplier<CompletionStage<? extends T>> call) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         if (!running()) {
             fail(answer, what, new BrokerException("plugin " + name + " is not running: " + notRunning));
@@ -87,7 +90,7 @@ final class Hosted {
         } catch (Exception | Error e) {
             fail(answer, what, e);
         }
-        if (!answer.isDone()) {
+        if (limit != null && !answer.isDone()) {
             Runnable late =
                     () -> fail(answer, what, new TimeoutException("no answer in " + limit.timeout.toMillis() + " ms"));
             ScheduledFuture<?> alarm = limit.timer.after(limit.timeout, late);

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.plugins;
 
 import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
 import io.skipcast.broker.internal.thread.Workers;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
@@ -23,17 +24,21 @@ public final class Sinks {
         return Role.anyWants(sinks, topic);
     }
 
-    /** A stage that completes once all of them have the message, or null if none wants it. */
+    /** A stage that completes once all of them have the message, or null if there is nothing to wait for. */
     public @Nullable CompletableFuture<?> offer(Message message, Origin origin) {
         CompletableFuture<?> all = null;
+        boolean awaited = message.qos() != Qos.AT_MOST_ONCE;
         for (int i = 0; i < sinks.size(); i++) {
             Role<Sink> sink = sinks.get(i);
             if (sink.wants(message.topic())) {
-                CompletableFuture<Object> taken =
-                        sink.host().ask("accept", limit, () -> sink.plugin().accept(message, origin));
+                CompletableFuture<Object> taken = sink.host()
+                        .ask(
+                                "accept",
+                                awaited ? limit : null,
+                                () -> sink.plugin().accept(message, origin));
                 all = all == null ? taken : CompletableFuture.allOf(all, taken);
             }
         }
-        return all;
+        return awaited ? all : null;
     }
 }

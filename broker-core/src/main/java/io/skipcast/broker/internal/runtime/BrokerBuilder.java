@@ -5,6 +5,7 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.Plugin;
 import io.skipcast.broker.internal.config.Sources;
 import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.broker.internal.thread.OwnThread;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,6 +73,8 @@ public final class BrokerBuilder implements Broker.Builder {
     @Override
     public Broker start() {
         Deadline.refuseEventLoop("start()", "call it from executeBlocking");
-        return RunningBroker.start(Blueprint.of(sources, plugins), vertx, registry);
+        Blueprint blueprint = Blueprint.of(sources, plugins);
+        // Netty and Hazelcast leave thread locals behind, which on the host's thread would pin a web application.
+        return OwnThread.call("skipcast-start", () -> RunningBroker.start(blueprint, vertx, registry));
     }
 }

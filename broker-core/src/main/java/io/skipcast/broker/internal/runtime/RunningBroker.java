@@ -17,6 +17,7 @@ import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.node.Node;
 import io.skipcast.broker.internal.session.ClientInfo;
 import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.broker.internal.thread.OwnThread;
 import io.skipcast.broker.plugin.Origin;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -184,7 +185,7 @@ final class RunningBroker implements Broker {
         boolean awaitedByCloser =
                 site.workers().ownsCurrentThread() || caller == thread || (caller == starter && !started.isDone());
         if (!awaitedByCloser && !Context.isOnEventLoopThread()) {
-            joinUninterruptibly(thread);
+            OwnThread.join(thread, () -> {});
         }
     }
 
@@ -254,20 +255,6 @@ final class RunningBroker implements Broker {
                     .forEach(page::add);
         }
         return List.copyOf(page);
-    }
-
-    private static void joinUninterruptibly(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
     }
 
     private record Hosting(RunningBroker broker, Origin origin) implements PluginContext {

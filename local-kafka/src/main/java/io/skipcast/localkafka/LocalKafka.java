@@ -53,6 +53,9 @@ public final class LocalKafka implements AutoCloseable {
         set("process.roles", "broker,controller");
         set("node.id", "1");
         set("controller.listener.names", CONTROLLER);
+        set(
+                "listener.security.protocol.map",
+                "CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL");
         set("controller.quorum.voters", "1@" + address(CONTROLLER));
         set("log.dirs", directory.resolve("logs").toString());
         set("auto.create.topics.enable", "false");

@@ -1,0 +1,87 @@
+package io.skipcast.kafka;
+
+import io.skipcast.broker.ConfigSection;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * From Kafka to MQTT.
+ *
+ * @param topics what it reads, unless it has a pattern
+ * @param lookBack how long before the broker's start a partition with no committed offset begins; null for its earliest
+ * @param echo whether it also delivers what this cluster's out routes wrote
+ * @param windowBytes how much may await the cluster's acknowledgement, all partitions together
+ */
+record InRoute(
+        String name,
+        String group,
+        List<String> topics,
+        @Nullable Pattern pattern,
+        RecordMapper mapper,
+        @Nullable Duration lookBack,
+        @Nullable Duration maxAge,
+        @Nullable String deadLetterTopic,
+        boolean echo,
+        long windowBytes) {
+    private static final long DEFAULT_WINDOW_BYTES = 4 << 20;
+
+    static InRoute read(ConfigSection section, ClientProperties clients) {
+        List<String> topics = section.texts("from").stream()
+                .map(topic -> KafkaNames.checked(section, "from", topic))
+                .distinct()
+                .sorted()
+                .toList();
+        Pattern pattern =
+                section.text("pattern").map(text -> compile(section, text)).orElse(null);
+        if (topics.isEmpty() == (pattern == null)) {
+            throw section.error("from", "give either from, with Kafka topics, or pattern, with a regular expression");
+        }
+        // The name is part of the group, so it must not depend on the route's place in the list.
+        String source = pattern == null ? String.join(",", topics) : pattern.pattern();
+        String name = KafkaNames.read(section, "name").orElse(KafkaNames.from(source));
+        Duration maxAge = section.duration("max-age").orElse(null);
+        if (maxAge != null && maxAge.isZero()) {
+            throw section.error("max-age", "0 would skip every record; leave it out to skip none");
+        }
+        return new InRoute(
+                name,
+                section.text("group").map(String::strip).orElse(clients.groupId() + "." + name),
+                topics,
+                pattern,
+                RecordMapper.read(section),
+                lookBack(section, clients),
+                maxAge,
+                KafkaNames.read(section, "dead-letter").orElse(null),
+                section.flag("echo", false),
+                section.bytes("window", DEFAULT_WINDOW_BYTES));
+    }
+
+    boolean reads(String topic) {
+        return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
+    }
+
+    private static Pattern compile(ConfigSection section, String text) {
+        try {
+            return Pattern.compile(text.strip());
+        } catch (PatternSyntaxException e) {
+            throw section.error("pattern", "not a regular expression: " + e.getDescription());
+        }
+    }
+
+    private static @Nullable Duration lookBack(ConfigSection section, ClientProperties clients) {
+        String start = section.text("start").orElse(clients.defaultStart()).strip();
+        if (start.equalsIgnoreCase("earliest")) {
+            return null;
+        }
+        if (start.equalsIgnoreCase("latest")) {
+            return Duration.ZERO;
+        }
+        if (!Character.isDigit(start.charAt(0))) {
+            throw section.error("start", "expected earliest, latest or a time such as 1h, not \"" + start + "\"");
+        }
+        return section.duration("start").orElseThrow();
+    }
+}

@@ -1,0 +1,71 @@
+package io.skipcast.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A string, number or boolean inside a JSON payload. It reads no further than the field, and builds no tree. */
+final class JsonField<S> implements Template.Field<S> {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .build();
+
+    private final List<String> path;
+    private final Template.Field<S> payload;
+
+    private JsonField(List<String> path, Template.Field<S> payload) {
+        this.path = path;
+        this.payload = payload;
+    }
+
+    /** The field at a path such as {@code teams.0.name}, or null if that is not a path. */
+    static <S> @Nullable JsonField<S> of(String path, Template.Field<S> payload) {
+        List<String> steps = List.of(path.split("\\.", -1));
+        return steps.contains("") ? null : new JsonField<>(steps, payload);
+    }
+
+    @Override
+    public byte @Nullable [] read(S source) {
+        byte[] json = payload.read(source);
+        if (json == null) {
+            return null;
+        }
+        try (JsonParser parser = JSON.createParser(json)) {
+            parser.nextToken();
+            for (String step : path) {
+                if (!enter(parser, step)) {
+                    return null;
+                }
+            }
+            JsonToken token = parser.currentToken();
+            return token.isScalarValue() && token != JsonToken.VALUE_NULL
+                    ? parser.getText().getBytes(UTF_8)
+                    : null;
+        } catch (IOException notJson) {
+            return null;
+        }
+    }
+
+    /** Moves from the start of an object or array to the value with that name or index. */
+    private static boolean enter(JsonParser parser, String step) throws IOException {
+        boolean array = parser.isExpectedStartArrayToken();
+        if (!array && !parser.isExpectedStartObjectToken()) {
+            return false;
+        }
+        for (int index = 0; ; index++) {
+            JsonToken token = parser.nextValue();
+            if (token == null || token.isStructEnd()) {
+                return false;
+            }
+            if (step.equals(array ? Integer.toString(index) : parser.currentName())) {
+                return true;
+            }
+            parser.skipChildren();
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.skipcast.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What operators learn of one route: its meters, its status and its lines in the log. Safe from any thread. */
+final class RouteMeters {
+    private static final Logger LOG = LoggerFactory.getLogger(KafkaBridge.class);
+    private static final String PREFIX = "skipcast.kafka.";
+    private static final int LINES_PER_PERIOD = 10;
+    private static final long PERIOD_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+    private final MeterRegistry registry;
+    private final String direction;
+    private final String route;
+    private final Tags tags;
+    private final Secrets secrets;
+    private final Map<Outcome, LongAdder> outcomes = new EnumMap<>(Outcome.class);
+    private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
+    private final Map<String, LongAdder> rejections = new ConcurrentHashMap<>();
+    private final Rate rate = new Rate(System::nanoTime);
+    private volatile @Nullable Map<String, String> lastError;
+    private long periodStartNanos = System.nanoTime();
+    private long linesThisPeriod;
+
+    RouteMeters(MeterRegistry registry, String direction, String route, ClientProperties clients) {
+        this.registry = registry;
+        this.direction = direction;
+        this.route = route;
+        this.tags = Tags.of("direction", direction, "route", route);
+        this.secrets = clients.secrets();
+        for (Outcome outcome : Outcome.values()) {
+            outcomes.put(outcome, counter("records", "Records and messages, by outcome", "outcome", label(outcome)));
+        }
+    }
+
+    /** A constant as it is written in meters, headers and the status. */
+    static String label(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    void count(Outcome outcome) {
+        requireNonNull(outcomes.get(outcome)).increment();
+        if (outcome == Outcome.DELIVERED) {
+            rate.add();
+        }
+    }
+
+    void rejected(UndeliverableException.Reason reason, Supplier<String> line) {
+        rejections
+                .computeIfAbsent(
+                        label(reason),
+                        value -> counter("rejected", "Records that cannot be delivered", "reason", value))
+                .increment();
+        warn(line);
+    }
+
+    /** Counts and logs a failure, and gives its description. */
+    String error(String kind, Throwable failure) {
+        String description = secrets.describe(failure);
+        lastError =
+                Map.of("kind", kind, "message", description, "at", Instant.now().toString());
+        errors.computeIfAbsent(kind, value -> counter("errors", "Failures, by what was being done", "kind", value))
+                .increment();
+        warn(() -> kind + ": " + description);
+        return description;
+    }
+
+    void gauge(String name, String description, Supplier<Number> value) {
+        Gauge.builder(PREFIX + name, value).description(description).tags(tags).register(registry);
+    }
+
+    void pendingBytes(Supplier<Number> value) {
+        gauge("pending.bytes", "What awaits the acknowledgement of the cluster or of Kafka", value);
+    }
+
+    /** A new map, to which the caller may add. */
+    Map<String, Object> status() {
+        Map<String, Object> status = new LinkedHashMap<>();
+        status.put("route", route);
+        status.put("perSecond", rate.perSecond());
+        status.put("records", totals(outcomes, RouteMeters::label));
+        status.put("rejected", totals(rejections, Function.identity()));
+        status.put("errors", totals(errors, Function.identity()));
+        if (lastError != null) {
+            status.put("lastError", lastError);
+        }
+        return status;
+    }
+
+    private static <K> Map<String, Long> totals(Map<K, LongAdder> counters, Function<K, String> label) {
+        Map<String, Long> totals = new TreeMap<>();
+        counters.forEach((key, total) -> totals.put(label.apply(key), total.sum()));
+        return totals;
+    }
+
+    private LongAdder counter(String name, String description, String tag, String value) {
+        LongAdder total = new LongAdder();
+        FunctionCounter.builder(PREFIX + name, total, LongAdder::sum)
+                .description(description)
+                .tags(tags.and(tag, value))
+                .register(registry);
+        return total;
+    }
+
+    /** A topic full of bad records must not fill the disk with their log. */
+    private synchronized void warn(Supplier<String> line) {
+        long now = System.nanoTime();
+        if (now - periodStartNanos > PERIOD_NANOS) {
+            periodStartNanos = now;
+            linesThisPeriod = 0;
+        }
+        if (++linesThisPeriod <= LINES_PER_PERIOD) {
+            String note = linesThisPeriod == LINES_PER_PERIOD ? " (for a while, more are only counted)" : "";
+            LOG.warn("Kafka {} route {}: {}{}", direction, route, line.get(), note);
+        }
+    }
+}

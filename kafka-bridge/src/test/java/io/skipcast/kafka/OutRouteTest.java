@@ -1,0 +1,156 @@
+package io.skipcast.kafka;
+
+import static io.skipcast.kafka.Rig.await;
+import static io.skipcast.kafka.Rig.header;
+import static io.skipcast.kafka.Rig.numbers;
+import static io.skipcast.kafka.Rig.status;
+import static io.skipcast.kafka.Rig.text;
+import static io.skipcast.kafka.Rig.utf8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import io.skipcast.broker.Broker;
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
+import java.util.List;
+import java.util.Queue;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+@ExtendWith(SharedKafka.class)
+class OutRouteTest {
+    @Test
+    void writesWithKeyAndHeadersBeforeItAcknowledges(Rig rig) {
+        String topic = rig.topic(1);
+        String other = rig.topic(1);
+        Broker broker = rig.start(
+                "out[0].from=car/+/speed",
+                "out[0].to=" + topic,
+                "out[0].key=${level.2}-${json.trip}",
+                "out[0].headers.sender=${client} at ${qos}",
+                "out[0].headers.unit=${property.u}",
+                "out[1].from=bus/#",
+                "out[1].to=" + other,
+                // An acknowledgement that did not wait for Kafka would come long before the record.
+                "producer.linger.ms=300");
+        Mqtt5AsyncClient client = rig.connect(broker);
+        String id = client.getConfig().getClientIdentifier().orElseThrow().toString();
+        for (MqttQos qos : List.of(MqttQos.AT_LEAST_ONCE, MqttQos.EXACTLY_ONCE)) {
+            client.publishWith()
+                    .topic("car/7/speed")
+                    .payload(utf8("{\"trip\": \"a\"}"))
+                    .qos(qos)
+                    .userProperties()
+                    .add("colour", "red")
+                    .add("sender", "forged")
+                    .add("mqtt.topic", "forged")
+                    .add("skipcast.origin", "forged")
+                    .applyUserProperties()
+                    .send()
+                    .join();
+            assertThat(rig.read(topic)).hasSize(qos.getCode());
+        }
+        broker.publish(Message.builder("bus/9")
+                        .qos(Qos.AT_LEAST_ONCE)
+                        .retain(true)
+                        .build())
+                .toCompletableFuture()
+                .join();
+
+        ConsumerRecord<byte[], byte[]> record = rig.read(topic).get(1);
+        assertThat(text(record.key())).isEqualTo("7-a");
+        assertThat(text(record.value())).isEqualTo("{\"trip\": \"a\"}");
+        assertThat(record.headers())
+                .map(header -> header.key() + "=" + text(header.value()))
+                .containsExactly(
+                        "colour=red",
+                        "mqtt.topic=car/7/speed",
+                        "sender=" + id + " at 2",
+                        "skipcast.origin=" + rig.groupId);
+        assertThat(rig.read(other)).singleElement().satisfies(tombstone -> {
+            assertThat(text(tombstone.key())).isEqualTo("bus/9");
+            assertThat(tombstone.value()).isNull();
+        });
+    }
+
+    @Test
+    void keepsOrderAtQosZeroAndFlushesOnClosing(Rig rig) {
+        String topic = rig.topic(1);
+        Broker broker = rig.start("out.from=#", "out.to=" + topic);
+        numbers(3000).forEach(number -> broker.publish("t", utf8(number), Qos.AT_MOST_ONCE));
+        broker.close();
+
+        assertThat(rig.read(topic)).map(record -> text(record.value())).isEqualTo(numbers(3000));
+    }
+
+    @Test
+    void refusesThePublisherWhenKafkaRefusesTheRecord(Rig rig) {
+        String topic = rig.topic(1);
+        Broker broker = rig.own(rig.builder("out.from=#", "out.to=" + topic)
+                .set("limits.max-packet", "4MiB")
+                .start());
+        Mqtt5AsyncClient client = rig.connect(broker);
+
+        assertThatThrownBy(client.publishWith()
+                        .topic("t")
+                        .payload(new byte[2 << 20])
+                        .qos(MqttQos.AT_LEAST_ONCE)
+                        .send()::join)
+                .hasMessageContaining("PUBACK");
+        client.publishWith()
+                .topic("t")
+                .payload(utf8("small"))
+                .qos(MqttQos.AT_LEAST_ONCE)
+                .send()
+                .join();
+        assertThat(rig.read(topic)).map(record -> text(record.value())).containsExactly("small");
+        assertThat(status(broker, "out", "errors.produce")).isEqualTo(1L);
+    }
+
+    @Test
+    void routesOverTheSameTopicsFormNoLoopFromEitherEnd(Rig rig) throws Exception {
+        String topic = rig.topic(1);
+        Valve echoes = Valve.watching();
+        Broker broker = rig.start(
+                echoes,
+                "in[0].from=" + topic,
+                "in[0].to=chat/${key}",
+                "in[1].from=" + topic,
+                "in[1].to=chat/echo",
+                "in[1].name=echo",
+                "in[1].echo=true",
+                "out.from=chat/#",
+                "out.to=" + topic,
+                "out.key=${level.2}");
+        Queue<Mqtt5Publish> received = rig.subscribe(broker, "chat/room");
+
+        rig.connect(broker)
+                .publishWith()
+                .topic("chat/room")
+                .payload(utf8("from MQTT"))
+                .qos(MqttQos.AT_LEAST_ONCE)
+                .send()
+                .join();
+        rig.send(topic, "room", "from Kafka");
+        var foreign = new ProducerRecord<>(topic, utf8("room"), utf8("from afar"));
+        foreign.headers().add("skipcast.origin", utf8("another-cluster"));
+        rig.send(foreign);
+
+        // A commit follows the publish, which follows any write back to Kafka.
+        rig.awaitCommitted(topic, 1, 3);
+        rig.awaitCommitted("echo", 1, 3);
+        List<String> once = List.of("from MQTT", "from Kafka", "from afar");
+        assertThat(rig.read(topic)).map(record -> text(record.value())).isEqualTo(once);
+        await().untilAsserted(
+                        () -> assertThat(Rig.payloads(received, "chat/room")).isEqualTo(once));
+        assertThat(echoes.passedOn("chat/echo")).isEqualTo(once);
+        assertThat(header(rig.read(topic).get(0), "skipcast.origin")).isEqualTo(rig.groupId);
+        assertThat(status(broker, "in", "records.own")).isEqualTo(1L);
+        assertThat(status(broker, "out", "records.own")).isEqualTo(5L);
+    }
+}

@@ -28,9 +28,8 @@ public final class HazelcastCluster {
     private static final Logger LOG = LoggerFactory.getLogger(HazelcastCluster.class);
     private static final long CHORES_MILLIS = 250;
     private static final long MIN_WRITE_PATIENCE_MILLIS = 30_000;
-    private static final Duration THREAD_END_LIMIT = Duration.ofSeconds(30);
     private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(250);
-    private static final int MAX_INTERRUPTS = 20;
+    private static final int MAX_INTERRUPTS = 120;
 
     private final HazelcastInstance hazelcast;
     private final Executor core;
@@ -44,13 +43,15 @@ public final class HazelcastCluster {
     private final AtomicBoolean closed = new AtomicBoolean();
     private volatile Runnable stoppedListener = () -> {};
 
-    private HazelcastCluster(HazelcastInstance hazelcast, HazelcastOptions options, long selfId, Executor core) {
+    private HazelcastCluster(
+            HazelcastInstance hazelcast, HazelcastOptions options, long selfId, JoinList joinList, Executor core) {
         this.hazelcast = hazelcast;
         this.core = core;
         Address advertised = hazelcast.getCluster().getLocalMember().getAddress();
         host = advertised.getHost();
         port = options.port() != 0 ? options.port() : advertised.getPort();
-        roster = new Roster(hazelcast.getCluster(), options.secret(), core);
+        roster = new Roster(hazelcast.getCluster(), options.secret(), joinList, core);
+        roster.refresh();
         ownJournal = new JournalMap(hazelcast, selfId);
         Duration patience = Duration.ofMillis(Math.max(MIN_WRITE_PATIENCE_MILLIS, 2 * options.evictionMillis()));
         replica = new ReplicaVolume(ownJournal, new ChunkCipher(options.secret(), selfId), roster, core, patience);
@@ -71,15 +72,16 @@ public final class HazelcastCluster {
         HazelcastInstance hazelcast = null;
         Config config = null;
         try {
-            config = MemberConfig.of(options, self, resolver);
+            JoinList joinList = new JoinList(options, resolver);
+            config = MemberConfig.of(options, self, joinList);
             hazelcast = Hazelcast.newHazelcastInstance(config);
-            return new HazelcastCluster(hazelcast, options, self.id(), core);
+            return new HazelcastCluster(hazelcast, options, self.id(), joinList, core);
         } catch (IOException | RuntimeException e) {
             if (hazelcast != null) {
                 hazelcast.getLifecycleService().terminate();
             }
             if (config != null) {
-                awaitThreads(config.getInstanceName());
+                endThreads(config.getInstanceName());
             }
             throw new IOException(
                     "Cannot start the cluster member on " + new HostPort(options.bind(), options.port())
@@ -132,19 +134,14 @@ public final class HazelcastCluster {
         Thread leaving = new Thread(leave, "skipcast-cluster-leave");
         leaving.setDaemon(true);
         leaving.start();
-        Worker.join(leaving, limit);
+        Worker.join(leaving, limit.isZero() ? INTERRUPT_INTERVAL : limit);
         if (!limit.isZero() && leaving.isAlive()) {
             LOG.warn("The replicas were not handed over within {} ms; leaving anyway", limit.toMillis());
-            // Hazelcast waits for several services in turn, and an interrupt ends only one of the waits.
-            for (int i = 0; i < MAX_INTERRUPTS && leaving.isAlive(); i++) {
-                leaving.interrupt();
-                Worker.join(leaving, INTERRUPT_INTERVAL);
-            }
         }
-        Worker.join(leaving, THREAD_END_LIMIT);
+        end(leaving);
         replica.close();
         chores.abort();
-        awaitThreads(hazelcast.getName());
+        endThreads(hazelcast.getName());
     }
 
     HazelcastInstance instance() {
@@ -191,11 +188,22 @@ public final class HazelcastCluster {
     }
 
     /** Hazelcast tells its threads to end, but does not wait for all of them. */
-    private static void awaitThreads(String instanceName) {
+    private static void endThreads(String instanceName) {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (thread.getName().startsWith("hz." + instanceName + ".")) {
-                Worker.join(thread, THREAD_END_LIMIT);
+                end(thread);
             }
+        }
+    }
+
+    /** Hazelcast waits for several things in turn, and an interrupt ends only one of the waits. */
+    private static void end(Thread thread) {
+        for (int i = 0; i < MAX_INTERRUPTS && thread.isAlive(); i++) {
+            thread.interrupt();
+            Worker.join(thread, INTERRUPT_INTERVAL);
+        }
+        if (thread.isAlive()) {
+            LOG.warn("The thread {} has not ended", thread.getName());
         }
     }
 

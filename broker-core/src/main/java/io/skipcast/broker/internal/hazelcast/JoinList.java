@@ -3,21 +3,26 @@ package io.skipcast.broker.internal.hazelcast;
 import com.hazelcast.config.TcpIpConfig;
 import io.skipcast.broker.internal.link.HostPort;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The join list, with each name replaced by all its addresses. Hazelcast would take only the first. It asks for the list
- * whenever it looks for other members, so a name whose addresses change is followed.
+ * Where Hazelcast looks for other members: when it joins, and then every second for a cluster to merge with. A name
+ * stands for all its addresses, and is resolved each time. The search for a merge spends 5 s on each address where
+ * nobody listens, so those are left out of it.
  */
 final class JoinList extends TcpIpConfig {
     private static final Logger LOG = LoggerFactory.getLogger(JoinList.class);
     private static final int DEFAULT_PORT = 5701;
+    private static final int MAX_REMEMBERED = 64;
 
     @FunctionalInterface
     interface Resolver {
@@ -27,6 +32,11 @@ final class JoinList extends TcpIpConfig {
     private final List<HostPort> seeds;
     private final Resolver resolver;
     private final Set<String> unresolved = ConcurrentHashMap.newKeySet();
+
+    /** Members past and present, the latest last. The other side of a split may hold no seed. */
+    private final Set<InetSocketAddress> remembered = new LinkedHashSet<>();
+
+    private List<InetSocketAddress> members = List.of();
 
     /** An entry without a port means this broker's own, as the brokers behind one name usually share theirs. */
     JoinList(HazelcastOptions options, Resolver resolver) {
@@ -38,13 +48,37 @@ final class JoinList extends TcpIpConfig {
         this.resolver = resolver;
     }
 
+    synchronized void membersChanged(List<InetSocketAddress> current) {
+        members = current;
+        current.forEach(remembered::remove);
+        remembered.addAll(current);
+        while (remembered.size() > MAX_REMEMBERED) {
+            remembered.remove(remembered.iterator().next());
+        }
+    }
+
     @Override
     public List<String> getMembers() {
-        List<String> addresses = new ArrayList<>();
+        Set<InetSocketAddress> addresses = resolveSeeds();
+        boolean joined;
+        synchronized (this) {
+            joined = !members.isEmpty();
+            addresses.addAll(remembered);
+            members.forEach(addresses::remove);
+        }
+        return (joined ? PortProbe.listening(addresses) : addresses)
+                .stream()
+                        .map(address ->
+                                new HostPort(address.getAddress().getHostAddress(), address.getPort()).toString())
+                        .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    private Set<InetSocketAddress> resolveSeeds() {
+        Set<InetSocketAddress> addresses = new LinkedHashSet<>();
         for (HostPort seed : seeds) {
             try {
                 for (InetAddress address : resolver.resolve(seed.host())) {
-                    addresses.add(new HostPort(address.getHostAddress(), seed.port()).toString());
+                    addresses.add(new InetSocketAddress(address, seed.port()));
                 }
                 unresolved.remove(seed.host());
             } catch (UnknownHostException e) {

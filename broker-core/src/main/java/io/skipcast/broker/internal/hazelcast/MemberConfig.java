@@ -29,7 +29,7 @@ final class MemberConfig {
 
     private MemberConfig() {}
 
-    static Config of(HazelcastOptions options, Member self, JoinList.Resolver resolver) throws IOException {
+    static Config of(HazelcastOptions options, Member self, JoinList joinList) throws IOException {
         Config config = new Config();
         config.setInstanceName("skipcast-" + UUID.randomUUID().toString().substring(0, 13));
         config.setClusterName(
@@ -39,7 +39,7 @@ final class MemberConfig {
         keepToItself(config);
         useFewThreads(config);
         actQuickly(config, options.evictionMillis());
-        configureNetwork(config.getAdvancedNetworkConfig(), options, resolver);
+        configureNetwork(config.getAdvancedNetworkConfig(), options, joinList);
         restrictSerialization(config.getSerializationConfig());
         config.setProperty("hazelcast.operation.fail.on.indeterminate.state", "true");
         config.addMapConfig(new MapConfig(JOURNALS)
@@ -84,6 +84,8 @@ final class MemberConfig {
         config.setProperty("hazelcast.mastership.claim.timeout.seconds", Long.toString(2 * evictionSeconds));
         config.setProperty("hazelcast.merge.first.run.delay.seconds", "1");
         config.setProperty("hazelcast.merge.next.run.delay.seconds", "1");
+        // The join list remembers former members instead, and offers only those that listen.
+        config.setProperty("hazelcast.tcp.join.previously.joined.member.address.retention.seconds", "0");
         config.setProperty("hazelcast.member.list.publish.interval.seconds", "5");
         config.setProperty("hazelcast.partition.table.send.interval", "5");
         config.setProperty("hazelcast.invocation.retry.pause.millis", "100");
@@ -92,8 +94,8 @@ final class MemberConfig {
     }
 
     /** With an endpoint for members only, Hazelcast refuses its clients, REST and Memcache. */
-    private static void configureNetwork(
-            AdvancedNetworkConfig network, HazelcastOptions options, JoinList.Resolver resolver) throws IOException {
+    private static void configureNetwork(AdvancedNetworkConfig network, HazelcastOptions options, JoinList joinList)
+            throws IOException {
         ServerSocketEndpointConfig endpoint = new ServerSocketEndpointConfig();
         endpoint.setPort(options.port()).setPortAutoIncrement(false);
         endpoint.setSocketConnectTimeoutSeconds(CONNECT_TIMEOUT_SECONDS);
@@ -102,8 +104,7 @@ final class MemberConfig {
         JoinConfig join = network.getJoin();
         join.getMulticastConfig().setEnabled(false);
         join.getAutoDetectionConfig().setEnabled(false);
-        join.setTcpIpConfig(
-                new JoinList(options, resolver).setEnabled(true).setConnectionTimeoutSeconds(CONNECT_TIMEOUT_SECONDS));
+        join.setTcpIpConfig(joinList.setEnabled(true).setConnectionTimeoutSeconds(CONNECT_TIMEOUT_SECONDS));
 
         String host = HazelcastOptions.reachableHost(options.bind(), options.advertise());
         int port = options.advertise() == null

@@ -20,13 +20,15 @@ final class Roster {
 
     private final Cluster cluster;
     private final ClusterSecret secret;
+    private final JoinList joinList;
     private final Executor core;
     private List<com.hazelcast.cluster.Member> seen = List.of();
     private List<Member> brokers = List.of();
     private long changes;
     private Consumer<List<Member>> listener = members -> {};
 
-    Roster(Cluster cluster, ClusterSecret secret, Executor core) {
+    Roster(Cluster cluster, ClusterSecret secret, JoinList joinList, Executor core) {
+        this.joinList = joinList;
         this.cluster = cluster;
         this.secret = secret;
         this.core = core;
@@ -46,6 +48,9 @@ final class Roster {
             brokers = brokersAmong(current);
             seen = current;
             changes++;
+            joinList.membersChanged(current.stream()
+                    .map(com.hazelcast.cluster.Member::getSocketAddress)
+                    .toList());
             announce();
         }
         return changes;

@@ -16,7 +16,9 @@ import io.skipcast.broker.internal.thread.ChildJvm;
 import io.skipcast.broker.internal.thread.Worker;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.UnknownHostException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -35,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -223,6 +226,25 @@ class HazelcastClusterTest {
                 host -> new InetAddress[] {InetAddress.getByName("127.0.0.2"), InetAddress.getByName("::1")};
         assertThat(new JoinList(options(5, secret, "brokers"), dns).getMembers())
                 .containsExactly("127.0.0.2:5", "[0:0:0:0:0:0:0:1]:5");
+    }
+
+    @Test
+    void aMergeIsSoughtWithSeedsAndFormerMembersThatListen() throws IOException {
+        InetAddress loopback = InetAddress.getByName(LOOPBACK);
+        try (ServerSocket self = new ServerSocket(0, 5, loopback);
+                ServerSocket seed = new ServerSocket(0, 5, loopback);
+                ServerSocket former = new ServerSocket(0, 5, loopback);
+                Socket deaf = new Socket()) {
+            deaf.bind(new InetSocketAddress(loopback, 0));
+            String[] seeds = Stream.of(self.getLocalPort(), seed.getLocalPort(), deaf.getLocalPort())
+                    .map(port -> LOOPBACK + ":" + port)
+                    .toArray(String[]::new);
+            JoinList list = new JoinList(options(0, secret, seeds), InetAddress::getAllByName);
+            InetSocketAddress own = new InetSocketAddress(loopback, self.getLocalPort());
+            list.membersChanged(List.of(own, new InetSocketAddress(loopback, former.getLocalPort())));
+            list.membersChanged(List.of(own));
+            assertThat(list.getMembers()).containsExactlyInAnyOrder(seeds[1], LOOPBACK + ":" + former.getLocalPort());
+        }
     }
 
     @Test

@@ -8,4 +8,12 @@ import io.skipcast.broker.internal.session.SessionOptions;
 public record NodeOptions(ClusterOptions cluster, RoutingOptions routing, SessionOptions sessions, long retainedBytes) {
     public static final NodeOptions DEFAULTS =
             new NodeOptions(ClusterOptions.DEFAULTS, RoutingOptions.DEFAULTS, SessionOptions.DEFAULTS, 256L << 20);
+
+    public NodeOptions withCluster(ClusterOptions next) {
+        return new NodeOptions(next, routing, sessions, retainedBytes);
+    }
+
+    public NodeOptions withRouting(RoutingOptions next) {
+        return new NodeOptions(cluster, next, sessions, retainedBytes);
+    }
 }

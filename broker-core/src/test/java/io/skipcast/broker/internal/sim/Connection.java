@@ -1,0 +1,125 @@
+package io.skipcast.broker.internal.sim;
+
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.session.Client;
+import io.skipcast.broker.internal.session.ClientHandle;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.session.Login;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A client's connection to one broker: a delayed pipe each way, with no MQTT bytes in between. */
+public final class Connection implements Client {
+    final Life life;
+    final int serial;
+    /** As the client sees it. */
+    boolean accepted;
+
+    boolean closed;
+    /** As the broker sees it. */
+    boolean attached;
+
+    Dismissal dismissal;
+
+    private final World world;
+    private final Device device;
+    private final Login login;
+    private final Scheduler.Pipe up;
+    private final Scheduler.Pipe down;
+    private ClientHandle handle;
+
+    Connection(World world, Device device, Life life, Login login, int serial) {
+        this.world = world;
+        this.device = device;
+        this.life = life;
+        this.login = login;
+        this.serial = serial;
+        up = world.scheduler.new Pipe(world.maxDelayMillis);
+        down = world.scheduler.new Pipe(world.maxDelayMillis);
+        life.onDeath.add(this::broke);
+        up.send(() -> life.run(() -> handle = life.node.gateway().connect(this, login)));
+    }
+
+    void send(Consumer<ClientHandle> packet) {
+        up.send(() -> life.run(() -> packet.accept(handle)));
+    }
+
+    /** With {@code goodbye} the client sends DISCONNECT first. What is still on its way to the client is lost. */
+    void close(boolean goodbye) {
+        closed = true;
+        send(core -> {
+            device.observer.ended(device, this, goodbye);
+            attached = false;
+            core.closed(!goodbye, login.expirySeconds());
+        });
+    }
+
+    @Override
+    public void accepted(boolean sessionPresent, boolean stored) {
+        attached = true;
+        toClient(() -> {
+            accepted = true;
+            device.connected(sessionPresent);
+        });
+    }
+
+    @Override
+    public void dismiss(Dismissal reason) {
+        dismissal = reason;
+        broke();
+    }
+
+    @Override
+    public void subscribed(int packetId, List<Boolean> granted) {
+        world.checkMayServe(life);
+        toClient(() -> device.subscribed(packetId));
+    }
+
+    @Override
+    public void unsubscribed(int packetId, List<Boolean> existed) {}
+
+    @Override
+    public void published(int packetId, Outcome outcome) {
+        if (outcome == Outcome.ACCEPTED) {
+            world.checkMayServe(life);
+        }
+        toClient(() -> device.published(packetId, outcome));
+    }
+
+    @Override
+    public void released(int packetId, boolean known) {
+        toClient(() -> device.released(packetId));
+    }
+
+    @Override
+    public void deliver(Envelope message, Grant grant) {
+        // The connection does the rest for a session that is not stored, so the core's part ends here.
+        device.take(this, message, grant, false);
+    }
+
+    @Override
+    public void deliverStored(Envelope message, Grant grant, int packetId, boolean duplicate) {
+        toClient(() -> device.deliverStored(message, grant, packetId, duplicate));
+    }
+
+    @Override
+    public void releaseStored(int packetId) {
+        toClient(() -> device.releaseStored(packetId));
+    }
+
+    private void broke() {
+        device.observer.ended(device, this, false);
+        attached = false;
+        toClient(() -> closed = true);
+    }
+
+    private void toClient(Runnable packet) {
+        down.send(() -> {
+            if (!closed) {
+                packet.run();
+            }
+        });
+    }
+}

@@ -1,0 +1,30 @@
+package io.skipcast.broker.internal.sim;
+
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** A place where a broker runs, with a name and a disk that outlast it. */
+public final class Machine {
+    final String name;
+    final NavigableMap<Long, byte[]> disk = new TreeMap<>();
+    public int priority;
+    public boolean diskFull;
+    /** The side of a partition that it is on. Side 0 keeps the replica. */
+    int side;
+
+    Life life;
+
+    Machine(String name) {
+        this.name = name;
+    }
+
+    /** The running broker, or null. */
+    public Life life() {
+        return life != null && life.alive ? life : null;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

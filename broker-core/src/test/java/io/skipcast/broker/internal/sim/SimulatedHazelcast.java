@@ -1,0 +1,88 @@
+package io.skipcast.broker.internal.sim;
+
+import io.skipcast.broker.internal.cluster.Member;
+import io.skipcast.broker.internal.store.Recovered;
+import io.skipcast.broker.internal.store.Replicas;
+import io.skipcast.broker.internal.store.Volume;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Hazelcast as a broker meets it. Each member notices joins and deaths at a moment of its own, and a silence only after
+ * five seconds. The replica is out of reach from the small side of a partition, and is gone once every member is.
+ */
+final class SimulatedHazelcast {
+    private static final long SILENCE_MILLIS = 5_000;
+
+    private final World world;
+    private final Map<Long, NavigableMap<Long, byte[]>> journals = new HashMap<>();
+
+    SimulatedHazelcast(World world) {
+        this.world = world;
+    }
+
+    void join(Life life) {
+        watch(life, new LinkedHashMap<>(), List.of(), 0);
+    }
+
+    void loseReplica() {
+        journals.clear();
+    }
+
+    Volume volume(Life life) {
+        NavigableMap<Long, byte[]> chunks = journals.computeIfAbsent(life.member.id(), id -> new TreeMap<>());
+        return new SimulatedVolume(world, life, chunks, () -> life.machine.side == 0, () -> true);
+    }
+
+    Replicas replicas(Life life) {
+        return new Replicas() {
+            @Override
+            public void read(long brokerId, Consumer<Contents> done) {
+                world.scheduler.after(
+                        world.scheduler.delay(5 * world.maxDelayMillis) + (life.machine.side == 0 ? 0 : 200),
+                        () -> life.run(() -> {
+                            if (life.machine.side != 0
+                                    && !world.options.cluster().continueOnSplit()) {
+                                read(brokerId, done);
+                                return;
+                            }
+                            NavigableMap<Long, byte[]> chunks = journals.getOrDefault(brokerId, new TreeMap<>());
+                            Recovered recovered = Recovered.fold(chunks);
+                            done.accept(new Contents(recovered.entries(), recovered.whole() && !chunks.isEmpty()));
+                        }));
+            }
+
+            @Override
+            public void discard(long brokerId) {
+                journals.remove(brokerId);
+            }
+        };
+    }
+
+    private void watch(Life observer, Map<Life, Long> lastHeard, List<Member> told, double afterMillis) {
+        world.scheduler.after(
+                afterMillis,
+                () -> observer.run(() -> {
+                    long now = world.scheduler.millis();
+                    List<Member> members = new ArrayList<>();
+                    for (Life other : world.lives()) {
+                        if (!other.frozen && other.machine.side == observer.machine.side) {
+                            lastHeard.put(other, now);
+                        }
+                        if (lastHeard.containsKey(other) && now - lastHeard.get(other) < SILENCE_MILLIS) {
+                            members.add(other.member);
+                        }
+                    }
+                    if (!members.equals(told)) {
+                        observer.node.membersChanged(members);
+                    }
+                    watch(observer, lastHeard, members, 100 + world.scheduler.random.nextInt(300));
+                }));
+    }
+}

@@ -54,9 +54,9 @@ final class Agreement {
         this.peers = peers;
         this.options = options;
         this.random = random;
-        peers.on(Prepare.class, Lane.CONTROL, this::onPrepare);
-        peers.on(Promise.class, Lane.CONTROL, this::onPromise);
-        peers.on(Install.class, Lane.CONTROL, (from, message) -> {
+        peers.onAcrossViews(Prepare.class, this::onPrepare);
+        peers.onAcrossViews(Promise.class, this::onPromise);
+        peers.onAcrossViews(Install.class, (from, message) -> {
             long number = message.view.number();
             if (number == membership.standing().promised()
                     && number > peers.viewNumber()
@@ -104,7 +104,7 @@ final class Agreement {
             patienceMillis = Math.min(LAST_PATIENCE_MILLIS, 2 * patienceMillis);
             proposal = new Proposal(number, wanted, new LinkedHashMap<>());
             Prepare prepare = new Prepare(number, membership.standing().lineage(), List.copyOf(standings.keySet()));
-            prepare.members.forEach(id -> peers.tellAcrossViews(id, prepare));
+            prepare.members.forEach(id -> peers.tell(id, prepare));
         }
     }
 
@@ -163,7 +163,7 @@ final class Agreement {
                 && (standing.newcomer() || standing.lineage() == prepare.lineage)
                 && membership.candidates().keySet().containsAll(prepare.members)) {
             membership.promise(prepare.number);
-            peers.tellAcrossViews(from, new Promise(prepare.number, membership.standing()));
+            peers.tell(from, new Promise(prepare.number, membership.standing()));
         }
     }
 
@@ -179,7 +179,7 @@ final class Agreement {
             proposal = null;
             View view = plan(open.number, open.members, open.promises).view();
             if (view != null) {
-                view.ids().forEach(id -> peers.tellAcrossViews(id, new Install(view)));
+                view.ids().forEach(id -> peers.tell(id, new Install(view)));
             }
         }
     }

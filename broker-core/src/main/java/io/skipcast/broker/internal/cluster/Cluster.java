@@ -275,9 +275,12 @@ public final class Cluster {
         if (next.drained().contains(member.id())) {
             return "drained";
         }
-        return membership.listed().contains(member)
-                ? "was evicted: its broker links at " + member.link() + " do not reach every member"
-                : "was evicted: Hazelcast no longer lists it";
+        if (!membership.listed().contains(member)) {
+            return "was evicted: Hazelcast no longer lists it";
+        }
+        return membership.pulses.latest(member.id()) == null
+                ? "was evicted: its broker link at " + member.link() + " does not answer"
+                : "was evicted: another member cannot reach it, or its broker link at " + member.link();
     }
 
     private long awakeMillis() {

@@ -9,10 +9,13 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -60,6 +63,7 @@ public final class Peers {
     private final Frames frames;
     private final Map<Integer, Route> routesByTag = new TreeMap<>();
     private final Map<Class<?>, Integer> tags = new HashMap<>();
+    private final Set<Integer> acrossViews = new HashSet<>();
     private final Map<Long, Asked> asked = new HashMap<>();
     private final Deque<Runnable> local = new ArrayDeque<>();
     private List<Held> held = new ArrayList<>();
@@ -90,6 +94,12 @@ public final class Peers {
         register(new Route(type, lane, Done.class, (from, message, reply) -> handler.handle(from, type.cast(message))));
     }
 
+    /** For a message on the control lane that belongs to no view, and is handled whichever one the receiver is in. */
+    public <M extends Record> void onAcrossViews(Class<M> type, Handler<M> handler) {
+        on(type, Lane.CONTROL, handler);
+        acrossViews.add(Records.tag(type));
+    }
+
     public <A extends Record, Q extends Record & Request<A>> void answer(
             Class<Q> type, Lane lane, Class<A> answerType, Responder<Q, A> responder) {
         register(new Route(
@@ -100,16 +110,11 @@ public final class Peers {
     }
 
     public void tell(long to, Record message) {
-        send(to, viewNumber, NO_REQUEST, message);
+        send(to, acrossViews.contains(tag(message)) ? ANY_VIEW : viewNumber, NO_REQUEST, message);
     }
 
     public void tellAll(Record message) {
         members.forEach(member -> tell(member, message));
-    }
-
-    /** Sends a message that is handled whatever view the receiver is in. */
-    public void tellAcrossViews(long to, Record message) {
-        send(to, ANY_VIEW, NO_REQUEST, message);
     }
 
     @SuppressWarnings("unchecked") // answer() ties a request's type to its answer's.
@@ -156,12 +161,11 @@ public final class Peers {
         return any;
     }
 
-    /** The shape of every message and answer, by tag. */
-    public List<String> protocol() {
-        return routesByTag.entrySet().stream()
-                .map(e -> e.getKey() + " " + Records.shape(e.getValue().type) + " -> "
-                        + Records.shape(e.getValue().answerType))
-                .toList();
+    /** Every message, with its answer, by tag. */
+    public SortedMap<Integer, List<Class<? extends Record>>> protocol() {
+        SortedMap<Integer, List<Class<? extends Record>>> types = new TreeMap<>();
+        routesByTag.forEach((tag, route) -> types.put(tag, List.of(route.type, route.answerType)));
+        return types;
     }
 
     void enter(View view) {
@@ -215,10 +219,10 @@ public final class Peers {
     private void receive(long from, Lane lane, byte[] message) {
         WireReader in = new WireReader(message);
         long view = in.readVarLong();
+        int tag = in.readBelow(Integer.MAX_VALUE);
         if (view > viewNumber) {
             held.add(new Held(from, lane, message));
-        } else if (view == ANY_VIEW || (view == viewNumber && members.contains(from))) {
-            int tag = in.readBelow(Integer.MAX_VALUE);
+        } else if (acrossViews.contains(tag) || (view == viewNumber && members.contains(from))) {
             long request = in.readVarLong();
             Route route = routesByTag.get(tag);
             Asked question = asked.get(request);

@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.node;
 
 import io.skipcast.broker.internal.cluster.Cluster;
 import io.skipcast.broker.internal.cluster.Parts;
-import io.skipcast.broker.internal.routing.Pipeline;
+import io.skipcast.broker.internal.routing.Router;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Sessions;
 
@@ -15,13 +15,14 @@ final class Drain {
     private enum Step {
         DISMISSING,
         SETTLING,
+        STORING,
         LEAVING,
         DONE
     }
 
     private final Parts parts;
     private final Cluster cluster;
-    private final Pipeline pipeline;
+    private final Router router;
     private final Sessions sessions;
     private final int clientsPerSecond;
     private final long startedAtMillis;
@@ -29,10 +30,10 @@ final class Drain {
     private Step step = Step.DISMISSING;
     private long dismissed;
 
-    Drain(Parts parts, Cluster cluster, Pipeline pipeline, Sessions sessions, int clientsPerSecond, Runnable done) {
+    Drain(Parts parts, Cluster cluster, Router router, Sessions sessions, int clientsPerSecond, Runnable done) {
         this.parts = parts;
         this.cluster = cluster;
-        this.pipeline = pipeline;
+        this.router = router;
         this.sessions = sessions;
         this.clientsPerSecond = clientsPerSecond;
         this.startedAtMillis = parts.clock().millis();
@@ -43,6 +44,9 @@ final class Drain {
     void advance() {
         if (step == Step.DISMISSING) {
             dismiss();
+        }
+        if (cluster.unavailable()) {
+            storeAndLeave();
         }
         if (step == Step.LEAVING && cluster.released()) {
             step = Step.DONE;
@@ -57,16 +61,17 @@ final class Drain {
                 : Integer.MAX_VALUE + dismissed;
         sessions.dismiss((int) Math.min(Integer.MAX_VALUE, allowed - dismissed), Dismissal.SHUTTING_DOWN);
         dismissed = allowed;
-        if (cluster.unavailable()) {
-            storeAndLeave();
-        } else if (sessions.deserted()) {
+        if (sessions.deserted()) {
             step = Step.SETTLING;
-            pipeline.afterPublished(sequence -> storeAndLeave());
+            router.pipeline().afterPublished(sequence -> router.closeInbound(this::storeAndLeave));
         }
     }
 
     private void storeAndLeave() {
-        step = Step.SETTLING;
+        if (step.compareTo(Step.STORING) >= 0) {
+            return;
+        }
+        step = Step.STORING;
         sessions.checkpoint();
         parts.ledger().journal().sync(stored -> {
             cluster.leave();

@@ -29,6 +29,7 @@ import io.skipcast.broker.internal.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.SortedMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -166,12 +167,7 @@ public final class Node {
         onStopped.add(done);
         if (drain == null) {
             drain = new Drain(
-                    parts,
-                    cluster,
-                    router.pipeline(),
-                    sessions,
-                    options.sessions().drainPerSecond(),
-                    this::stop);
+                    parts, cluster, router, sessions, options.sessions().drainPerSecond(), this::stop);
         }
     }
 
@@ -222,8 +218,8 @@ public final class Node {
         return sessions.disconnect(clientId);
     }
 
-    /** The shape of every message that a node sends, by tag. */
-    List<String> protocol() {
+    /** Every message that a node sends, with its answer, by tag. */
+    SortedMap<Integer, List<Class<? extends Record>>> protocol() {
         return parts.peers().protocol();
     }
 

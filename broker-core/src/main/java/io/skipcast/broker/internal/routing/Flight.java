@@ -50,6 +50,14 @@ final class Flight {
                 .toList();
     }
 
+    /** The broker's groups have the message for good, whatever becomes of that broker. */
+    void acknowledgedBy(long broker) {
+        awaited--;
+        if (picks != null && !picks.isEmpty()) {
+            picks = picks.stream().filter(pick -> pick.broker != broker).toList();
+        }
+    }
+
     void wrote(boolean stored) {
         awaited--;
         if (!stored) {

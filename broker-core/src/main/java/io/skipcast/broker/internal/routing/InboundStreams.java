@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.routing;
 
+import io.skipcast.broker.internal.cluster.Countdown;
 import io.skipcast.broker.internal.cluster.Frames;
 import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Parts;
@@ -51,6 +52,8 @@ final class InboundStreams {
     private final Recipient recipient;
     private final long maxEarlyBytes;
     private List<Stream> streams = List.of();
+    private @Nullable Runnable onClosed;
+    private boolean farewellSent;
 
     InboundStreams(Parts parts, Recipient recipient, long maxEarlyBytes) {
         this.parts = parts;
@@ -60,9 +63,18 @@ final class InboundStreams {
 
     void installed() {
         streams = parts.peers().members().stream().map(Stream::new).toList();
+        farewellSent = false;
+    }
+
+    /** Takes no more parcels, and calls back once every origin knows which were taken. */
+    void close(Runnable closed) {
+        onClosed = closed;
     }
 
     void arrived(int origin, Parcel parcel, Tree.Target target) {
+        if (onClosed != null) {
+            return;
+        }
         Stream stream = streams.get(origin);
         stream.acknowledgementDue = true;
         if (target.number() == stream.received) {
@@ -83,7 +95,7 @@ final class InboundStreams {
         for (int i = 0; i < streams.size(); i++) {
             Stream stream = streams.get(i);
             if (stream.open != null) {
-                close(stream, stream.open);
+                endBatch(stream, stream.open);
             }
             while (!stream.batches.isEmpty()
                     && stream.batches.getFirst().complete
@@ -99,6 +111,15 @@ final class InboundStreams {
                         .writeVarLong(stream.received)
                         .writeVarLong(stream.completed);
             }
+        }
+        if (onClosed != null && !farewellSent && streams.stream().allMatch(stream -> stream.batches.isEmpty())) {
+            farewellSent = true;
+            Countdown origins = new Countdown(onClosed);
+            for (Stream stream : streams) {
+                Runnable heard = origins.add();
+                parts.peers().ask(stream.origin, new Farewell(stream.completed), (Peers.Done done) -> heard.run());
+            }
+            origins.start();
         }
     }
 
@@ -117,7 +138,7 @@ final class InboundStreams {
         }
     }
 
-    private void close(Stream stream, Batch batch) {
+    private void endBatch(Stream stream, Batch batch) {
         stream.open = null;
         batch.end = stream.received;
         stream.batches.add(batch);

@@ -59,6 +59,10 @@ final class OutboundStreams {
             }
             reply.accept(Peers.DONE);
         });
+        peers.answer(Farewell.class, Lane.CONTROL, Peers.Done.class, (from, farewell, reply) -> {
+            complete(from, farewell.completed());
+            reply.accept(Peers.DONE);
+        });
     }
 
     void installed() {
@@ -125,8 +129,13 @@ final class OutboundStreams {
             stream.received = received;
             stream.timer.progressed();
         }
+        complete(from, completed);
+    }
+
+    private void complete(long broker, long completed) {
+        Stream stream = streams[peers.members().indexOf(broker)];
         for (; stream.completed < completed && !stream.open.isEmpty(); stream.completed++) {
-            stream.open.removeFirst().awaited--;
+            stream.open.removeFirst().acknowledgedBy(broker);
         }
     }
 }

@@ -83,7 +83,7 @@ final class Overlay {
         this.peers = peers;
         this.random = random;
         this.onNotice = onNotice;
-        peers.on(GraphMessage.class, Lane.CONTROL, this::receive);
+        peers.onAcrossViews(GraphMessage.class, this::receive);
         peers.on(Indexed.class, Lane.CONTROL, (from, message) -> indexedMembers.add(from));
         peers.answer(DirectQuery.class, Lane.CONTROL, Keys.class, (from, query, reply) -> reply.accept(find(query)));
         peers.answer(DirectNotice.class, Lane.CONTROL, Peers.Done.class, (from, notice, reply) -> {
@@ -203,7 +203,7 @@ final class Overlay {
         return new SkipGraph(peers.self(), view.ids(), random, new SkipGraph.Effects() {
             @Override
             public void send(long to, SkipGraphMessage message) {
-                peers.tellAcrossViews(to, new GraphMessage(view.generation(), SkipGraphCodec.encode(message)));
+                peers.tell(to, new GraphMessage(view.generation(), SkipGraphCodec.encode(message)));
             }
 
             @Override

@@ -81,6 +81,11 @@ public final class Router {
         inbound.endTurn();
     }
 
+    /** Takes no more messages from other brokers, and calls back once they all know which it took. */
+    public void closeInbound(Runnable closed) {
+        inbound.close(closed);
+    }
+
     /** Fails every open publish, and each one that follows. */
     public void stop() {
         pipeline.stop();

@@ -64,7 +64,6 @@ final class Checker implements Device.Observer {
     private final Set<String> willsWithdrawn = new HashSet<>();
     private final Set<String> willsSeen = new HashSet<>();
     private final Map<Connection, Map<String, String>> retainedSeen = new HashMap<>();
-    boolean sharedMayRepeat;
 
     Checker(World world) {
         this.world = world;
@@ -142,8 +141,7 @@ final class Checker implements Device.Observer {
             boolean exactlyOnce =
                     grant.qos(envelope) == 2 && device.persistent && message.publisher.persistent && !shared;
             check(first || !exactlyOnce, () -> device + " got QoS 2 message " + payload + " twice");
-            boolean mayRepeat =
-                    duplicate || (device.persistent && world.crashed) || (shared && (sharedMayRepeat || world.crashed));
+            boolean mayRepeat = duplicate || (device.persistent && world.crashed) || (shared && world.crashed);
             check(firstCopy || mayRepeat, () -> device + " got " + payload + " twice");
             if (firstCopy && shared) {
                 check(

@@ -6,13 +6,11 @@ import java.util.List;
 final class Faults {
     private final World world;
     private final Scheduler scheduler;
-    private final Checker checker;
     private long healedAtMillis;
 
-    Faults(World world, Checker checker) {
+    Faults(World world) {
         this.world = world;
         this.scheduler = world.scheduler;
-        this.checker = checker;
     }
 
     /** Joins, drains and link resets: what the cluster must ride out without a single repeat. */
@@ -104,7 +102,6 @@ final class Faults {
         Machine machine = scheduler.pick(world.machines);
         Life life = machine.life();
         world.log("FAULT: replace " + machine);
-        checker.sharedMayRepeat = true;
         life.drain();
         world.await(machine + " to drain", () -> !life.alive).converge();
         machine.disk.clear();

@@ -29,6 +29,7 @@ public final class Life implements NodeListener {
     final List<Runnable> onDeath = new ArrayList<>();
     boolean alive = true;
     boolean leftCleanly;
+    boolean draining;
     boolean frozen;
     String refusal;
     NodeStatus status;
@@ -106,6 +107,7 @@ public final class Life implements NodeListener {
     }
 
     public void drain() {
+        draining = true;
         run(() -> node.drain(() -> world.scheduler.after(0, () -> {
             leftCleanly =
                     world.lives().stream().anyMatch(other -> other != this && other.status.view() > status.view());

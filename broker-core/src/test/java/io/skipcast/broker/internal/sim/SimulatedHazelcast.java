@@ -37,7 +37,7 @@ final class SimulatedHazelcast {
 
     Volume volume(Life life) {
         NavigableMap<Long, byte[]> chunks = journals.computeIfAbsent(life.member.id(), id -> new TreeMap<>());
-        return new SimulatedVolume(world, life, chunks, () -> life.machine.side == 0, () -> true);
+        return new SimulatedVolume(world, life, chunks, () -> inReach(life), () -> true);
     }
 
     Replicas replicas(Life life) {
@@ -45,10 +45,9 @@ final class SimulatedHazelcast {
             @Override
             public void read(long brokerId, Consumer<Contents> done) {
                 world.scheduler.after(
-                        world.scheduler.delay(5 * world.maxDelayMillis) + (life.machine.side == 0 ? 0 : 200),
+                        world.scheduler.delay(5 * world.maxDelayMillis) + (inReach(life) ? 0 : 200),
                         () -> life.run(() -> {
-                            if (life.machine.side != 0
-                                    && !world.options.cluster().continueOnSplit()) {
+                            if (!inReach(life)) {
                                 read(brokerId, done);
                                 return;
                             }
@@ -63,6 +62,11 @@ final class SimulatedHazelcast {
                 journals.remove(brokerId);
             }
         };
+    }
+
+    /** Where both sides serve, each has a Hazelcast of its own to write to. */
+    private boolean inReach(Life life) {
+        return life.machine.side == 0 || world.options.cluster().continueOnSplit();
     }
 
     private void watch(Life observer, Map<Life, Long> lastHeard, List<Member> told, double afterMillis) {

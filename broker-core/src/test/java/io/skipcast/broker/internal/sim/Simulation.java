@@ -70,7 +70,7 @@ final class Simulation {
 
         Checker checker = new Checker(world);
         Workload workload = new Workload(world, checker);
-        Faults faults = new Faults(world, checker);
+        Faults faults = new Faults(world);
         Runnable inject = scheduler.chance(0.3) ? faults::injectGentle : faults::injectAny;
         for (int left = 3; left > 0; left--) {
             scheduler.runFor(scheduler.random.nextInt(3_000));

@@ -27,7 +27,7 @@ public final class World {
     final SimulatedHazelcast hazelcast = new SimulatedHazelcast(this);
     Sabotage sabotage = Sabotage.NONE;
     Consumer<String> transcript = line -> {};
-    /** Whether any broker has ended without handing over. From then on a QoS 1 message may come twice. */
+    /** Whether any broker has ended or been evicted without handing over. From then on a QoS 1 message may come twice. */
     boolean crashed;
 
     private final Map<Long, Life> alive = new LinkedHashMap<>();
@@ -133,6 +133,11 @@ public final class World {
         firstServed.putIfAbsent(life, status.view());
         checkMayServe(life);
         if (latestServed == null || status.view() > latestServed.view()) {
+            crashed |= latestServed != null
+                    && alive.values().stream()
+                            .anyMatch(other -> !other.draining
+                                    && latestServed.members().contains(other.member)
+                                    && !status.members().contains(other.member));
             latestServed = status;
         }
         if (status.leader() != null

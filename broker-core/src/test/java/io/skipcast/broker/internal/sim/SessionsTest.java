@@ -1,0 +1,190 @@
+package io.skipcast.broker.internal.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.session.Will;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Drop;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What outlives a connection, and a broker. */
+class SessionsTest {
+    private final World world = new World(3);
+
+    @Test
+    void ofTwoConnectionsThatRaceForAClientIdOneIsLeft() {
+        world.grow(3);
+        new Device(world, "c", true).connect(world.broker(0)).subscribe("t", 1);
+        List<Device> racers = List.of(new Device(world, "c", true), new Device(world, "c", true));
+
+        racers.get(0).dial(world.broker(1));
+        racers.get(1).dial(world.broker(2));
+        world.scheduler.runFor(1_000);
+        publisher().publish("t", "m");
+        world.scheduler.runFor(100);
+
+        assertThat(racers)
+                .filteredOn(Device::online)
+                .singleElement()
+                .matches(winner -> winner.inbox.equals(List.of("m")));
+        assertThat(world.lives())
+                .flatMap(life -> life.node.clients("", 9))
+                .filteredOn("clientId", "c")
+                .hasSize(1);
+    }
+
+    @Test
+    void anotherUserCannotTakeASessionOver() {
+        world.grow(2);
+        Device owner = new Device(world, "c", true);
+        owner.user = "ada";
+        Device intruder = new Device(world, "c", false);
+        intruder.user = "eve";
+
+        owner.connect(world.broker(0));
+        intruder.connect(world.broker(1));
+
+        assertThat(intruder.dismissal()).isEqualTo(Dismissal.NOT_OWNER);
+        assertThat(owner.online()).isTrue();
+    }
+
+    @Test
+    void whatWasDeletedWhileABrokerWasDownStaysDeleted() {
+        world.grow(3);
+        Device client = new Device(world, "c", true).connect(world.broker(2)).subscribe("t", 1);
+        Device publisher = publisher();
+        IntStream.range(0, 20).forEach(i -> publisher.publish(retained("r/" + i, "old")));
+        world.broker(2).kill();
+        world.converge();
+        new Device(world, "c", false).connect(world.broker(0)).disconnect(true);
+        IntStream.range(0, 20).forEach(i -> publisher.publish(retained("r/" + i, "")));
+
+        List.copyOf(world.lives()).forEach(Life::kill);
+        world.machines.forEach(world::start);
+        world.converge();
+
+        assertThat(client.connect(world.broker(2)).sessionPresent).isFalse();
+        assertThat(world.lives()).allMatch(life -> life.node.status().retainedMessages() == 0);
+    }
+
+    @Test
+    void aFullDiskRefusesThePublishAndLosesNothing() {
+        world.grow(2);
+        Device subscriber = offlineSubscriber(1);
+        Device publisher = publisher();
+        publisher.publish("t", "before");
+
+        world.machines.get(1).diskFull = true;
+        assertThat(publisher.publish("t", "refused in writing")).isEqualTo(Outcome.STORAGE_FULL);
+        assertThat(publisher.publish("t", "refused outright")).isEqualTo(Outcome.STORAGE_FULL);
+        assertThat(publisher.publish("other", "needs no disk")).isEqualTo(Outcome.ACCEPTED);
+        world.machines.get(1).diskFull = false;
+        world.scheduler.runFor(500);
+        assertThat(publisher.publish("t", "after")).isEqualTo(Outcome.ACCEPTED);
+
+        assertThat(collect(subscriber)).containsSubsequence("before", "after").doesNotContain("refused outright");
+    }
+
+    @Test
+    void aFullQueueDropsItsOldestAndCountsThem() {
+        world.clientQueueBytes = 3L * Envelope.of("t", new byte[1], 1, false).weight();
+        world.grow(1);
+        Device subscriber = offlineSubscriber(0);
+        Device publisher = publisher();
+
+        IntStream.range(0, 5).forEach(i -> publisher.publish("t", "" + i));
+
+        assertThat(collect(subscriber)).containsExactly("2", "3", "4");
+        assertThat(world.broker(0).stats.get(Drop.CLIENT_QUEUE_FULL)).isEqualTo(2);
+    }
+
+    @Test
+    void expiredMessagesAndSessionsAreSweptWithoutTheirClient() {
+        world.grow(1);
+        Device subscriber = new Device(world, "c", true);
+        subscriber.expirySeconds = 10;
+        subscriber.connect(world.broker(0)).subscribe("t", 1).disconnect(true);
+        publisher().publish(retained("t", "m").expiringAt(world.scheduler.epochMillis() + 2_000));
+
+        world.scheduler.runFor(4_000);
+        assertThat(world.broker(0).stats.get(Drop.EXPIRED))
+                .as("the queued copy and the retained one")
+                .isEqualTo(2);
+        assertThat(world.total(Count.SESSIONS_EXPIRED)).isZero();
+
+        world.scheduler.runFor(7_000);
+        assertThat(world.total(Count.SESSIONS_EXPIRED)).isEqualTo(1);
+    }
+
+    @Test
+    void survivorsPublishADelayedWillOnlyIfItsClientStaysAway() {
+        world.grow(3);
+        Device mourner =
+                new Device(world, "mourner", false).connect(world.broker(0)).subscribe("wills", 1);
+        List<Device> clients = Stream.of("gone", "back")
+                .map(name -> new Device(world, name, true))
+                .toList();
+        for (Device client : clients) {
+            client.will = serial -> new Will(
+                    Envelope.of("wills", client.clientId.getBytes(StandardCharsets.UTF_8), 1, false),
+                    5,
+                    Will.UNLIMITED);
+            client.connect(world.broker(2));
+        }
+
+        world.broker(2).kill();
+        world.converge();
+        clients.get(1).connect(world.broker(1));
+        assertThat(mourner.inbox).isEmpty();
+        world.scheduler.runFor(6_000);
+
+        assertThat(mourner.inbox).containsExactly("gone");
+    }
+
+    @Test
+    void aLoneBrokerComesBackFromItsDisk() {
+        world.options = world.options.withCluster(new ClusterOptions(false, 1_500, 5_000, false, 1, false));
+        world.grow(1);
+        Device subscriber = offlineSubscriber(0);
+        publisher().publish(retained("t", "m"));
+
+        world.broker(0).kill();
+        world.start(world.machines.get(0));
+        world.converge();
+
+        assertThat(collect(subscriber)).containsExactly("m");
+        assertThat(new Device(world, "new", false).connect(world.broker(0)).subscribe("#", 0).inbox)
+                .containsExactly("m");
+    }
+
+    private Device publisher() {
+        return new Device(world, "publisher", false).connect(world.broker(0));
+    }
+
+    private Device offlineSubscriber(int broker) {
+        Device subscriber = new Device(world, "subscriber", true)
+                .connect(world.broker(broker))
+                .subscribe("t", 1);
+        subscriber.disconnect(true);
+        world.scheduler.runFor(100);
+        return subscriber;
+    }
+
+    private List<String> collect(Device subscriber) {
+        subscriber.connect(world.broker(0));
+        world.scheduler.runFor(500);
+        return subscriber.inbox;
+    }
+
+    private static Envelope retained(String topic, String payload) {
+        return Envelope.of(topic, payload.getBytes(StandardCharsets.UTF_8), 1, true);
+    }
+}

@@ -1,0 +1,173 @@
+package io.skipcast.broker.internal.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.message.Outcome;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.stats.Count;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Who is in the cluster, who leads, and who serves. The times are virtual. */
+class ViewsTest {
+    private final World world = new World(1);
+
+    @Test
+    void theOldestLeadsUnlessAnotherHasAHigherPriority() {
+        world.grow(1).grow(2);
+        assertThat(leaders()).containsOnly("b0");
+
+        Machine preferred = world.addMachine("preferred");
+        preferred.priority = 5;
+        world.start(preferred);
+        world.converge();
+
+        assertThat(leaders()).containsOnly("preferred");
+        assertThat(world.broker(0).status().electionGraph()).containsOnlyKeys("b0", "b1", "b2", "preferred");
+    }
+
+    @Test
+    void publishingResumesUnderANewLeaderWithinThreeSecondsOfACrash() {
+        world.grow(1).grow(1).grow(1);
+        Device publisher = publisherWithSubscriberOn(0);
+
+        assertThat(millisUntilAcknowledged(publisher, world.broker(0)::kill)).isLessThan(3_000);
+        assertThat(leaders()).containsOnly("b1");
+    }
+
+    @Test
+    void publishingResumesWithinTenSecondsOfAFreeze() {
+        world.grow(3);
+        Device publisher = publisherWithSubscriberOn(0);
+        Life frozen = world.broker(0);
+
+        assertThat(millisUntilAcknowledged(publisher, () -> frozen.freeze(20_000)))
+                .isBetween(1_500L, 10_000L);
+
+        world.await(
+                        "its return as a newcomer",
+                        () -> !frozen.alive && world.lives().size() == 3)
+                .converge();
+    }
+
+    @Test
+    void theSmallSideOfAPartitionStopsAndTurnsItsClientsAway() {
+        world.grow(5);
+        Device client = new Device(world, "c", false).connect(world.broker(0));
+
+        world.partition(world.machines.subList(0, 2), 30_000);
+        world.scheduler.runFor(9_000);
+
+        assertThat(world.lives())
+                .filteredOn(Life::ready)
+                .extracting(life -> life.machine.name)
+                .containsExactly("b2", "b3", "b4");
+        assertThat(client.dismissal()).isEqualTo(Dismissal.UNAVAILABLE);
+        world.await("all five", () -> world.converged() && world.lives().size() == 5);
+    }
+
+    @Test
+    void halfOfAViewIsEnoughOnlyWithItsOldestMember() {
+        world.grow(1).grow(1);
+
+        world.partition(List.of(world.machines.get(1)), 30_000);
+        world.scheduler.runFor(9_000);
+
+        assertThat(world.broker(0).ready()).isTrue();
+        assertThat(world.broker(1).ready()).isFalse();
+    }
+
+    @Test
+    void drainedBrokersDoNotCountAgainstTheMajority() {
+        world.grow(1).grow(2);
+
+        world.broker(0).drain();
+        world.broker(1).drain();
+
+        world.await("the last one", () -> world.lives().size() == 1).converge();
+        assertThat(leaders()).containsOnly("b2");
+    }
+
+    @Test
+    void bothSidesServeIfTheOperatorChoseSoAndKeepTheirStateWhenTheyMeet() {
+        world.options = world.options.withCluster(new ClusterOptions(true, 1_500, 5_000, true, 1, false));
+        world.grow(3);
+        world.partition(List.of(world.machines.get(2)), 20_000);
+        world.scheduler.runFor(15_000);
+        assertThat(world.lives()).allMatch(Life::ready);
+        Device apart = new Device(world, "apart", true).connect(world.broker(2));
+
+        world.converge();
+        world.await("all three", () -> world.converged() && world.lives().size() == 3);
+
+        assertThat(apart.connect(world.broker(0)).sessionPresent).isTrue();
+    }
+
+    @Test
+    void aLinkThatFailsOneWayCostsOneBrokerUntilItIsMended() {
+        world.grow(1).grow(1).grow(1);
+
+        world.links.cut(world.machines.get(0), world.machines.get(2), 30_000);
+        world.scheduler.runFor(25_000);
+
+        assertThat(world.lives())
+                .filteredOn(Life::ready)
+                .extracting(life -> life.machine.name)
+                .containsExactly("b0", "b1");
+        assertThat(world.broker(2).node.status().waitingFor()).isEqualTo("a link to b0 at b0:5801");
+        world.converge();
+    }
+
+    @Test
+    void aSecondBrokerWithATakenNameIsRefused() {
+        world.grow(2);
+
+        Life namesake = world.start(world.addMachine("b1"));
+        world.await("the refusal", () -> !namesake.alive).converge();
+
+        assertThat(namesake.refusal).startsWith("The name b1 is taken");
+    }
+
+    @Test
+    void aColdStartWaitsForTheLastViewUnlessForced() {
+        world.grow(3);
+        Device client = new Device(world, "c", true).connect(world.broker(2));
+        List.copyOf(world.lives()).forEach(Life::kill);
+
+        world.start(world.machines.get(0));
+        world.start(world.machines.get(1));
+        world.scheduler.runFor(20_000);
+        assertThat(world.broker(0).node.status().waitingFor()).startsWith("b2 of the last view");
+
+        world.broker(0).kill();
+        world.broker(1).kill();
+        world.options = world.options.withCluster(new ClusterOptions(true, 1_500, 5_000, false, 1, true));
+        world.start(world.machines.get(0));
+        world.start(world.machines.get(1));
+        world.converge();
+        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
+
+        world.start(world.machines.get(2));
+        world.converge();
+        assertThat(client.connect(world.broker(0)).sessionPresent)
+                .as("the latecomer brings its sessions")
+                .isTrue();
+    }
+
+    private Device publisherWithSubscriberOn(int broker) {
+        new Device(world, "subscriber", true).connect(world.broker(broker)).subscribe("t", 1);
+        return new Device(world, "publisher", false).connect(world.broker(1));
+    }
+
+    private long millisUntilAcknowledged(Device publisher, Runnable fault) {
+        long start = world.scheduler.millis();
+        fault.run();
+        assertThat(publisher.publish("t", "m")).isEqualTo(Outcome.ACCEPTED);
+        return world.scheduler.millis() - start;
+    }
+
+    private List<String> leaders() {
+        return world.lives().stream().map(life -> life.status().leader()).toList();
+    }
+}

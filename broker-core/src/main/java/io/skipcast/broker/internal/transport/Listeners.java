@@ -58,6 +58,7 @@ final class Listeners {
                         ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
                         if (loop.services().capacity().takeSocket(end.channel())) {
                             loop.open(new Wire(end, socket.remoteAddress()), end);
+                            dropVertxSocket(vertx(loop), end);
                         }
                     })
                     .listen(port, listener.host())
@@ -134,6 +135,13 @@ final class Listeners {
         tls.setSslHandshakeTimeout(options.connectTimeout().toMillis())
                 .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
         return tls;
+    }
+
+    /** Its unused queues are a large part of an idle connection's memory. A host's metrics still need its events. */
+    private static void dropVertxSocket(Vertx vertx, ChannelHandlerContext pipelineEnd) {
+        if (!vertx.isMetricsEnabled() && !pipelineEnd.isRemoved()) {
+            pipelineEnd.pipeline().remove(pipelineEnd.handler());
+        }
     }
 
     private static void handshakeFailed(ConnectionLoop loop, Throwable failure) {

@@ -1,0 +1,28 @@
+package io.skipcast.client;
+
+/**
+ * Hears what happens to a client. Calls come one at a time, in order with the client's messages. A broker is given as
+ * {@code host:port}.
+ */
+public interface ClientListener {
+    /** The client has connected, for the first time or after {@link #onDisconnected}. */
+    default void onConnected(String broker) {}
+
+    /** The cluster has moved the client to another broker. The application need do nothing. */
+    default void onMoved(String broker) {}
+
+    /** The connection broke, or an attempt to get it back failed. The client keeps trying. */
+    default void onDisconnected(ClientException cause) {}
+
+    /**
+     * The cluster no longer had the session, so messages may have been missed, and unfinished publishes may arrive twice.
+     * The subscriptions are active again: now is the time to fetch whatever state the messages keep current.
+     */
+    default void onSessionLost() {}
+
+    /** After a lost session, the broker refused to renew this subscription. It is closed. */
+    default void onSubscriptionLost(String filter, ClientException cause) {}
+
+    /** No open subscription matches this message. It belongs to a closed one, or to an earlier run of the session. */
+    default void onUnclaimed(Message message) {}
+}

@@ -1,0 +1,255 @@
+package io.skipcast.client;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.hivemq.client.mqtt.lifecycle.MqttDisconnectSource;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientConnectedContext;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientDisconnectedContext;
+import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientReconnector;
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
+import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
+import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
+import io.skipcast.client.ClientException.Reason;
+import io.skipcast.client.Itinerary.Attempt;
+import io.skipcast.client.Itinerary.Wish;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one session connected, wherever the {@link Itinerary} says. One client of the library serves for all brokers, so
+ * the state of unfinished QoS 1 and 2 exchanges goes along.
+ */
+final class Connection {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    private final Options options;
+    private final Consumer<Consumer<ClientListener>> tell;
+    private final Runnable onSessionLost;
+    private final Itinerary itinerary;
+    private final Mqtt5AsyncClient mqtt;
+    private final CompletableFuture<Void> opened = new CompletableFuture<>();
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    private volatile @Nullable Address broker;
+    private volatile int maxPacketBytes;
+    private volatile boolean resumed;
+    private @Nullable Address lastBroker;
+    private @Nullable ClientException lastFailure;
+    private CompletableFuture<@Nullable Dial> nextDial = new CompletableFuture<>();
+    private int refusals;
+    private boolean ending;
+
+    /** An attempt that is ready to be made. */
+    private record Dial(Address address, Mqtt5Connect connect) {}
+
+    /** Neither callback may wait. */
+    Connection(Options options, Consumer<Consumer<ClientListener>> tell, Runnable onSessionLost) {
+        this.options = options;
+        this.tell = tell;
+        this.onSessionLost = onSessionLost;
+        itinerary = new Itinerary(options.rules(), new SplittableRandom());
+        mqtt = Mqtt5Client.builder()
+                .identifier(options.session().clientId())
+                .transportConfig(options.transport(itinerary.current().address()))
+                .executorConfig(Threads.NETWORK)
+                .addConnectedListener(context -> connected(((Mqtt5ClientConnectedContext) context).getConnAck()))
+                .addDisconnectedListener(context -> disconnected((Mqtt5ClientDisconnectedContext) context))
+                .buildAsync();
+    }
+
+    Mqtt5AsyncClient mqtt() {
+        return mqtt;
+    }
+
+    /** Where it is connected now. */
+    Optional<String> broker() {
+        return Optional.ofNullable(broker).map(Address::toString);
+    }
+
+    int maxPacketBytes() {
+        return maxPacketBytes;
+    }
+
+    boolean resumed() {
+        return resumed;
+    }
+
+    synchronized @Nullable ClientException lastFailure() {
+        return lastFailure;
+    }
+
+    /** Completes once there will be no more connections, or fails with the reason for which it gave up. */
+    CompletableFuture<Void> ended() {
+        return ended;
+    }
+
+    /** Completes at the first connection. It keeps trying until {@link #end}, unless the brokers refuse. */
+    synchronized CompletableFuture<Void> open() {
+        nextDial.thenAccept(dial -> {
+            if (dial == null) {
+                finish(null);
+            } else {
+                mqtt.connect(dial.connect());
+            }
+        });
+        prepare(itinerary.current());
+        return opened;
+    }
+
+    /** Disconnects. An attempt under way may finish first, since only a connected client can end its session. */
+    synchronized void end() {
+        ending = true;
+        if (broker != null) {
+            sayGoodbye();
+        } else if (itinerary.current().delayMillis() > 0 || lastBroker == null) {
+            nextDial.complete(null);
+        }
+    }
+
+    private synchronized void connected(Mqtt5ConnAck connAck) {
+        Address address = itinerary.current().address();
+        itinerary.connected(nowMillis());
+        maxPacketBytes = connAck.getRestrictions().getMaximumPacketSize();
+        broker = address;
+        if (ending) {
+            sayGoodbye();
+            return;
+        }
+        if (lastBroker == null || lastFailure != null) {
+            tell.accept(listener -> listener.onConnected(address.toString()));
+        } else if (!address.equals(lastBroker)) {
+            tell.accept(listener -> listener.onMoved(address.toString()));
+        }
+        if (lastBroker == null) {
+            resumed = connAck.isSessionPresent();
+        } else if (!connAck.isSessionPresent()) {
+            onSessionLost.run();
+        }
+        lastBroker = address;
+        lastFailure = null;
+        opened.complete(null);
+    }
+
+    private synchronized void disconnected(Mqtt5ClientDisconnectedContext context) {
+        boolean wasConnected = broker != null;
+        broker = null;
+        if (context.getSource() == MqttDisconnectSource.USER) {
+            finish(null);
+            return;
+        }
+        Address address = itinerary.current().address();
+        Optional<String> reference = Failures.reference(context.getCause());
+        Attempt next = reference.map(this::redirect).orElseGet(() -> itinerary.failed(nowMillis()));
+        // What is tried at once is part of a move, which the application is not troubled with.
+        if (next.delayMillis() > 0) {
+            String what = wasConnected ? "lost the connection to " : "cannot connect to ";
+            if (givesUp(Failures.explain(what + address, context.getCause()))) {
+                return;
+            }
+        }
+        reconnect(context.getReconnector(), next);
+    }
+
+    private Attempt redirect(String reference) {
+        Attempt next = itinerary.redirected(reference, nowMillis());
+        if (next.wish() == Wish.NONE) {
+            LOG.warn(
+                    "Staying on {}: it redirects to {}, which is not among the allowed hosts",
+                    next.address(),
+                    reference.replaceAll("[^ -~]", "?"));
+        }
+        return next;
+    }
+
+    private boolean givesUp(ClientException failure) {
+        lastFailure = failure;
+        boolean refused = failure.reason() != Reason.UNAVAILABLE;
+        // Two clients with one id would otherwise throw each other out for ever.
+        boolean hopeless = lastBroker == null
+                ? refused && ++refusals >= options.rules().bootstrap().size()
+                : failure.reason() == Reason.TAKEN_OVER && options.session().named();
+        if (ending || hopeless) {
+            finish(ending ? null : failure);
+            return true;
+        }
+        if (lastBroker != null) {
+            tell.accept(listener -> listener.onDisconnected(failure));
+        }
+        return false;
+    }
+
+    private void reconnect(Mqtt5ClientReconnector reconnector, Attempt attempt) {
+        nextDial = new CompletableFuture<>();
+        reconnector.resubscribeIfSessionExpired(true).republishIfSessionExpired(true);
+        reconnector.reconnectWhen(nextDial, (dial, never) -> {
+            if (dial == null) {
+                reconnector.reconnect(false);
+                finish(null);
+            } else {
+                reconnector.transportConfig(options.transport(dial.address())).connect(dial.connect());
+            }
+        });
+        prepare(attempt);
+    }
+
+    /** Completes {@link #nextDial} once the delay is over and the credentials have come. */
+    private void prepare(Attempt attempt) {
+        CompletableFuture<@Nullable Dial> dial = nextDial;
+        boolean first = lastBroker == null;
+        Executor where = options.credentials() == null ? Runnable::run : Threads.CALLBACKS;
+        Executor when = attempt.delayMillis() == 0
+                ? where
+                : CompletableFuture.delayedExecutor(attempt.delayMillis(), MILLISECONDS, where);
+        CompletableFuture.supplyAsync(
+                        () -> dial.isDone()
+                                ? null
+                                : new Dial(attempt.address(), options.connect(attempt.wish(), first)),
+                        when)
+                .orTimeout(attempt.delayMillis() + options.timeoutMillis(), MILLISECONDS)
+                .whenComplete((ready, failure) -> {
+                    if (failure == null) {
+                        dial.complete(ready);
+                    } else {
+                        gotNoCredentials(Failures.unwrap(failure));
+                    }
+                });
+    }
+
+    private synchronized void gotNoCredentials(Throwable cause) {
+        // The first time, nothing suggests that the supplier ever works.
+        refusals = options.rules().bootstrap().size();
+        if (givesUp(new ClientException(Reason.NOT_AUTHORIZED, "cannot get credentials: " + cause, cause))) {
+            nextDial.complete(null);
+        } else {
+            prepare(itinerary.failed(nowMillis()));
+        }
+    }
+
+    private void sayGoodbye() {
+        mqtt.disconnect(
+                options.session().durable()
+                        ? Mqtt5Disconnect.builder().build()
+                        : Mqtt5Disconnect.builder().sessionExpiryInterval(0).build());
+    }
+
+    private void finish(@Nullable ClientException failure) {
+        if (failure == null) {
+            ended.complete(null);
+        } else {
+            ended.completeExceptionally(failure);
+        }
+        opened.completeExceptionally(failure == null ? Failures.closed("cannot connect") : failure);
+    }
+
+    private static long nowMillis() {
+        return System.nanoTime() / 1_000_000;
+    }
+}

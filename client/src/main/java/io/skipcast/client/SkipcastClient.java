@@ -1,0 +1,96 @@
+package io.skipcast.client;
+
+import java.util.Optional;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+
+/**
+ * A connection to a Skipcast cluster that follows placement, and reconnects by itself until it is closed. It is safe to
+ * use from any thread.
+ *
+ * <pre>{@code
+ * try (SkipcastClient client = SkipcastClient.builder("a.example.com", "b.example.com")
+ *         .subscribe("scores/42", Qos.AT_LEAST_ONCE, message -> show(message.text()))
+ *         .connect()) {
+ *     client.publish("cheers/42", bytes, Qos.AT_LEAST_ONCE);
+ * }
+ * }</pre>
+ *
+ * <p>Methods that wait do so for at most the builder's {@link ClientBuilder#timeout timeout}, and throw {@link
+ * ClientException}. Stages fail with the same, have no time limit, and complete on the builder's {@link
+ * ClientBuilder#executor executor}. Applications do not implement this interface, so it may gain methods.
+ */
+public interface SkipcastClient extends AutoCloseable {
+    /**
+     * Starts to configure a client.
+     *
+     * @param bootstrap some brokers of the cluster, each as {@code host}, {@code host:port} or {@code [IPv6]:port}, or
+     *     several with commas between them. The port is 1883 if left out, or 8883 with TLS.
+     */
+    static ClientBuilder builder(String... bootstrap) {
+        return new ClientBuilder(bootstrap);
+    }
+
+    /** Publishes, and waits until the cluster has acknowledged the message. At QoS 0 it waits until it is written. */
+    void publish(Message message);
+
+    /** Publishes a message without properties, as {@link #publish(Message)} does. */
+    default void publish(String topic, byte[] payload, Qos qos) {
+        publish(Message.builder(topic).payload(payload).qos(qos).build());
+    }
+
+    /**
+     * Puts a message in the publish buffer, where it stays, through reconnections and moves, until it is acknowledged.
+     * Messages of one QoS arrive in the order of the calls.
+     *
+     * <p>While the buffer is full the call waits for room. A caller that must not wait asks {@link #isWritable} first.
+     */
+    CompletionStage<Void> publishAsync(Message message);
+
+    /** True while at least half of the publish buffer is free. */
+    boolean isWritable();
+
+    /** Completes once {@link #isWritable}, or when the client closes. */
+    CompletionStage<Void> whenWritable();
+
+    /**
+     * Subscribes, and waits until the subscription is active on the whole cluster. The handler first gets the matching
+     * retained messages.
+     *
+     * <p>A client's handlers run one at a time, in the order of its messages, and may call the client. A message is
+     * acknowledged when they have returned, so a slow handler holds the broker back. If one throws, that is logged, and
+     * the message counts as handled.
+     *
+     * @throws IllegalArgumentException if the filter is not valid
+     * @throws IllegalStateException if this client has a subscription with the same filter
+     */
+    Subscription subscribe(String filter, Qos qos, Consumer<Message> handler);
+
+    /** As {@link #subscribe}, without waiting. */
+    CompletionStage<Subscription> subscribeAsync(String filter, Qos qos, Consumer<Message> handler);
+
+    String clientId();
+
+    /** The {@code host:port} of the broker that it is connected to, or empty between connections. */
+    Optional<String> broker();
+
+    /** Whether the first connection found the durable session of an earlier run. */
+    boolean resumedSession();
+
+    /** How many QoS 0 messages were dropped because the receive buffer was full. */
+    long dropped();
+
+    /** Completes once the client is closed, or fails if it closed itself because another took its client id. */
+    CompletionStage<Void> whenClosed();
+
+    /** As {@link #close}, without waiting. */
+    CompletionStage<Void> closeAsync();
+
+    /**
+     * Stops the handlers, finishes the publishes in the buffer, and disconnects. That ends the session unless it is
+     * {@linkplain ClientBuilder#sessionExpiry durable}. Publishes that do not finish within the timeout fail. Called from
+     * a handler or the listener, it only starts all this.
+     */
+    @Override
+    void close();
+}

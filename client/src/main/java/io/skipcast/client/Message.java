@@ -123,8 +123,8 @@ public final class Message {
 
     /** Builds a message. A value that MQTT cannot carry throws {@link IllegalArgumentException} at once. */
     public static final class Builder {
-        private final Mqtt5PublishBuilder.Complete packet;
-        private final Mqtt5UserPropertiesBuilder userProperties = Mqtt5UserProperties.builder();
+        private Mqtt5PublishBuilder.Complete packet;
+        private Mqtt5UserPropertiesBuilder userProperties = Mqtt5UserProperties.builder();
 
         private Builder(String topic) {
             packet = Mqtt5Publish.builder().topic(topic);
@@ -132,7 +132,7 @@ public final class Message {
 
         /** Sets the payload to a copy of these bytes. */
         public Builder payload(byte[] payload) {
-            packet.payload(Objects.requireNonNull(payload, "payload"));
+            packet = packet.payload(Objects.requireNonNull(payload, "payload"));
             return this;
         }
 
@@ -142,40 +142,41 @@ public final class Message {
         }
 
         public Builder qos(Qos qos) {
-            packet.qos(qos.mqtt());
+            packet = packet.qos(qos.mqtt());
             return this;
         }
 
         /** Keeps the message for later subscribers. With an empty payload it clears the topic's kept message. */
         public Builder retain(boolean retain) {
-            packet.retain(retain);
+            packet = packet.retain(retain);
             return this;
         }
 
         /** How long the message lives once a broker has it, rounded up to seconds. */
         public Builder expiry(Duration expiry) {
-            packet.messageExpiryInterval(Require.seconds("a message expiry", expiry, Require.MAX_EXPIRY_SECONDS));
+            packet = packet.messageExpiryInterval(
+                    Require.seconds("a message expiry", expiry, Require.MAX_EXPIRY_SECONDS));
             return this;
         }
 
         public Builder contentType(String contentType) {
-            packet.contentType(contentType);
+            packet = packet.contentType(contentType);
             return this;
         }
 
         public Builder responseTopic(String responseTopic) {
-            packet.responseTopic(responseTopic);
+            packet = packet.responseTopic(responseTopic);
             return this;
         }
 
         public Builder correlationData(byte[] correlationData) {
-            packet.correlationData(correlationData);
+            packet = packet.correlationData(correlationData);
             return this;
         }
 
         /** Adds a user property. */
         public Builder userProperty(String name, String value) {
-            userProperties.add(name, value);
+            userProperties = userProperties.add(name, value);
             return this;
         }
 

@@ -56,9 +56,9 @@ record Options(
     Mqtt5Connect connect(Wish wish, boolean first) {
         Mqtt5UserPropertiesBuilder properties = Mqtt5UserProperties.builder();
         if (placementTopic != null && wish != Wish.NONE) {
-            properties.add(PLACEMENT, placementTopic);
+            properties = properties.add(PLACEMENT, placementTopic);
             if (wish == Wish.STAY) {
-                properties.add(STAY, "1");
+                properties = properties.add(STAY, "1");
             }
         }
         Mqtt5ConnectBuilder connect = Mqtt5Connect.builder()
@@ -74,7 +74,7 @@ record Options(
                 .applyRestrictions();
         if (credentials != null) {
             Credentials fresh = credentials.get();
-            connect.simpleAuth()
+            connect = connect.simpleAuth()
                     .username(fresh.user())
                     .password(fresh.password().getBytes(UTF_8))
                     .applySimpleAuth();

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
@@ -24,6 +25,7 @@ final class YamlFile {
     private static final int MAX_NODES = 100_000;
 
     private static final int MAX_DEPTH = 32;
+    private static final Pattern BEFORE_VALUE = Pattern.compile("(?m)^[ \u00a0-]*+(?:[\\w.-]++:[ \u00a0]*+)?");
 
     private final Path file;
     private final Map<String, Value> values = Values.emptyLayer();
@@ -48,7 +50,7 @@ final class YamlFile {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         try {
-            return new Yaml(options).compose(new StringReader(TextFiles.read(file)));
+            return new Yaml(options).compose(new StringReader(withPlainSpaces(TextFiles.read(file))));
         } catch (IOException e) {
             throw new ConfigException(String.valueOf(e.getMessage()));
         } catch (MarkedYAMLException e) {
@@ -60,6 +62,11 @@ final class YamlFile {
         } catch (YAMLException e) {
             throw new ConfigException(file + ": " + e.getMessage());
         }
+    }
+
+    /** Text copied from a web page has no-break spaces, which YAML would take for letters. Values keep theirs. */
+    private static String withPlainSpaces(String text) {
+        return BEFORE_VALUE.matcher(text).replaceAll(match -> match.group().replace('\u00a0', ' '));
     }
 
     private void flatten(String key, Node at, Node node, int depth) {

@@ -11,6 +11,8 @@
   <logger name="com.hazelcast.spi.impl.operationexecutor.slowoperationdetector" level="error"/>
   <logger name="com.hivemq" level="warn"/>
   <logger name="io.netty" level="warn"/>
+  <!-- A standalone node tells of its start and stop itself, with the admin port. -->
+  <logger name="io.skipcast.broker.internal.runtime.RunningBroker" level="warn"/>
   <logger name="io.vertx" level="warn"/>
   <logger name="kafka" level="warn"/>
   <logger name="org.apache.kafka" level="warn"/>

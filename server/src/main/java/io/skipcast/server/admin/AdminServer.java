@@ -106,6 +106,7 @@ public final class AdminServer implements AutoCloseable {
         Router router = Router.router(vertx);
         router.route().handler(AdminServer::addSafetyHeaders).failureHandler(AdminServer::explainFailure);
         router.errorHandler(400, context -> refuse(context, 400, "the request is malformed"));
+        router.errorHandler(405, context -> refuse(context, 405, "that route takes another method"));
         router.errorHandler(404, context -> refuse(context, 404, "no such route; see /api/v1/openapi.yaml"));
 
         // Probes carry no token, and may call the broker by any name.

@@ -14,6 +14,8 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import io.skipcast.broker.internal.config.TextFiles;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
@@ -178,21 +180,24 @@ abstract class MqttCommand extends Subcommand {
         if (caFile == null) {
             return null;
         }
+        // Only for its PEM readers, which know every kind of key.
+        Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
         try {
-            // Given the files' contents, Vert.x's PEM readers need no running Vert.x.
             MqttClientSslConfigBuilder tls = MqttClientSslConfig.builder()
                     .trustManagerFactory(
-                            new PemTrustOptions().addCertValue(pem(caFile)).getTrustManagerFactory(null));
+                            new PemTrustOptions().addCertValue(pem(caFile)).getTrustManagerFactory(vertx));
             if (certificateFile != null && keyFile != null) {
                 tls = tls.keyManagerFactory(new PemKeyCertOptions()
                         .addCertValue(pem(certificateFile))
                         .addKeyValue(pem(keyFile))
-                        .getKeyManagerFactory(null));
+                        .getKeyManagerFactory(vertx));
             }
             return tls.build();
         } catch (Exception e) {
             throw Failure.usage(
                     "cannot read the TLS files (" + e.getMessage() + "); --cafile, --cert and --key take PEM files");
+        } finally {
+            vertx.close().await();
         }
     }
 

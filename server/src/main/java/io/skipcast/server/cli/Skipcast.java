@@ -37,7 +37,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ClientsCommand.class,
             DrainCommand.class,
             ConfigCommand.class,
-            PasswdCommand.class,
             PlanCommand.class,
             CompletionCommand.class,
         })

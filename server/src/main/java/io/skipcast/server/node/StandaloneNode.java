@@ -20,13 +20,18 @@ import java.util.StringJoiner;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A broker with its admin port, in a process of its own. */
 public final class StandaloneNode implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(StandaloneNode.class);
+
     private final Broker broker;
     private final String bind;
     private final @Nullable AdminServer admin;
     private final JvmGcMetrics collections = new JvmGcMetrics();
+    private boolean closed;
 
     private StandaloneNode(Broker broker, String bind, @Nullable AdminServer admin) {
         this.broker = broker;
@@ -89,10 +94,15 @@ public final class StandaloneNode implements AutoCloseable {
     /** Drains. The admin port closes last, so that probes and operators can watch. */
     @Override
     public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
         broker.close();
         if (admin != null) {
             admin.close();
         }
         collections.close();
+        LOG.info("Broker {} has stopped", broker.name());
     }
 }

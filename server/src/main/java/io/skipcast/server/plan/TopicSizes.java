@@ -20,9 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads each topic's number of subscribers from a CSV file, with or without a header, a title, notes or a total. */
 public final class TopicSizes {
     private static final long MAX_FILE_MIB = 64;
+    private static final int MAX_TITLE_ROWS = 100;
     private static final Pattern SIZE_HEADING =
             Pattern.compile("(?i)(.*[^a-z])?(subscri(ber|ption)s?(count)?|subs)([^a-z].*)?");
     private static final Pattern TOPIC_HEADING = Pattern.compile("(?i)topic([ _-]?name)?");
+    private static final Pattern NOTE = Pattern.compile("#|```");
     private static final Pattern TOTAL = Pattern.compile("(?i)((grand )?totals?|sum)?:?");
 
     private final List<Row> rows;
@@ -76,7 +78,7 @@ public final class TopicSizes {
                     .limit(2)
                     .toArray();
             if (numeric.length == 0) {
-                throw new IllegalArgumentException("no column holds numbers; write lines such as 'scores/1,250'");
+                throw new IllegalArgumentException("no column holds numbers; write lines such as 'news,250'");
             }
             if (numeric.length > 1) {
                 throw severalColumns();
@@ -94,22 +96,25 @@ public final class TopicSizes {
                         () -> new IllegalArgumentException("there is no column of numbers called '" + column + "'"));
     }
 
-    /** A title may hold the same word as the heading, but has no number under it. */
+    /** A title may hold the same word as the heading, so the last such row before the numbers counts. */
     private Optional<Layout> layoutUnder(Predicate<String> heading) {
-        for (int i = 1; i < rows.size(); i++) {
+        Layout found = null;
+        for (int i = 1; i < Math.min(rows.size(), MAX_TITLE_ROWS); i++) {
             Row header = rows.get(i - 1);
-            Row first = rows.get(i);
+            if (found != null && Counts.isNumber(header.cell(found.column()))) {
+                break;
+            }
             int[] columns = IntStream.range(0, header.cells().size())
-                    .filter(column -> Counts.isNumber(first.cell(column)) && heading.test(header.cell(column)))
+                    .filter(column -> heading.test(header.cell(column)) && holdsANumber(column))
                     .toArray();
             if (columns.length > 1) {
                 throw severalColumns();
             }
             if (columns.length == 1) {
-                return Optional.of(new Layout(i, columns[0], header.cells()));
+                found = new Layout(i, columns[0], header.cells());
             }
         }
-        return Optional.empty();
+        return Optional.ofNullable(found);
     }
 
     private Layout layoutAt(int column) {
@@ -119,6 +124,11 @@ public final class TopicSizes {
         }
         return new Layout(
                 first, column, first == 0 ? List.of() : rows.get(first - 1).cells());
+    }
+
+    /** A column with a heading needs only one number, so that its bad cells can be named. */
+    private boolean holdsANumber(int column) {
+        return rows.stream().anyMatch(row -> Counts.isNumber(row.cell(column)));
     }
 
     private boolean holdsNumbers(int column) {
@@ -142,7 +152,7 @@ public final class TopicSizes {
         List<Row> data = new ArrayList<>();
         for (int i = layout.firstRow(); i < rows.size(); i++) {
             Row row = rows.get(i);
-            boolean comment = row.cell(0).startsWith("#") && !Counts.isNumber(row.cell(layout.column()));
+            boolean comment = NOTE.matcher(row.cell(0)).lookingAt() && !Counts.isNumber(row.cell(layout.column()));
             if (comment || (notesFollow && i >= end)) {
                 leaveOut(row, "it is a note");
             } else if (headed

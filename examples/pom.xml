@@ -17,5 +17,17 @@
       <artifactId>server</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>local-kafka</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>broker-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ClientsCommand.class,
             DrainCommand.class,
             ConfigCommand.class,
+            PasswdCommand.class,
             PlanCommand.class,
             CompletionCommand.class,
         })

@@ -103,6 +103,35 @@ public final class Keys {
             "",
             "Lets in clients that no authenticator vouches for. Left out, only on loopback with no authenticator.");
 
+    public static final Setting<Path> PASSWORD_FILE =
+            add("auth.password-file", PATH, "", "Users and their hashed passwords, in Mosquitto's format.");
+    public static final Setting<Path> ACL_FILE = add(
+            "auth.acl-file",
+            PATH,
+            "",
+            "Who may read and write which topics, in Mosquitto's format. With none, every client may.");
+    public static final Setting<Boolean> CERTIFICATE_USERS = add(
+            "auth.client-certificates",
+            FLAG,
+            "false",
+            "Lets in a client with a verified certificate, as the user that its common name gives.");
+    public static final Setting<Path> JWT_KEY_FILE =
+            add("auth.jwt.key-file", PATH, "", "Lets in tokens signed with one of these PEM public keys.");
+    public static final Setting<Path> JWT_SECRET_FILE =
+            add("auth.jwt.secret-file", PATH, "", "Or with this shared secret.");
+    public static final Setting<String> JWKS_URL = add("auth.jwt.jwks-url", TEXT, "", "Or with a key from this URL.");
+    public static final Setting<Duration> JWKS_REFRESH = add(
+            "auth.jwt.jwks-refresh",
+            time("1s", "1d"),
+            "5m",
+            "How long keys from that URL are used before they are fetched again.");
+    public static final Setting<String> JWT_ISSUER =
+            add("auth.jwt.issuer", TEXT, "", "The `iss` that a token must have.");
+    public static final Setting<String> JWT_AUDIENCE =
+            add("auth.jwt.audience", TEXT, "", "The `aud` that a token must have. Required with a JWKS URL.");
+    public static final Setting<String> JWT_USER_CLAIM =
+            add("auth.jwt.user-claim", TEXT, "sub", "The claim that names the user.");
+
     public static final Setting<List<String>> JOIN = add(
             "cluster.join",
             ADDRESSES,
@@ -147,7 +176,7 @@ public final class Keys {
             "Lets a cold start go ahead without some of the last members, whose state is then missing.");
 
     public static final Setting<Long> ROUTE_CACHE =
-            add("routing.cache", SIZE, "64MiB", "The limit of the route cache.");
+            add("routing.cache", SIZE, "", "The limit of the route cache. Left out, a sixteenth of the heap.");
     public static final Setting<Long> ROUTE_WINDOW = add(
             "routing.window",
             SIZE,
@@ -190,30 +219,39 @@ public final class Keys {
             add("limits.topic-levels", number(1, 1024), "128", "The most levels of a topic or filter.");
     public static final Setting<Integer> SUBSCRIPTIONS =
             add("limits.subscriptions", COUNT, "100000", "Subscriptions of one client.");
-    public static final Setting<Integer> CONNECTIONS =
-            add("limits.connections", COUNT, "1000000", "Connections to this broker.");
+    public static final Setting<Integer> CONNECTIONS = add(
+            "limits.connections", COUNT, "", "Connections to this broker. Left out, one for each 8 KiB of the heap.");
     public static final Setting<Integer> CONNECT_RATE =
             add("limits.connect-rate", COUNT, "50000", "New connections a second.");
     public static final Setting<Integer> PUBLISH_RATE =
             add("limits.publish-rate", COUNT, "5000000", "Publishes a second of one connection.");
     public static final Setting<Duration> CONNECT_TIMEOUT =
             add("limits.connect-timeout", TIME, "10s", "The time to send CONNECT and be authenticated.");
+    public static final Setting<Long> AUTH_QUEUE = add(
+            "limits.auth-queue",
+            SIZE,
+            "8MiB",
+            "CONNECTs that wait for their password check. Those with tokens get as much again.");
+
     public static final Setting<Long> CLIENT_QUEUE =
             add("limits.client-queue", SIZE, "16MiB", "What may wait for one subscriber.");
     public static final Setting<Long> BROKER_QUEUES = add(
             "limits.broker-queues",
             SIZE,
             "",
-            "What may wait for all subscribers together. Left out, a quarter of the heap.");
+            "What may wait for all subscribers together. Left out, an eighth of the heap.");
     public static final Setting<Long> PARTIAL_PACKETS = add(
             "limits.partial-packets",
             SIZE,
             "",
-            "Packets not yet read to their end, all together. Left out, a quarter of the heap.");
+            "Packets not yet read to their end, all together. Left out, an eighth of the heap.");
     public static final Setting<Long> RETAINED =
-            add("limits.retained", SIZE, "256MiB", "Retained messages on this broker.");
-    public static final Setting<Long> STORED =
-            add("limits.stored", SIZE, "", "All of this broker's stored state. Left out, a quarter of the heap.");
+            add("limits.retained", SIZE, "", "Retained messages on this broker. Left out, half of `limits.stored`.");
+    public static final Setting<Long> STORED = add(
+            "limits.stored",
+            SIZE,
+            "",
+            "All of this broker's stored state. Left out, an eighth of the heap, or a sixteenth in a cluster.");
 
     public static final Setting<List<QueueBudget.Rule>> OVERFLOW = add(
             "queues.overflow",

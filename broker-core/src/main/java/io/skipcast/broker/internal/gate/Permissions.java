@@ -19,10 +19,15 @@ public interface Permissions {
         }
     };
 
-    /** Also asked of the will's topic, at CONNECT. */
+    /** Also asked of the will's topic, at CONNECT and when the connection ends. */
     boolean mayPublish(String topic);
 
     boolean maySubscribe(Filter filter);
+
+    /** Whether the credentials that let the client in no longer would, which ends its connection. */
+    default boolean revoked() {
+        return false;
+    }
 
     /** While false, {@link #mayReceive} is never asked. */
     default boolean restrictsReceiving() {

@@ -74,6 +74,13 @@ public final class PluginGate implements Gatekeeper {
                 .exceptionally(failure -> Admission.Refused.NOT_AUTHORIZED);
     }
 
+    /** Lets in a client whose user is known already. No authenticator is asked, but the other plugins meet it. */
+    public CompletionStage<Admission> admitAs(Credentials credentials, String user, long endsAtMillis) {
+        return open
+                ? grant(new Presented(credentials), user, endsAtMillis)
+                : completedFuture(Admission.Refused.UNAVAILABLE);
+    }
+
     private CompletionStage<Admission> admission(Presented client, @Nullable Verdict verdict) {
         if (verdict instanceof Verdict.Allow allow) {
             Instant expiry = allow.expiry();

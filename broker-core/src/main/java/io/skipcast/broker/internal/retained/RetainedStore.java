@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.Rendezvous;
 import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Drop;
 import io.skipcast.broker.internal.store.Ledger;
 import io.skipcast.broker.internal.wire.Tag;
@@ -49,6 +50,8 @@ public final class RetainedStore {
             if (shard.retain(request.message, parts.clock().epochMillis())) {
                 parts.serving().afterSync(stored -> reply.accept(new Stored(stored)));
             } else {
+                boolean journalFull = !parts.ledger().journal().hasRoom();
+                parts.stats().add(journalFull ? Count.REFUSED_STORED_BYTES : Count.REFUSED_RETAINED_BYTES, 1);
                 reply.accept(new Stored(false));
             }
         });

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.runtime;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skipcast.broker.PluginContext;
+import io.skipcast.broker.internal.auth.AuthGate;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.embedded.Core;
@@ -52,9 +53,11 @@ final class Assembly {
         resources.onClose(() -> plugins.stop(site.workers(), Resources.STEP_LIMIT));
         resources.onClose(() -> Deadline.after(Resources.STEP_LIMIT).await(gate.eventsFlushed()));
 
+        AuthGate auth = new AuthGate(site.blueprint().auth(), gate, site.workers(), site.stats());
         transport = new MqttTransport(
-                site.core(), switchboard, gate, site.queues(), site.stats(), Options.transport(settings));
+                site.core(), switchboard, auth, site.queues(), site.stats(), Options.transport(settings));
         resources.onClose("the client ports", transport::close);
+        auth.watchFiles(transport::permissionsChanged);
         placements = PlacementDirectory.here(site.board());
         listeners = Listeners.open(site, transport, new PlacementRoute(placements));
 

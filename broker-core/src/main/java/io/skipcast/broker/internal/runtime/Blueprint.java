@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Plugin;
+import io.skipcast.broker.internal.auth.AuthSetup;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Blueprint(
         Settings settings,
         Plugins plugins,
+        AuthSetup auth,
         boolean allowAnonymous,
         @Nullable Tls tls,
         ClusterSecret secret) {
@@ -28,8 +30,9 @@ record Blueprint(
         if (settings.get(Keys.LEASE).compareTo(settings.get(Keys.EVICTION)) >= 0) {
             throw settings.error(Keys.LEASE, "it must be shorter than cluster.eviction-timeout");
         }
-        return new Blueprint(
-                settings, plugins, allowAnonymous(settings, plugins), TlsFiles.read(settings), secret(settings));
+        AuthSetup auth = new AuthSetup(settings);
+        boolean allowAnonymous = allowAnonymous(settings, auth.authenticates() || plugins.authenticates());
+        return new Blueprint(settings, plugins, auth, allowAnonymous, TlsFiles.read(settings), secret(settings));
     }
 
     static boolean clustered(Settings settings) {
@@ -41,16 +44,16 @@ record Blueprint(
         return settings.find(Keys.CLUSTER_BIND).isPresent() ? Keys.CLUSTER_BIND : Keys.BIND;
     }
 
-    private static boolean allowAnonymous(Settings settings, Plugins plugins) {
+    private static boolean allowAnonymous(Settings settings, boolean authenticates) {
         boolean loopback = isLoopback(settings, Keys.BIND);
-        boolean allowed = settings.find(Keys.ALLOW_ANONYMOUS).orElse(loopback && !plugins.authenticates());
+        boolean allowed = settings.find(Keys.ALLOW_ANONYMOUS).orElse(loopback && !authenticates);
         boolean listens = Listeners.CLIENT_PORTS.values().stream()
                 .anyMatch(port -> settings.find(port).isPresent());
-        if (listens && !loopback && !allowed && !plugins.authenticates()) {
+        if (listens && !loopback && !allowed && !authenticates) {
             throw settings.error(
                     Keys.BIND,
                     "anyone who can reach " + settings.get(Keys.BIND)
-                            + " could connect; set up authentication, or set auth.allow-anonymous to true");
+                            + " could connect; set up authentication, such as auth.password-file, or set auth.allow-anonymous to true");
         }
         return allowed;
     }

@@ -2,7 +2,6 @@ package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.config.Keys;
-import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.disk.Fsync;
 import io.skipcast.broker.internal.embedded.PublishLimits;
@@ -40,14 +39,15 @@ final class Options {
                 settings.get(Keys.FORCE_START) && mayFound);
         RoutingOptions routing = new RoutingOptions(
                 settings.get(Keys.TREE_DEGREE),
-                settings.get(Keys.ROUTE_CACHE),
+                HeapShares.of(settings).routeCacheBytes(),
                 settings.get(Keys.ROUTE_WINDOW),
                 settings.get(Keys.ROUTE_LINGER).toMillis());
         SessionOptions sessions = new SessionOptions(
                 settings.get(Keys.SUBSCRIPTIONS),
                 settings.get(Keys.MAX_STORED_IN_FLIGHT),
                 settings.get(Keys.DRAIN_RATE));
-        return new NodeOptions(cluster, routing, sessions, settings.get(Keys.RETAINED));
+        return new NodeOptions(
+                cluster, routing, sessions, HeapShares.of(settings).retainedBytes());
     }
 
     static TransportOptions transport(Settings settings) {
@@ -56,7 +56,7 @@ final class Options {
                 settings.get(Keys.MAX_PACKET).intValue(),
                 settings.get(Keys.TOPIC_LENGTH).intValue(),
                 settings.get(Keys.TOPIC_LEVELS),
-                settings.get(Keys.CONNECTIONS),
+                HeapShares.of(settings).connections(),
                 settings.get(Keys.CONNECT_RATE),
                 settings.get(Keys.PUBLISH_RATE),
                 settings.get(Keys.CONNECT_TIMEOUT),
@@ -67,7 +67,7 @@ final class Options {
                 settings.get(Keys.RECEIVE_MAXIMUM),
                 settings.get(Keys.MAX_IN_FLIGHT),
                 settings.get(Keys.TOPIC_ALIASES),
-                orQuarterOfHeap(settings, Keys.PARTIAL_PACKETS));
+                HeapShares.of(settings).partialPacketBytes());
     }
 
     static PublishLimits publishing(Settings settings) {
@@ -82,13 +82,13 @@ final class Options {
     static QueueBudget queues(Settings settings, Stats stats) {
         return new QueueBudget(
                 settings.get(Keys.CLIENT_QUEUE),
-                orQuarterOfHeap(settings, Keys.BROKER_QUEUES),
+                HeapShares.of(settings).queueBytes(),
                 settings.get(Keys.OVERFLOW),
                 stats);
     }
 
     static JournalOptions journal(Settings settings) {
-        return JournalOptions.withLimit(orQuarterOfHeap(settings, Keys.STORED));
+        return JournalOptions.withLimit(HeapShares.of(settings).storedBytes());
     }
 
     static Fsync fsync(Settings settings) {
@@ -96,9 +96,5 @@ final class Options {
         return millis == 0
                 ? Fsync.ALWAYS
                 : millis == Long.MAX_VALUE ? Fsync.NEVER : Fsync.every(Duration.ofMillis(millis));
-    }
-
-    private static long orQuarterOfHeap(Settings settings, Setting<Long> limit) {
-        return settings.find(limit).orElse(Runtime.getRuntime().maxMemory() / 4);
     }
 }

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.session;
 
 import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Peers;
+import io.skipcast.broker.internal.stats.Count;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -123,6 +124,7 @@ final class Admissions {
             boolean deleted = handover.delete(delete);
             peers.askEach(otherHolders, delete, done -> {
                 if (login.expirySeconds() > 0 && !parts.ledger().journal().hasRoom()) {
+                    parts.stats().add(Count.REFUSED_STORED_BYTES, 1);
                     presence.dismiss(attachment, Dismissal.STORAGE_FULL);
                 }
                 if (!attachment.ended()) {

@@ -358,7 +358,7 @@ final class Connection implements PacketHandler {
         }
         if (exchanges != null) {
             exchanges.deliveries().close();
-            exchanges.core().closed(publishWill, expirySeconds);
+            exchanges.core().closed(publishWill && exchanges.mayPublishWill(), expirySeconds);
         }
         sender.close();
         if (was == State.OPEN) {

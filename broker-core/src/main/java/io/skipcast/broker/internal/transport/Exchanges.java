@@ -2,12 +2,22 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.ConnectionHooks;
+import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.PacketType;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.Violation;
+import org.jspecify.annotations.Nullable;
 
 /** The parts that a connection has once its client is authenticated. */
 record Exchanges(
-        CoreLink core, Deliveries deliveries, Publishes publishes, Subscriptions subscriptions, ConnectionHooks hooks) {
+        CoreLink core,
+        Deliveries deliveries,
+        Publishes publishes,
+        Subscriptions subscriptions,
+        ConnectionHooks hooks,
+        Permissions permissions,
+        @Nullable String willTopic) {
 
     static Exchanges of(Connection connection, ConnectionLoop loop, Connect packet, Admission.Granted granted) {
         Deliveries deliveries = new Deliveries(connection, packet, granted.permissions());
@@ -17,7 +27,9 @@ record Exchanges(
                 deliveries,
                 new Publishes(connection, core, granted),
                 new Subscriptions(connection, core, granted),
-                granted.hooks());
+                granted.hooks(),
+                granted.permissions(),
+                packet.will() == null ? null : packet.will().message().topic());
     }
 
     /** Whether the client has room for another request, or so many wait for their answers that it must wait too. */
@@ -29,7 +41,15 @@ record Exchanges(
         };
     }
 
+    /** The right may have been lost since CONNECT. */
+    boolean mayPublishWill() {
+        return willTopic == null || (!permissions.revoked() && permissions.mayPublish(willTopic));
+    }
+
     void permissionsChanged() {
+        if (permissions.revoked()) {
+            throw new Violation(Reason.NOT_AUTHORIZED, "the client's credentials have been withdrawn");
+        }
         deliveries.permissionsChanged();
         publishes.permissionsChanged();
     }

@@ -83,6 +83,11 @@ final class Handshake {
 
     /** Throws a {@link Violation} unless the client was let in, and may publish its will. */
     Admission.Granted require(Admission admission) {
+        if (admission instanceof Admission.Granted granted
+                && granted.permissions().revoked()) {
+            // It happened during the check, before there was a connection to tell.
+            return require(Admission.Refused.BAD_CREDENTIALS);
+        }
         if (admission instanceof Admission.Granted granted && mayPublishWill(granted.permissions())) {
             return granted;
         }

@@ -14,7 +14,7 @@ import io.skipcast.broker.internal.stats.Count;
  */
 final class Receiver {
     /** So little is held without being counted against the broker's limit. */
-    private static final int SMALL_BYTES = 4 << 10;
+    static final int SMALL_BYTES = 4 << 10;
 
     private static final int CHUNK_BYTES = 64 << 10;
     static final int SCRATCH_BYTES = SMALL_BYTES + CHUNK_BYTES;

@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.netty.handler.codec.http.websocketx.WebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketFrameDecoder;
 import io.netty.util.ReferenceCountUtil;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Violation;
@@ -18,12 +19,27 @@ import org.jspecify.annotations.Nullable;
 
 /** MQTT's byte stream in binary WebSocket frames, whose bounds mean nothing to it. */
 final class WebSocketWire extends Wire {
+    private @Nullable FrameMeter meter;
+
     WebSocketWire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
         super(pipelineEnd, remote);
     }
 
     @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        // There is none if the socket has closed already.
+        ChannelHandlerContext decoder = context.pipeline().context(WebSocketFrameDecoder.class);
+        if (decoder != null) {
+            meter = new FrameMeter(connection());
+            context.pipeline().addBefore(decoder.name(), "frame-meter", meter);
+        }
+    }
+
+    @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
+        if (meter != null && message instanceof WebSocketFrame frame) {
+            meter.decoded(frame.content().readableBytes());
+        }
         try {
             if (message instanceof BinaryWebSocketFrame || message instanceof ContinuationWebSocketFrame) {
                 connection().received(((WebSocketFrame) message).content());

@@ -1,0 +1,71 @@
+package io.skipcast.broker.internal.auth;
+
+import io.skipcast.broker.internal.config.Keys;
+import io.skipcast.broker.internal.config.Setting;
+import io.skipcast.broker.internal.config.Settings;
+import java.security.Key;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code auth} settings, with their files read and checked. Making one starts nothing and opens no socket. */
+public final class AuthSetup {
+    final Settings settings;
+    final @Nullable WatchedFile<PasswordFile> passwords;
+    final @Nullable WatchedFile<AclFile> acl;
+    final @Nullable WatchedFile<List<Key>> tokenKeys;
+    final @Nullable Tokens tokens;
+    final boolean certificates;
+
+    public AuthSetup(Settings settings) {
+        this.settings = settings;
+        checkTokenSettings(settings);
+        passwords = WatchedFile.open(settings, Keys.PASSWORD_FILE, PasswordFile::parse);
+        acl = WatchedFile.open(settings, Keys.ACL_FILE, AclFile::parse);
+        tokenKeys = settings.find(Keys.JWT_KEY_FILE).isPresent()
+                ? WatchedFile.open(settings, Keys.JWT_KEY_FILE, TokenKeys::parsePem)
+                : WatchedFile.open(settings, Keys.JWT_SECRET_FILE, TokenKeys::parseSecret);
+        tokens = tokenKeys != null ? new Tokens(TokenKeys.among(tokenKeys), settings) : tokensByUrl(settings);
+        certificates = settings.get(Keys.CERTIFICATE_USERS);
+        if (certificates && settings.find(Keys.TLS_CLIENT_CA).isEmpty()) {
+            throw settings.error(Keys.CERTIFICATE_USERS, "it needs " + Keys.TLS_CLIENT_CA.key());
+        }
+    }
+
+    /** Whether there is any way for a client to prove who it is. */
+    public boolean authenticates() {
+        return passwords != null || tokens != null || certificates;
+    }
+
+    private static void checkTokenSettings(Settings settings) {
+        List<Setting<?>> sources = given(settings, Keys.JWT_KEY_FILE, Keys.JWT_SECRET_FILE, Keys.JWKS_URL);
+        List<Setting<?>> checks = given(settings, Keys.JWT_ISSUER, Keys.JWT_AUDIENCE);
+        if (sources.size() > 1) {
+            throw settings.error(
+                    sources.get(0), "set either this or " + sources.get(1).key() + ", not both");
+        }
+        if (sources.isEmpty() && !checks.isEmpty()) {
+            throw settings.error(
+                    checks.get(0), "it needs auth.jwt.key-file, auth.jwt.secret-file or auth.jwt.jwks-url");
+        }
+        if (sources.contains(Keys.JWKS_URL) && !checks.contains(Keys.JWT_AUDIENCE)) {
+            throw settings.error(
+                    Keys.JWKS_URL, "it needs auth.jwt.audience, or the provider's tokens for any service would do");
+        }
+    }
+
+    private static @Nullable Tokens tokensByUrl(Settings settings) {
+        String url = settings.find(Keys.JWKS_URL).orElse(null);
+        try {
+            return url == null ? null : new Tokens(TokenKeys.at(url, settings.get(Keys.JWKS_REFRESH)), settings);
+        } catch (IllegalArgumentException e) {
+            throw settings.error(Keys.JWKS_URL, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static List<Setting<?>> given(Settings settings, Setting<?>... candidates) {
+        return Stream.of(candidates)
+                .filter(key -> settings.find(key).isPresent())
+                .toList();
+    }
+}

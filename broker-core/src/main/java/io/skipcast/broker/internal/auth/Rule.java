@@ -1,0 +1,58 @@
+package io.skipcast.broker.internal.auth;
+
+import io.skipcast.broker.internal.message.Topics;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One {@code topic} or {@code pattern} line of an ACL file. */
+record Rule(Access access, String filter) {
+    private static final Pattern PLACEHOLDER = Pattern.compile("%[cu]");
+
+    enum Access {
+        READ,
+        WRITE,
+        READWRITE,
+        DENY
+    }
+
+    /** Reads what follows the line's first word: {@code [access] filter}. */
+    static Rule parse(String text) {
+        String[] words = text.split("\\s+", 2);
+        String filter = words[words.length - 1];
+        String problem = Topics.filterProblem(filter);
+        if (problem != null) {
+            throw new IllegalArgumentException(problem);
+        }
+        return new Rule(words.length == 1 ? Access.READWRITE : access(words[0]), filter);
+    }
+
+    boolean personal() {
+        return filter.contains("%c") || filter.contains("%u");
+    }
+
+    /** This pattern for one client, or empty where it does not apply. No name can make a grant reach further. */
+    Optional<Rule> forClient(String clientId, String user) {
+        boolean usesId = filter.contains("%c");
+        boolean usesUser = filter.contains("%u");
+        if (usesUser && user.isEmpty()) {
+            return Optional.empty();
+        }
+        String filled = PLACEHOLDER
+                .matcher(filter)
+                .replaceAll(found -> Matcher.quoteReplacement(found.group().equals("%c") ? clientId : user));
+        boolean widened = (usesId && clientId.contains("/"))
+                || (usesUser && user.contains("/"))
+                || (filled.startsWith("$") && !filter.startsWith("$"));
+        return widened && access != Access.DENY ? Optional.empty() : Optional.of(new Rule(access, filled));
+    }
+
+    private static Access access(String word) {
+        return Stream.of(Access.values())
+                .filter(access -> access.name().equalsIgnoreCase(word))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "expected read, write, readwrite or deny before the topic, not '" + word + "'"));
+    }
+}

@@ -1,0 +1,60 @@
+package io.skipcast.broker.internal.auth;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Stats;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class CheckQueueTest {
+    private final List<Runnable> threads = new ArrayList<>();
+    private final Stats stats = new Stats();
+
+    @Test
+    void checksRunOnTheExecutorAndAFullQueueRefusesAtOnce() {
+        CheckQueue queue = new CheckQueue(threads::add, 2, 300, Duration.ofHours(1), stats);
+        List<CompletableFuture<Proof>> taken =
+                IntStream.range(0, 3).mapToObj(i -> submit(queue)).toList();
+
+        assertThat(submit(queue)).isCompletedWithValue(Proof.Missing.UNAVAILABLE);
+        assertThat(stats.get(Count.REFUSED_AUTH_QUEUE)).isOne();
+        assertThat(taken).noneMatch(CompletableFuture::isDone);
+        assertThat(threads).hasSize(2);
+
+        threads.forEach(Runnable::run);
+        assertThat(taken).allMatch(check -> check.getNow(null) == Proof.Missing.UNKNOWN);
+        assertThat(submit(queue)).isNotDone();
+        assertThat(threads).hasSize(3);
+    }
+
+    @Test
+    void aCheckThatWaitedTooLongIsNotMade() {
+        CompletableFuture<Proof> check = submit(new CheckQueue(threads::add, 1, 300, Duration.ofNanos(-1), stats));
+        threads.forEach(Runnable::run);
+
+        assertThat(check).isCompletedWithValue(Proof.Missing.UNAVAILABLE);
+    }
+
+    @Test
+    void aCheckThatThrowsDeniesAndTheNextIsMade() {
+        CheckQueue queue = new CheckQueue(threads::add, 1, 300, Duration.ofHours(1), stats);
+        CompletionStage<Proof> broken = queue.submit(100, () -> {
+            throw new IllegalStateException("on purpose");
+        });
+        CompletableFuture<Proof> next = submit(queue);
+        threads.forEach(Runnable::run);
+
+        assertThat(broken).isCompletedWithValue(Proof.Missing.WRONG);
+        assertThat(next).isCompletedWithValue(Proof.Missing.UNKNOWN);
+    }
+
+    private static CompletableFuture<Proof> submit(CheckQueue queue) {
+        return queue.submit(100, () -> Proof.Missing.UNKNOWN).toCompletableFuture();
+    }
+}

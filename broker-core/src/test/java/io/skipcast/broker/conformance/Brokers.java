@@ -40,6 +40,7 @@ record Brokers(Broker near, Broker far, MeterRegistry farMeters, Runnable stop) 
     private static Broker.Builder configure(Broker.Builder builder) {
         return builder.set("event-loops", "2")
                 .set("mqtt.max-keep-alive", "600s")
+                .set("mqtt.refused-filters", "wide/#")
                 .set("limits.subscriptions", "8")
                 .set("limits.client-queue", "1MiB")
                 .set("queues.overflow[0].filter", "+/latest/#")

@@ -31,6 +31,13 @@ abstract class SubscriptionRules extends Rules {
         assertThat(receivedBy(subscriber)).containsExactly(matches.split(" "));
     }
 
+    /** MQTT-3.8.4-6, MQTT-3.9.3-1. */
+    @Test
+    void aRefusedFilterFailsAloneAndInItsPlace() {
+        assertThat(far(hello("s")).trySubscribe(new Properties(), 1, "wide/#", "wide/" + topic, "$share/g/wide/#"))
+                .containsExactly(0x80, 1, 0x80);
+    }
+
     /** MQTT-4.7.2-1. */
     @Test
     void aLeadingWildcardDoesNotMatchADollarTopic() {

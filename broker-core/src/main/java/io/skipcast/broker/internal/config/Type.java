@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.config;
 
 import io.skipcast.broker.ConfigSection;
 import io.skipcast.broker.internal.link.HostPort;
+import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.queue.Overflow;
 import io.skipcast.broker.internal.queue.QueueBudget;
@@ -53,6 +54,12 @@ public record Type<T>(String name, BiFunction<Section, String, Optional<T>> read
             "list of host:port",
             (section, key) -> Optional.of(section.texts(key).stream()
                     .map(text -> section.parse(key, text, element -> address(element, false)))
+                    .toList()));
+
+    static final Type<List<String>> FILTERS = new Type<>(
+            "list of filters",
+            (section, key) -> Optional.of(section.texts(key).stream()
+                    .map(text -> section.parse(key, text, element -> Filter.parse(element).pattern()))
                     .toList()));
 
     static final Type<List<QueueBudget.Rule>> OVERFLOW_RULES = new Type<>(

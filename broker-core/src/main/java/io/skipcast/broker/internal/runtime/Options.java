@@ -14,6 +14,7 @@ import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.store.JournalOptions;
 import io.skipcast.broker.internal.transport.TransportOptions;
 import java.time.Duration;
+import java.util.Set;
 
 /** Turns settings into the options of each part. */
 final class Options {
@@ -67,7 +68,8 @@ final class Options {
                 settings.get(Keys.RECEIVE_MAXIMUM),
                 settings.get(Keys.MAX_IN_FLIGHT),
                 settings.get(Keys.TOPIC_ALIASES),
-                HeapShares.of(settings).partialPacketBytes());
+                HeapShares.of(settings).partialPacketBytes(),
+                Set.copyOf(settings.get(Keys.REFUSED_FILTERS)));
     }
 
     static PublishLimits publishing(Settings settings) {

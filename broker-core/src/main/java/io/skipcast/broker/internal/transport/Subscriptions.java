@@ -113,6 +113,10 @@ final class Subscriptions {
         if (!TopicRules.withinLimits(filter.pattern(), utf8Bytes, connection.services())) {
             return Reason.TOPIC_FILTER_INVALID.code();
         }
+        if (connection.services().options().refusedFilters().contains(filter.pattern())) {
+            connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
+            return Reason.UNSPECIFIED_ERROR.code();
+        }
         return permissions.maySubscribe(filter) ? subscription.qos() : Reason.NOT_AUTHORIZED.code();
     }
 

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.session.Login;
 import java.time.Duration;
+import java.util.Set;
 
 /**
  * The settings that all listeners share.
@@ -15,6 +16,7 @@ import java.time.Duration;
  * @param maxInFlight how many unacknowledged messages a client is sent, where its session is not stored
  * @param topicAliasMaximum how many topic aliases a connection may have in each direction
  * @param partialPacketBytes the memory that all connections together may hold in packets not yet read to their end
+ * @param refusedFilters the filters that no client may subscribe to
  */
 public record TransportOptions(
         int eventLoops,
@@ -30,7 +32,8 @@ public record TransportOptions(
         int receiveMaximum,
         int maxInFlight,
         int topicAliasMaximum,
-        long partialPacketBytes) {
+        long partialPacketBytes,
+        Set<String> refusedFilters) {
     public static final TransportOptions DEFAULTS = new TransportOptions(
             Runtime.getRuntime().availableProcessors(),
             1 << 20,
@@ -45,5 +48,6 @@ public record TransportOptions(
             1024,
             4096,
             64,
-            Runtime.getRuntime().maxMemory() / 4);
+            Runtime.getRuntime().maxMemory() / 4,
+            Set.of());
 }

@@ -48,8 +48,9 @@ public final class Cluster {
     private @Nullable Runnable afterFence;
     private boolean active;
     private long majorityAtAwakeMillis;
-    private long servedAtAwakeMillis;
-    private String lastComplaint = "";
+    private long storedAtAwakeMillis;
+    private boolean unableToStore;
+    private long complainAtAwakeMillis = COMPLAIN_AFTER_MILLIS;
 
     public Cluster(Member self, Optional<Past> past, ClusterOptions options, Parts parts, Listener listener) {
         this.options = options;
@@ -138,8 +139,14 @@ public final class Cluster {
     public void tick() {
         membership.pulses.tick(membership.listedOthers());
         if (membership.exit() == Pulses.Exit.LEFT) {
+            if (unableToStore && released()) {
+                listener.refused("Broker " + membership.self.name()
+                        + " has left its cluster, which was waiting for it, because it "
+                        + "cannot write its journal. Make room on its disk, and start it again.");
+            }
             return;
         }
+        leaveIfUnableToStore();
         if (view == null || membership.hasMajority()) {
             majorityAtAwakeMillis = awakeMillis();
         }
@@ -183,6 +190,16 @@ public final class Cluster {
             passFence();
         });
         peers.releaseHeld();
+    }
+
+    /** A view waits for every member's journal, so one full disk would stop them all. The replica has its state. */
+    private void leaveIfUnableToStore() {
+        if (active || !ledger.stuck() || peers.members().size() < 2) {
+            storedAtAwakeMillis = awakeMillis();
+        } else if (awakeMillis() - storedAtAwakeMillis > options.leaseMillis()) {
+            unableToStore = true;
+            leave();
+        }
     }
 
     private void passFence() {
@@ -254,12 +271,10 @@ public final class Cluster {
 
     private void complain() {
         if (serving()) {
-            servedAtAwakeMillis = awakeMillis();
-            lastComplaint = "";
-        } else if (awakeMillis() - servedAtAwakeMillis > COMPLAIN_AFTER_MILLIS
-                && !waitingFor().equals(lastComplaint)) {
-            lastComplaint = waitingFor();
-            LOG.warn("{} is not serving: it is waiting for {}", membership.self.name(), lastComplaint);
+            complainAtAwakeMillis = awakeMillis() + COMPLAIN_AFTER_MILLIS;
+        } else if (awakeMillis() > complainAtAwakeMillis) {
+            complainAtAwakeMillis = awakeMillis() + 5 * COMPLAIN_AFTER_MILLIS;
+            LOG.warn("{} is not serving: it is waiting for {}", membership.self.name(), waitingFor());
         }
     }
 

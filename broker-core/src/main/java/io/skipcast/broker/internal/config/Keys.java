@@ -70,8 +70,11 @@ public final class Keys {
             add("mqtt.max-stored-in-flight", number(1, 65_535), "256", "The same, for a persistent session.");
     public static final Setting<Integer> TOPIC_ALIASES =
             add("mqtt.topic-aliases", number(0, 65_535), "64", "Topic aliases of a connection, in each direction.");
-    public static final Setting<List<String>> REFUSED_FILTERS =
-            add("mqtt.refused-filters", Type.FILTERS, "", "Filters that no client may subscribe to, such as `#`. They are compared as text.");
+    public static final Setting<List<String>> REFUSED_FILTERS = add(
+            "mqtt.refused-filters",
+            Type.FILTERS,
+            "",
+            "Filters that no client may subscribe to, such as `#`. They are compared as text.");
 
     public static final Setting<Integer> WEBSOCKET_PORT =
             standalone("websocket.port", OPTIONAL_PORT, "8083", "MQTT over WebSocket at `/mqtt`, and `/placement`.");

@@ -59,7 +59,8 @@ public record Type<T>(String name, BiFunction<Section, String, Optional<T>> read
     static final Type<List<String>> FILTERS = new Type<>(
             "list of filters",
             (section, key) -> Optional.of(section.texts(key).stream()
-                    .map(text -> section.parse(key, text, element -> Filter.parse(element).pattern()))
+                    .map(text -> section.parse(
+                            key, text, element -> Filter.parse(element).pattern()))
                     .toList()));
 
     static final Type<List<QueueBudget.Rule>> OVERFLOW_RULES = new Type<>(

@@ -99,63 +99,47 @@ public final class Node {
 
     /** Hazelcast's member list, this broker included. */
     public void membersChanged(List<Member> oldestFirst) {
-        if (!stopped) {
-            cluster.membersChanged(oldestFirst);
-        }
+        run(() -> cluster.membersChanged(oldestFirst));
     }
 
     public void receive(long from, Lane lane, byte[] frame) {
+        run(() -> {
+            try {
+                parts.frames().receive(from, lane, frame);
+            } catch (MalformedException e) {
+                LOG.error("Dropped the rest of a frame from broker {}: {}", Long.toHexString(from), e.getMessage());
+            }
+        });
+    }
+
+    /**
+     * Runs an event that changes the node, such as a volume's answer. If it throws, the state is half changed: none of
+     * that is stored, and the broker starts again from its journal, as after a crash.
+     */
+    public void run(Runnable event) {
         try {
             if (!stopped) {
-                parts.frames().receive(from, lane, frame);
+                event.run();
             }
-        } catch (MalformedException e) {
-            LOG.error("Dropped the rest of a frame from broker {}: {}", Long.toHexString(from), e.getMessage());
+        } catch (RuntimeException | Error e) {
+            try {
+                stop();
+            } finally {
+                listener.evicted("it failed with " + e);
+            }
+            throw e;
         }
     }
 
     /** Call every 50 ms or so. */
     public void tick() {
-        if (!stopped) {
-            cluster.tick();
-        }
-        if (stopped) {
-            return;
-        }
-        if (cluster.unavailable()) {
-            sessions.dismiss(Integer.MAX_VALUE, Dismissal.UNAVAILABLE);
-        }
-        long now = parts.clock().millis();
-        parts.frames().tick(now);
-        parts.ledger().tick(now);
-        router.tick();
-        sessions.tick();
-        retained.tick();
+        run(cluster::tick);
+        run(this::tickTheRest);
     }
 
     /** Call after each batch of events. All that they cause is sent and journaled here, in batches. */
     public void endTurn() {
-        if (drain != null && !stopped) {
-            drain.advance();
-        }
-        boolean moved = true;
-        while (moved && !stopped) {
-            moved = parts.peers().deliverLocal();
-            moved |= parts.serving().release();
-            moved |= router.advance();
-            moved |= sessions.advance();
-            if (!moved) {
-                router.endTurn();
-                sessions.endTurn();
-                moved = parts.peers().deliverLocal();
-            }
-        }
-        if (!stopped) {
-            parts.frames().flush();
-            parts.ledger().journal().endTurn();
-            reportCongestion();
-            reportStatus();
-        }
+        run(this::finishTurn);
     }
 
     /** Hands over everything and stops. {@code done} also runs if the node is stopped first. */
@@ -221,6 +205,42 @@ public final class Node {
     /** Every message that a node sends, with its answer, by tag. */
     SortedMap<Integer, List<Class<? extends Record>>> protocol() {
         return parts.peers().protocol();
+    }
+
+    private void tickTheRest() {
+        if (cluster.unavailable()) {
+            sessions.dismiss(Integer.MAX_VALUE, Dismissal.UNAVAILABLE);
+        }
+        long now = parts.clock().millis();
+        parts.frames().tick(now);
+        parts.ledger().tick(now);
+        router.tick();
+        sessions.tick();
+        retained.tick();
+    }
+
+    private void finishTurn() {
+        if (drain != null) {
+            drain.advance();
+        }
+        boolean moved = true;
+        while (moved && !stopped) {
+            moved = parts.peers().deliverLocal();
+            moved |= parts.serving().release();
+            moved |= router.advance();
+            moved |= sessions.advance();
+            if (!moved) {
+                router.endTurn();
+                sessions.endTurn();
+                moved = parts.peers().deliverLocal();
+            }
+        }
+        if (!stopped) {
+            parts.frames().flush();
+            parts.ledger().journal().endTurn();
+            reportCongestion();
+            reportStatus();
+        }
     }
 
     private boolean serving() {

@@ -7,10 +7,12 @@ import io.skipcast.broker.internal.routing.RoutingBarrier;
 import io.skipcast.broker.internal.stats.Drop;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * makes sure that nothing older than the result arrives after it.
  */
 public final class RetainedReads {
+    /** Bounds the answers that wait on the links. In a storm of subscriptions, those that wait share a query. */
+    private static final int MAX_OPEN_QUERIES = 64;
+
     private final RetainedStore store;
     private final RoutingBarrier barrier;
     private final Parts parts;
@@ -28,6 +33,7 @@ public final class RetainedReads {
     private final Set<Read> open = new LinkedHashSet<>();
     private final FilterTree<Set<Read>> openByPattern = new FilterTree<>();
     private final Map<String, List<Read>> unsent = new LinkedHashMap<>();
+    private final Set<String> asked = new HashSet<>();
 
     /** One subscription's read. It must be closed. */
     public final class Read {
@@ -96,23 +102,33 @@ public final class RetainedReads {
 
     public void installed() {
         unsent.clear();
+        asked.clear();
         open.stream().filter(read -> read.ready != null).forEach(this::queue);
     }
 
-    /** Sends one query for each pattern, however many subscriptions wait for it. False if there was none to send. */
+    /** Sends one query for each pattern, however many subscriptions wait for it. False if none could be sent. */
     public boolean flush() {
         if (unsent.isEmpty() || !parts.serving().now()) {
             return false;
         }
-        unsent.forEach((pattern, reads) -> store.find(pattern, maxBytes, found -> {
+        List<String> patterns = unsent.keySet().stream()
+                .filter(pattern -> !asked.contains(pattern))
+                .limit(MAX_OPEN_QUERIES - asked.size())
+                .toList();
+        patterns.forEach(pattern -> ask(pattern, Objects.requireNonNull(unsent.remove(pattern))));
+        return !patterns.isEmpty();
+    }
+
+    private void ask(String pattern, List<Read> reads) {
+        asked.add(pattern);
+        store.find(pattern, maxBytes, found -> {
+            asked.remove(pattern);
             if (found.stream().allMatch(part -> part.messages().isEmpty())) {
                 reads.forEach(read -> read.finish(found));
             } else {
                 barrier.pass(sequences -> reads.forEach(read -> read.finish(found)));
             }
-        }));
-        unsent.clear();
-        return true;
+        });
     }
 
     private void queue(Read read) {

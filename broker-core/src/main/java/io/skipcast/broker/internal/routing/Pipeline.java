@@ -141,7 +141,7 @@ public final class Pipeline {
 
     private void store(Flight flight) {
         storing.add(flight);
-        if (flight.parcel.message().retain() && !flight.retainedStored) {
+        if (flight.parcel.message().retain() && !flight.retainedStored && flight.outcome == Outcome.ACCEPTED) {
             flight.awaited++;
             retainer.retain(flight.parcel.message(), stored -> {
                 flight.retainedStored = stored;

@@ -49,6 +49,7 @@ final class Life implements Executor {
     private final @Nullable Peering peering;
     private final BatchJournal journal;
     private volatile boolean over;
+    private @Nullable Node begun;
     private Duration leaveLimit = Duration.ZERO;
 
     /** Blocks while it reads the disk and joins Hazelcast. If it fails, it has released what it took. */
@@ -83,8 +84,13 @@ final class Life implements Executor {
     @Override
     public void execute(Runnable task) {
         site.core().execute(() -> {
-            if (!over) {
+            if (over) {
+                return;
+            }
+            if (begun == null) {
                 task.run();
+            } else {
+                begun.run(task);
             }
         });
     }
@@ -107,6 +113,7 @@ final class Life implements Executor {
                         site.queues(),
                         site.stats(),
                         listener));
+        begun = node;
         if (peering == null) {
             execute(() -> node.membersChanged(List.of(self)));
         } else {

@@ -90,6 +90,9 @@ final class Admissions {
             admission.startAfresh();
         } else if (latest.getKey() == peers.self()) {
             admission.resumeHere();
+        } else if (!parts.ledger().journal().hasRoom()) {
+            presence.dismiss(attachment, Dismissal.STORAGE_FULL);
+            finish(attachment);
         } else {
             admission.resumeFrom(latest.getKey());
         }

@@ -78,10 +78,15 @@ final class Claims {
         lamportTime = Math.max(lamportTime, claim.ballot);
         Open mine = open.get(claim.clientId);
         if (mine != null && (mine.ballot < claim.ballot || (mine.ballot == claim.ballot && peers.self() < from))) {
-            mine.deferred.add(() -> reply.accept(answer(claim)));
+            mine.deferred.add(() -> grant(claim, reply));
         } else {
-            reply.accept(answer(claim));
+            grant(claim, reply);
         }
+    }
+
+    private void grant(Claim claim, Consumer<Answer> reply) {
+        Answer answer = answer(claim);
+        wills.afterWillOf(claim.clientId, () -> reply.accept(answer));
     }
 
     private Answer answer(Claim claim) {

@@ -102,61 +102,56 @@ final class Dispatcher implements Recipient {
         matches.clear();
         index.matchOrdinary(parcel.message().topic(), matches);
         if (matches.size() == 1) {
-            deliverTo(matches.get(0), parcel);
+            deliverToOneFilter(matches.get(0), parcel);
         } else if (!matches.isEmpty()) {
-            Subscribers largest =
-                    Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
-            if (!overlaps(largest)) {
-                matches.remove(largest);
-                deliverTo(largest, parcel);
-            }
             deliverMerged(parcel);
         }
     }
 
-    private void deliverTo(Subscribers subscribers, Parcel parcel) {
-        Subscribers.Split split = subscribers.split(audiences);
-        if (split.audience() != null && progress.own.fresh) {
-            split.audience().deliver(parcel.message());
-        }
-        for (int i = 0; i < split.others().size(); i++) {
-            Subscription subscription = split.others().get(i);
+    private void deliverToOneFilter(Subscribers subscribers, Parcel parcel) {
+        List<Subscription> others = deliverToAudience(subscribers, parcel);
+        for (int i = 0; i < others.size(); i++) {
+            Subscription subscription = others.get(i);
             if (takes(subscription, parcel)) {
                 give(subscription.session, parcel.message(), subscription.grant, parcel);
             }
         }
     }
 
-    /** Whether some session is subscribed to this filter and to another that matches. */
-    private boolean overlaps(Subscribers largest) {
-        for (Subscribers other : matches) {
-            for (int i = 0; other != largest && i < other.all.size(); i++) {
-                if (other.all.get(i).session.subscriptions.containsKey(largest.filter)) {
-                    return true;
-                }
-            }
+    /** Returns the subscriptions that are not part of the audience. */
+    private List<Subscription> deliverToAudience(Subscribers subscribers, Parcel parcel) {
+        Subscribers.Split split = subscribers.split(audiences);
+        if (split.audience() != null && progress.own.fresh) {
+            split.audience().deliver(parcel.message());
         }
-        return false;
+        return split.others();
     }
 
+    /** The largest filter keeps its audience, less the sessions that another of the filters matches too. */
     private void deliverMerged(Parcel parcel) {
-        for (Subscribers subscribers : matches) {
-            for (Subscription subscription : subscribers.all) {
-                Session session = subscription.session;
-                if (takes(subscription, parcel)) {
-                    if (session.merged == null) {
-                        merging.add(session);
-                    }
-                    session.merged =
-                            session.merged == null ? subscription.grant : session.merged.merge(subscription.grant);
-                }
+        Subscribers largest = Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
+        for (Subscribers other : matches) {
+            for (int i = 0; other != largest && i < other.all.size(); i++) {
+                largest.singleOut(other.all.get(i).session);
+                merge(other.all.get(i), parcel);
             }
         }
+        deliverToAudience(largest, parcel).forEach(subscription -> merge(subscription, parcel));
         for (Session session : merging) {
             give(session, parcel.message(), Objects.requireNonNull(session.merged), parcel);
             session.merged = null;
         }
         merging.clear();
+    }
+
+    private void merge(Subscription subscription, Parcel parcel) {
+        Session session = subscription.session;
+        if (takes(subscription, parcel)) {
+            if (session.merged == null) {
+                merging.add(session);
+            }
+            session.merged = session.merged == null ? subscription.grant : session.merged.merge(subscription.grant);
+        }
     }
 
     private boolean takes(Subscription subscription, Parcel parcel) {

@@ -8,7 +8,9 @@ import io.skipcast.broker.internal.queue.Backlog;
 import io.skipcast.broker.internal.routing.RoutingBarrier;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.wire.Tag;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,9 @@ import java.util.function.Consumer;
  * </ol>
  */
 final class Handover {
+    /** Each may carry a whole queue, so this bounds what waits on the links. */
+    private static final int MAX_OPEN_EXPORTS = 16;
+
     @Tag(31)
     record Detach(String clientId) implements Peers.Request<Detached> {}
 
@@ -54,6 +59,8 @@ final class Handover {
     private final Presence presence;
     private final Set<Session> arriving = new LinkedHashSet<>();
     private final Set<Session> leaving = new LinkedHashSet<>();
+    private final Deque<Runnable> waitingExports = new ArrayDeque<>();
+    private int openExports;
 
     Handover(
             Parts parts,
@@ -74,10 +81,11 @@ final class Handover {
         peers.answer(
                 Export.class, Lane.PAYLOAD, Exported.class, (from, request, reply) -> reply.accept(export(request)));
         peers.answer(Delete.class, Lane.CONTROL, Peers.Done.class, (from, request, reply) -> {
+            Runnable answer = () -> presence.afterWillOf(request.clientId, () -> reply.accept(Peers.DONE));
             if (delete(request)) {
-                parts.serving().whenStored(() -> reply.accept(Peers.DONE));
+                parts.serving().whenStored(answer);
             } else {
-                reply.accept(Peers.DONE);
+                answer.run();
             }
         });
     }
@@ -93,10 +101,14 @@ final class Handover {
             session.custody = Session.Custody.ARRIVING;
             session.arrivals = new Backlog<>(queues.budget, dropped -> {});
             arriving.add(session);
-            Countdown advertised = new Countdown(peers.inThisView(() -> barrier.pass(cut -> peers.ask(
-                    owner,
-                    new Export(session.clientId, cut),
-                    (Exported exported) -> done.accept(settle(session, exported, cut))))));
+            Countdown advertised = new Countdown(peers.inThisView(() -> barrier.pass(cut -> {
+                waitingExports.add(() -> peers.ask(owner, new Export(session.clientId, cut), (Exported exported) -> {
+                    openExports--;
+                    startExports();
+                    done.accept(settle(session, exported, cut));
+                }));
+                startExports();
+            })));
             for (Subscribe options : detached.subscriptions.get()) {
                 Subscription subscription = index.add(session, options);
                 index.activate(subscription, options);
@@ -129,6 +141,15 @@ final class Handover {
         });
         leaving.forEach(session -> session.custody = Session.Custody.HERE);
         leaving.clear();
+        waitingExports.clear();
+        openExports = 0;
+    }
+
+    private void startExports() {
+        while (openExports < MAX_OPEN_EXPORTS && !waitingExports.isEmpty()) {
+            openExports++;
+            waitingExports.removeFirst().run();
+        }
     }
 
     private Detached detach(Detach request) {

@@ -62,6 +62,10 @@ final class Presence {
         wills.clientReturned(session.clientId, session.user, cleanStart);
     }
 
+    void afterWillOf(String clientId, Runnable action) {
+        wills.afterWillOf(clientId, action);
+    }
+
     void detach(Attachment attachment, boolean publishWill, long expirySeconds) {
         if (attachment.ended()) {
             return;

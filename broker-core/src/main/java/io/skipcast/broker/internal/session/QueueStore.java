@@ -11,9 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the stored queues share. A message is journaled once with the places that it has in them. Progress at QoS 1 is a
@@ -21,12 +19,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class QueueStore {
     private static final long SWEEP_MILLIS = 1_000;
+    private static final int THINNING = 4;
 
-    /** A journaled message, and how many queues still hold it. */
-    static final class Shared {
-        private @Nullable List<Entries.Place> places = new ArrayList<>();
-        private long key = Ledger.NO_KEY;
-        private int holders;
+    /** One queue's claim on a journaled message. */
+    static final class Hold {
+        private final Shared shared;
+        private final Entries.Place place;
+        private boolean released;
+
+        private Hold(Shared shared, Entries.Place place) {
+            this.shared = shared;
+            this.place = place;
+        }
+    }
+
+    /** A message, the holds that its journal entry lists, and how many of those are still open. */
+    private static final class Shared {
+        final Envelope message;
+        List<Hold> holds = new ArrayList<>(1);
+        long key = Ledger.NO_KEY;
+        int holders;
+        boolean thinned;
+
+        Shared(Envelope message) {
+            this.message = message;
+        }
     }
 
     final QueueBudget budget;
@@ -34,9 +51,11 @@ final class QueueStore {
     final Clock clock;
 
     private final Serving serving;
-    private final Map<Envelope, Shared> uncommitted = new LinkedHashMap<>();
-    private final Set<StoredQueue> dirty = new LinkedHashSet<>();
-    private final Set<StoredQueue> urgent = new LinkedHashSet<>();
+    // The collections of one turn are replaced, not cleared: clearing costs as much as their largest size ever.
+    private Map<Envelope, Shared> uncommitted = new LinkedHashMap<>();
+    private List<Shared> thinned = new ArrayList<>();
+    private Set<StoredQueue> dirty = new LinkedHashSet<>();
+    private Set<StoredQueue> urgent = new LinkedHashSet<>();
     private final Set<StoredQueue> expiring = new LinkedHashSet<>();
     private List<Runnable> afterCheckpoint = new ArrayList<>();
     private long sweptAtMillis;
@@ -48,16 +67,23 @@ final class QueueStore {
         this.serving = parts.serving();
     }
 
-    Shared hold(Envelope message, Entries.Place place) {
-        Shared shared = uncommitted.computeIfAbsent(message, unused -> new Shared());
-        Objects.requireNonNull(shared.places).add(place);
+    Hold hold(Envelope message, Entries.Place place) {
+        Shared shared = uncommitted.computeIfAbsent(message, Shared::new);
+        Hold hold = new Hold(shared, place);
+        shared.holds.add(hold);
         shared.holders++;
-        return shared;
+        return hold;
     }
 
-    void letGo(Shared shared) {
+    /** An entry that most queues are done with is written again, or one absent client would pin a whole audience. */
+    void letGo(Hold hold) {
+        Shared shared = hold.shared;
+        hold.released = true;
         if (--shared.holders == 0) {
             ledger.delete(shared.key);
+        } else if (!shared.thinned && THINNING * shared.holders <= shared.holds.size()) {
+            shared.thinned = true;
+            thinned.add(shared);
         }
     }
 
@@ -66,13 +92,8 @@ final class QueueStore {
         if (uncommitted.isEmpty()) {
             return false;
         }
-        uncommitted.forEach((message, shared) -> {
-            if (shared.holders > 0) {
-                shared.key = ledger.add(new Entries.MessageEntry(message, Objects.requireNonNull(shared.places)));
-            }
-            shared.places = null;
-        });
-        uncommitted.clear();
+        uncommitted.values().forEach(this::write);
+        uncommitted = new LinkedHashMap<>();
         return true;
     }
 
@@ -101,7 +122,7 @@ final class QueueStore {
             return false;
         }
         urgent.forEach(StoredQueue::checkpoint);
-        urgent.clear();
+        urgent = new LinkedHashSet<>();
         List<Runnable> actions = afterCheckpoint;
         afterCheckpoint = new ArrayList<>();
         serving.whenStored(() -> actions.forEach(Runnable::run));
@@ -110,15 +131,33 @@ final class QueueStore {
 
     void checkpointAll() {
         dirty.forEach(StoredQueue::checkpoint);
-        dirty.clear();
+        dirty = new LinkedHashSet<>();
     }
 
     void tick() {
         checkpointAll();
+        thinned.forEach(this::write);
+        thinned = new ArrayList<>();
         long now = clock.epochMillis();
         if (Math.abs(now - sweptAtMillis) >= SWEEP_MILLIS) {
             sweptAtMillis = now;
             expiring.removeIf(queue -> !queue.sweep(now));
         }
+    }
+
+    private void write(Shared shared) {
+        shared.thinned = false;
+        if (shared.holders == 0) {
+            return;
+        }
+        if (shared.holders < shared.holds.size()) {
+            shared.holds = shared.holds.stream().filter(hold -> !hold.released).toList();
+        }
+        shared.key = shared.key == Ledger.NO_KEY ? ledger.newKey() : shared.key;
+        ledger.put(
+                shared.key,
+                new Entries.MessageEntry(
+                        shared.message,
+                        shared.holds.stream().map(hold -> hold.place).toList()));
     }
 }

@@ -7,9 +7,10 @@ import io.skipcast.broker.internal.retained.RetainedStore;
 import io.skipcast.broker.internal.routing.Recipient;
 import io.skipcast.broker.internal.routing.Router;
 import io.skipcast.broker.internal.routing.RoutingBarrier;
-import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -99,12 +100,16 @@ public final class Sessions {
     }
 
     public List<ClientInfo> list(String afterClientId, int limit) {
-        return table.all().stream()
-                .filter(session -> session.clientId.compareTo(afterClientId) > 0)
-                .sorted(Comparator.comparing(session -> session.clientId))
-                .limit(limit)
-                .map(ClientInfo::of)
-                .toList();
+        NavigableMap<String, Session> page = new TreeMap<>();
+        for (Session session : table.all()) {
+            if (session.clientId.compareTo(afterClientId) > 0) {
+                page.put(session.clientId, session);
+            }
+            if (page.size() > limit) {
+                page.pollLastEntry();
+            }
+        }
+        return page.values().stream().map(ClientInfo::of).toList();
     }
 
     public int sessionCount() {
@@ -138,6 +143,7 @@ public final class Sessions {
     public void activated() {
         rivals.activated();
         publishes.resumeInterrupted();
+        table.expire();
         wills.triggerAdopted();
         barrier.pass(sequences -> progress.catchUp(parts.peers().members()));
     }

@@ -23,17 +23,17 @@ final class StoredQueue {
 
     private static final class Item extends Backlog.Item {
         final long position;
-        final QueueStore.Shared shared;
+        final QueueStore.Hold hold;
         /** Null if a handover must carry it whatever its id, because no other broker was sent it for this session. */
         final @Nullable Parcel parcel;
 
         Stage stage = Stage.WAITING;
         boolean sentOnThisConnection;
 
-        Item(Envelope message, Grant grant, long position, QueueStore.Shared shared, @Nullable Parcel parcel) {
+        Item(Envelope message, Grant grant, long position, QueueStore.Hold hold, @Nullable Parcel parcel) {
             super(message, grant);
             this.position = position;
-            this.shared = shared;
+            this.hold = hold;
             this.parcel = parcel;
         }
 
@@ -60,7 +60,7 @@ final class StoredQueue {
         this.store = store;
         this.sessionKey = sessionKey;
         this.cursorKey = store.ledger.newKey();
-        this.waiting = new Backlog<>(store.budget, item -> store.letGo(item.shared));
+        this.waiting = new Backlog<>(store.budget, item -> store.letGo(item.hold));
     }
 
     int size() {
@@ -142,7 +142,7 @@ final class StoredQueue {
             toResend.remove(item);
         }
         inFlightBytes -= item.message.weight();
-        store.letGo(item.shared);
+        store.letGo(item.hold);
         store.progressed(this);
         pump();
     }
@@ -178,9 +178,9 @@ final class StoredQueue {
         int size = size();
         waiting.forEach(item -> {
             waiting.remove(item);
-            store.letGo(item.shared);
+            store.letGo(item.hold);
         });
-        inFlight.values().forEach(item -> store.letGo(item.shared));
+        inFlight.values().forEach(item -> store.letGo(item.hold));
         inFlight.clear();
         store.forget(this);
         store.ledger.delete(cursorKey);

@@ -39,6 +39,15 @@ final class Subscribers {
         changed();
     }
 
+    /** Keeps a session's subscription, if it has one here, out of the audience. */
+    void singleOut(Session session) {
+        Subscription subscription = session.subscriptions.get(filter);
+        if (subscription != null && !subscription.overlaps) {
+            subscription.overlaps = true;
+            changed();
+        }
+    }
+
     void changed() {
         split = null;
     }
@@ -77,7 +86,8 @@ final class Subscribers {
             if (subscription.active
                     && client != null
                     && !subscription.session.stored()
-                    && !subscription.options.noLocal()) {
+                    && !subscription.options.noLocal()
+                    && !subscription.overlaps) {
                 clients.add(client);
                 grants.add(subscription.grant);
             } else {

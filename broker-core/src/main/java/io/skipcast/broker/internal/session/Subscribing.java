@@ -83,6 +83,10 @@ final class Subscribing {
             if (existing != null || room) {
                 Part part = new Part(existing == null ? index.add(session, options) : existing, options);
                 request.parts.add(part);
+                if (existing == null && options.filter().shared()) {
+                    // Its key draws messages at once, and their origins would try again until it took them.
+                    index.activate(part.subscription, options);
+                }
                 if (existing == null || !existing.options.equals(options)) {
                     save(part, steps);
                 }

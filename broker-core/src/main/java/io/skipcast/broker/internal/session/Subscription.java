@@ -15,6 +15,8 @@ final class Subscription {
     int place;
     /** Whether its group counts it as online. */
     boolean countedOnline;
+    /** Whether a message has matched both this and another filter of the session. */
+    boolean overlaps;
 
     Subscription(Session session, Subscribe options) {
         this.session = session;

@@ -20,6 +20,7 @@ final class Wills {
     private final Pipeline pipeline;
     private final Map<String, Armed> delayed = new HashMap<>();
     private final Deadlines<String> deadlines = new Deadlines<>();
+    private final Map<String, Integer> onTheirWay = new HashMap<>();
     private final Map<Long, List<Armed>> adoptedFrom = new LinkedHashMap<>();
 
     Wills(Parts parts, Pipeline pipeline) {
@@ -61,6 +62,15 @@ final class Wills {
         }
     }
 
+    /** Waits for a client's will, so that its "offline" cannot overtake what the client publishes on another broker. */
+    void afterWillOf(String clientId, Runnable action) {
+        if (onTheirWay.containsKey(clientId)) {
+            pipeline.afterPublished(sequence -> action.run());
+        } else {
+            action.run();
+        }
+    }
+
     /** Takes over some of a departed broker's wills, in place of those taken from it for a view that never served. */
     void adopt(long broker, List<Entries.WillEntry> wills) {
         adoptedFrom.getOrDefault(broker, List.of()).forEach(this::withdraw);
@@ -85,7 +95,9 @@ final class Wills {
         Envelope message = will.lifetimeSeconds() == Will.UNLIMITED
                 ? will.message()
                 : will.message().expiringAt(parts.clock().epochMillis() + 1_000 * will.lifetimeSeconds());
+        onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
         pipeline.publish(message, "", outcome -> {
+            onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
             // If the broker has stopped, the will stays in its journal for whoever adopts that.
             if (outcome != Outcome.UNAVAILABLE) {
                 parts.stats().add(Count.WILLS_PUBLISHED, 1);

@@ -76,6 +76,11 @@ public final class Ledger {
         });
     }
 
+    /** Whether something waits for a write that has failed. */
+    public boolean stuck() {
+        return !failed.isEmpty();
+    }
+
     public void tick(long nowMillis) {
         journal.tick(nowMillis);
         if (!failed.isEmpty()) {

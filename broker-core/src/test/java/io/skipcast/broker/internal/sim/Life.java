@@ -25,6 +25,7 @@ public final class Life implements NodeListener {
     public final Machine machine;
     public final Member member;
     public final Node node;
+    final Journal journal;
     public final Stats stats = new Stats();
     final List<Runnable> onDeath = new ArrayList<>();
     boolean alive = true;
@@ -54,8 +55,7 @@ public final class Life implements NodeListener {
         if (world.options.cluster().clustered()) {
             volumes.add(world.hazelcast.volume(this));
         }
-        Journal journal =
-                new BatchJournal(new JournalOptions(64 << 20, 2_048, 4_096), Recovered.fold(machine.disk), volumes);
+        journal = new BatchJournal(new JournalOptions(64 << 20, 2_048, 4_096), Recovered.fold(machine.disk), volumes);
         Audience.Factory audiences = (clients, grants) ->
                 message -> IntStream.range(0, clients.length).forEach(i -> clients[i].deliver(message, grants[i]));
         node = new Node(

@@ -1,11 +1,14 @@
 package io.skipcast.broker.internal.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.session.Subscribe;
 import io.skipcast.broker.internal.session.Will;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Drop;
@@ -163,6 +166,95 @@ class SessionsTest {
         assertThat(collect(subscriber)).containsExactly("m");
         assertThat(new Device(world, "new", false).connect(world.broker(0)).subscribe("#", 0).inbox)
                 .containsExactly("m");
+    }
+
+    @Test
+    void aSharedSubscriptionBesideARetainedReadHoldsNobodyUp() {
+        world.maxDelayMillis = 20;
+        world.grow(3);
+        Device publisher = publisher();
+        publisher.publish(retained("config", "c"));
+        for (int round = 0; round < 10; round++) {
+            Device worker = new Device(world, "worker" + round, false).connect(world.broker(1));
+            String jobs = "jobs" + round;
+            worker.subscribe(Subscribe.to(Filter.parse("config"), 1), () -> {});
+            worker.subscribe(Subscribe.to(Filter.parse("$share/g/" + jobs), 1), () -> {});
+            for (int job = 0; job < 50; job++) {
+                publisher.publish(1, () -> Envelope.of(jobs, new byte[1], 1, false), outcome -> {});
+                world.scheduler.runFor(2);
+            }
+
+            assertThat(world.scheduler.runUntil(() -> worker.idle() && publisher.idle(), 5_000))
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aBrokerWithAFullDiskLeavesRatherThanHoldUpANewView() {
+        world.grow(3);
+        Device subscriber = offlineSubscriber(2);
+        publisher().publish("t", "m");
+        Life full = world.broker(2);
+
+        full.machine.diskFull = true;
+        world.grow(1);
+
+        assertThat(full.refusal).contains("cannot write its journal");
+        assertThat(collect(subscriber)).containsExactly("m");
+    }
+
+    @Test
+    void aWillNeverOvertakesWhatItsClientPublishesOnAnotherBroker() {
+        world.grow(3);
+        Device watcher =
+                new Device(world, "watcher", false).connect(world.broker(2)).subscribe("state", 1);
+        Device client = new Device(world, "c", false);
+        client.will = serial ->
+                new Will(Envelope.of("state", "offline".getBytes(StandardCharsets.UTF_8), 1, false), 0, Will.UNLIMITED);
+        client.connect(world.broker(0));
+
+        world.links.cut(world.machines.get(0), world.machines.get(2), 600);
+        client.connect(world.broker(1)).publish("state", "online");
+        world.scheduler.runFor(2_000);
+
+        assertThat(watcher.inbox).containsExactly("offline", "online");
+    }
+
+    @Test
+    void oneAbsentSubscriberDoesNotPinTheWholeAudienceInTheJournal() {
+        world.grow(1);
+        Device absent = offlineSubscriber(0);
+        IntStream.range(0, 100)
+                .forEach(i -> new Device(world, "present" + i, true)
+                        .connect(world.broker(0))
+                        .subscribe("t", 1));
+        Device publisher = publisher();
+        long before = world.broker(0).journal.storedBytes();
+
+        IntStream.range(0, 100).forEach(i -> publisher.publish("t", "m"));
+        world.scheduler.runFor(200);
+
+        assertThat(world.broker(0).journal.storedBytes() - before)
+                .as("less than a byte for each place")
+                .isLessThan(100 * 100);
+        assertThat(collect(absent)).hasSize(100);
+    }
+
+    @Test
+    void aNodeThatThrowsStartsAgainFromItsJournal() {
+        world.grow(3);
+        Device subscriber = offlineSubscriber(2);
+        publisher().publish("t", "m");
+        Life failing = world.broker(2);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> failing.node.run(() -> {
+                    throw new IllegalStateException("a fault");
+                }));
+        world.await("its return", () -> !failing.alive && world.lives().size() == 3)
+                .converge();
+
+        assertThat(collect(subscriber)).containsExactly("m");
     }
 
     private Device publisher() {

@@ -124,8 +124,9 @@ final class Packing {
         return uneven ? Math.min(topic.quota[from], (topic.target(from) - topic.target(to)) / 2) : 0;
     }
 
+    /** Pinned subscribers would stay behind, and that is a split. */
     private static long whole(TopicLayout topic, int from, long most) {
-        return !topic.distributed() && topic.quota[from] <= most ? topic.quota[from] : 0;
+        return !topic.distributed() && topic.pinned[from] == 0 && topic.quota[from] <= most ? topic.quota[from] : 0;
     }
 
     private long shiftBest(int from, int to, ToLongFunction<TopicLayout> offer) {

@@ -57,6 +57,17 @@ class PlannerTest {
     }
 
     @Test
+    void aSmallTopicGathersRoundItsPinnedSubscribers() {
+        Cluster cluster = new Cluster(3, StandardPolicy.THRESHOLD, Costs.PAPER);
+        cluster.add("b0", "t", 0, 3);
+        cluster.add("b1", "t", 2, 0);
+
+        cluster.settle();
+
+        assertThat(cluster.holdings("t")).containsExactly(5, 0, 0);
+    }
+
+    @Test
     void popularTopicsSpreadAndTheOthersGather() {
         Cluster cluster = zipfCluster();
 

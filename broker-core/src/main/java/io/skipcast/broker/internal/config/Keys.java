@@ -215,6 +215,11 @@ public final class Keys {
             COUNT,
             "100",
             "The fewest subscribers that a broker is taken to hold, so that a nearly empty cluster does not split small topics.");
+    public static final Setting<Integer> MOVE_RATE = add(
+            "placement.move-rate",
+            Type.number(0, 1_000_000),
+            "200",
+            "Connected clients a second that one broker moves to follow the plan. At 0 they are placed only as they connect.");
 
     public static final Setting<Long> MAX_PACKET =
             add("limits.max-packet", size("64B", "256MiB"), "1MiB", "The largest MQTT packet.");

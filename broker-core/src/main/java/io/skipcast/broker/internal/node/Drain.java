@@ -2,12 +2,12 @@ package io.skipcast.broker.internal.node;
 
 import io.skipcast.broker.internal.cluster.Cluster;
 import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.coordinator.Coordinator;
 import io.skipcast.broker.internal.routing.Router;
-import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Sessions;
 
 /**
- * Takes a node out of its cluster with nothing lost. It dismisses the clients at a set pace, waits until all that it
+ * Takes a node out of its cluster with nothing lost. It moves or dismisses the clients at a set pace, waits until all that it
  * has published is acknowledged and all that it holds is stored, and leaves. The others then adopt its state just as
  * they would after a crash.
  */
@@ -24,17 +24,26 @@ final class Drain {
     private final Cluster cluster;
     private final Router router;
     private final Sessions sessions;
+    private final Coordinator coordinator;
     private final int clientsPerSecond;
     private final long startedAtMillis;
     private final Runnable done;
     private Step step = Step.DISMISSING;
     private long dismissed;
 
-    Drain(Parts parts, Cluster cluster, Router router, Sessions sessions, int clientsPerSecond, Runnable done) {
+    Drain(
+            Parts parts,
+            Cluster cluster,
+            Router router,
+            Sessions sessions,
+            Coordinator coordinator,
+            int clientsPerSecond,
+            Runnable done) {
         this.parts = parts;
         this.cluster = cluster;
         this.router = router;
         this.sessions = sessions;
+        this.coordinator = coordinator;
         this.clientsPerSecond = clientsPerSecond;
         this.startedAtMillis = parts.clock().millis();
         this.done = done;
@@ -59,7 +68,7 @@ final class Drain {
         long allowed = parts.peers().members().size() > 1
                 ? 1 + clientsPerSecond * (parts.clock().millis() - startedAtMillis) / 1_000
                 : Integer.MAX_VALUE + dismissed;
-        sessions.dismiss((int) Math.min(Integer.MAX_VALUE, allowed - dismissed), Dismissal.SHUTTING_DOWN);
+        sessions.evacuate((int) Math.min(Integer.MAX_VALUE, allowed - dismissed), coordinator::refuge);
         dismissed = allowed;
         if (sessions.deserted()) {
             step = Step.SETTLING;

@@ -8,6 +8,9 @@ import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.Serving;
 import io.skipcast.broker.internal.cluster.View;
+import io.skipcast.broker.internal.coordinator.Coordinator;
+import io.skipcast.broker.internal.coordinator.Inspector;
+import io.skipcast.broker.internal.coordinator.Traffic;
 import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.message.Outcome;
@@ -21,6 +24,7 @@ import io.skipcast.broker.internal.session.ClientInfo;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Gateway;
 import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.MovableClient;
 import io.skipcast.broker.internal.session.Sessions;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.store.Journal;
@@ -49,6 +53,9 @@ public final class Node {
     private final Sessions sessions;
     private final Inheritance inheritance;
     private final Cluster cluster;
+    private final Traffic traffic;
+    private final Coordinator coordinator;
+    private final Inspector inspector;
     private @Nullable Drain drain;
     private final List<Runnable> onStopped = new ArrayList<>();
     private boolean stopped;
@@ -73,11 +80,22 @@ public final class Node {
                 outside.random(),
                 outside.stats());
         retained = new RetainedStore(parts, options.retainedBytes());
-        router = new Router(parts, options.routing(), this::deliver, retained::retain);
+        traffic = new Traffic(parts, listener);
+        router = new Router(parts, options.routing(), this::deliver, retained::retain, traffic);
         sessions = new Sessions(parts, options.sessions(), router, retained, outside.queues(), outside.audiences());
         inheritance = new Inheritance(
                 parts, outside.replicas(), sessions, retained, options.cluster().clustered());
         cluster = new Cluster(self, inheritance.past(), options.cluster(), parts, new ViewEvents());
+        coordinator = new Coordinator(self, parts, cluster, sessions.relocation(), options.placement(), listener);
+        inspector = new Inspector(self, parts, cluster, router, sessions, coordinator, traffic);
+    }
+
+    public Coordinator coordinator() {
+        return coordinator;
+    }
+
+    public Inspector inspector() {
+        return inspector;
     }
 
     public Gateway gateway() {
@@ -87,6 +105,12 @@ public final class Node {
                 Dismissal refusal = drain != null
                         ? Dismissal.SHUTTING_DOWN
                         : stopped || cluster.unavailable() ? Dismissal.UNAVAILABLE : null;
+                if (refusal == null && client instanceof MovableClient movable) {
+                    String address = coordinator.referral(login);
+                    if (!address.isEmpty()) {
+                        return sessions.refer(movable, login, address);
+                    }
+                }
                 return sessions.connect(client, login, refusal);
             }
 
@@ -151,7 +175,13 @@ public final class Node {
         onStopped.add(done);
         if (drain == null) {
             drain = new Drain(
-                    parts, cluster, router, sessions, options.sessions().drainPerSecond(), this::stop);
+                    parts,
+                    cluster,
+                    router,
+                    sessions,
+                    coordinator,
+                    options.sessions().drainPerSecond(),
+                    this::stop);
         }
     }
 
@@ -197,6 +227,10 @@ public final class Node {
         return sessions.list(afterClientId, limit);
     }
 
+    public List<ClientInfo> backlogs(int limit) {
+        return sessions.backlogs(limit);
+    }
+
     /** False if the client is not connected here. */
     public boolean disconnect(String clientId) {
         return sessions.disconnect(clientId);
@@ -217,6 +251,9 @@ public final class Node {
         router.tick();
         sessions.tick();
         retained.tick();
+        coordinator.tick();
+        traffic.tick();
+        inspector.tick();
     }
 
     private void finishTurn() {
@@ -300,6 +337,7 @@ public final class Node {
             router.installed(view);
             sessions.installed();
             inheritance.installed(view);
+            coordinator.installed();
         }
 
         @Override

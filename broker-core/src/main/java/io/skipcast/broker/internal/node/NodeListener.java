@@ -1,7 +1,9 @@
 package io.skipcast.broker.internal.node;
 
+import io.skipcast.broker.internal.coordinator.CoordinatorListener;
+
 /** What a node tells the program around it, on the core thread. */
-public interface NodeListener {
+public interface NodeListener extends CoordinatorListener {
     /** The node has started or stopped serving, or its view or leader has changed. */
     void statusChanged(NodeStatus status);
 

@@ -1,19 +1,33 @@
 package io.skipcast.broker.internal.node;
 
 import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.coordinator.PlacementOptions;
 import io.skipcast.broker.internal.routing.RoutingOptions;
 import io.skipcast.broker.internal.session.SessionOptions;
 
 /** The settings of a node. */
-public record NodeOptions(ClusterOptions cluster, RoutingOptions routing, SessionOptions sessions, long retainedBytes) {
-    public static final NodeOptions DEFAULTS =
-            new NodeOptions(ClusterOptions.DEFAULTS, RoutingOptions.DEFAULTS, SessionOptions.DEFAULTS, 256L << 20);
+public record NodeOptions(
+        ClusterOptions cluster,
+        RoutingOptions routing,
+        SessionOptions sessions,
+        long retainedBytes,
+        PlacementOptions placement) {
+    public static final NodeOptions DEFAULTS = new NodeOptions(
+            ClusterOptions.DEFAULTS,
+            RoutingOptions.DEFAULTS,
+            SessionOptions.DEFAULTS,
+            256L << 20,
+            PlacementOptions.DEFAULTS);
 
     public NodeOptions withCluster(ClusterOptions next) {
-        return new NodeOptions(next, routing, sessions, retainedBytes);
+        return new NodeOptions(next, routing, sessions, retainedBytes, placement);
     }
 
     public NodeOptions withRouting(RoutingOptions next) {
-        return new NodeOptions(cluster, next, sessions, retainedBytes);
+        return new NodeOptions(cluster, next, sessions, retainedBytes, placement);
+    }
+
+    public NodeOptions withPlacement(PlacementOptions next) {
+        return new NodeOptions(cluster, routing, sessions, retainedBytes, next);
     }
 }

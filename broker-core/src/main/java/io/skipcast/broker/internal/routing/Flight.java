@@ -11,6 +11,8 @@ final class Flight {
     /** The broker chosen for a shared subscription. */
     record Pick(Filter group, long broker) {}
 
+    static final long NOT_SAMPLED = Long.MIN_VALUE;
+
     final Parcel parcel;
     final @Nullable Consumer<Outcome> done;
     /** Whether the publisher's session has journaled the message, which must be stored before anyone else sees it. */
@@ -33,6 +35,7 @@ final class Flight {
     int awaited;
 
     int openRetries;
+    long sampledAtNanos = NOT_SAMPLED;
     Outcome outcome = Outcome.ACCEPTED;
 
     Flight(Parcel parcel, @Nullable Consumer<Outcome> done) {

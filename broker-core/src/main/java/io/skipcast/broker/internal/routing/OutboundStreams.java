@@ -73,11 +73,7 @@ final class OutboundStreams {
 
     /** Sends a flight to the other brokers at these places, which are in order. */
     void send(Flight flight, int[] brokers) {
-        // Starting after this broker makes each origin lean on different relays.
-        int first = 0;
-        while (first < brokers.length && brokers[first] < self) {
-            first++;
-        }
+        int first = TreeShape.rowStart(self, brokers);
         for (int i = 0; i < brokers.length; i++) {
             int broker = brokers[(first + i) % brokers.length];
             Stream stream = streams[broker];

@@ -33,6 +33,7 @@ public final class Pipeline {
     private final RouteCache routes;
     private final Departures departures;
     private final Retainer retainer;
+    private final PublishSampler sampler;
     private final Deque<Flight> waiting = new ArrayDeque<>();
     private final Deque<Flight> storing = new ArrayDeque<>();
     private final Deque<Flight> resolving = new ArrayDeque<>();
@@ -45,7 +46,8 @@ public final class Pipeline {
     private long cacheHits;
     private boolean stopped;
 
-    Pipeline(Parts parts, RouteCache routes, Departures departures, Retainer retainer) {
+    Pipeline(Parts parts, RouteCache routes, Departures departures, Retainer retainer, PublishSampler sampler) {
+        this.sampler = sampler;
         this.parts = parts;
         this.routes = routes;
         this.departures = departures;
@@ -91,6 +93,7 @@ public final class Pipeline {
     }
 
     void tick(long nowMillis) {
+        sampler.tick();
         departures.tick(nowMillis, (first, groups) -> {
             Flight retry = new Flight(parcel(first.parcel.message(), List.of(), true, ""), null);
             retry.onlyGroups = groups;
@@ -136,6 +139,9 @@ public final class Pipeline {
             finish(flight, Outcome.UNAVAILABLE);
         } else {
             waiting.add(flight);
+            if (!flight.parcel.groupsOnly()) {
+                sampler.admitted(flight);
+            }
         }
     }
 
@@ -229,6 +235,7 @@ public final class Pipeline {
         if (outcome != Outcome.ACCEPTED && !flight.parcel.groupsOnly()) {
             parts.stats().add(Count.PUBLISHES_REFUSED, 1);
         }
+        sampler.finished(flight, outcome);
         if (flight.done != null) {
             flight.done.accept(outcome);
         }

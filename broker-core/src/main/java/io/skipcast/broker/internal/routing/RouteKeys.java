@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The layout of the Skip Graph's keys. No topic holds NUL, so it separates the fields.
@@ -50,6 +51,13 @@ final class RouteKeys {
 
     static Key prefixPublisher(String prefix) {
         return key("Q" + prefix + '\0');
+    }
+
+    /** What a publisher key watches, as a filter. Null for any other key. */
+    static @Nullable String watched(Key key) {
+        String text = new String(key.bytes(), StandardCharsets.UTF_8);
+        boolean prefix = text.startsWith("Q");
+        return prefix || text.startsWith("P") ? text.substring(1, text.length() - 1) + (prefix ? "#" : "") : null;
     }
 
     /** The ranges that hold every subscriber key that may match one of the topics. */

@@ -3,9 +3,12 @@ package io.skipcast.broker.internal.routing;
 import io.skipcast.broker.internal.cluster.Clock;
 import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.View;
+import java.util.function.Consumer;
 
 /** Assembles routing: the {@link Advertiser} for subscribers, the {@link Pipeline} for publishers, and what lies between. */
 public final class Router {
+    private final long self;
+    private final int treeDegree;
     private final Clock clock;
     private final Overlay overlay;
     private final RouteCache routes;
@@ -14,14 +17,22 @@ public final class Router {
     private final Pipeline pipeline;
     private final RoutingBarrier barrier;
 
-    public Router(Parts parts, RoutingOptions options, Recipient recipient, Pipeline.Retainer retainer) {
+    public Router(
+            Parts parts,
+            RoutingOptions options,
+            Recipient recipient,
+            Pipeline.Retainer retainer,
+            PublishSampler.Observer observer) {
+        self = parts.peers().self();
+        treeDegree = options.treeDegree();
         clock = parts.clock();
         overlay = new Overlay(parts.peers(), parts.random(), this::onNotice);
         routes = new RouteCache(overlay, parts.peers(), parts.stats(), options.cacheBytes());
         advertiser = new Advertiser(overlay, parts.peers(), clock, options.lingerMillis());
         inbound = new InboundStreams(parts, recipient, options.windowBytes());
         Tree tree = new Tree(parts, options.treeDegree(), inbound::arrived);
-        pipeline = new Pipeline(parts, routes, new Departures(parts, recipient, tree), retainer);
+        pipeline = new Pipeline(
+                parts, routes, new Departures(parts, recipient, tree), retainer, new PublishSampler(clock, observer));
         barrier = new RoutingBarrier(parts, pipeline);
     }
 
@@ -45,6 +56,14 @@ public final class Router {
     /** How many links those keys hold to other brokers. */
     public long remoteLinkCount() {
         return overlay.remoteLinkCount();
+    }
+
+    /** Looks a topic up afresh, and publishes nothing. A new view cancels the answer. */
+    public void trace(String topic, View view, Consumer<RouteTrace> done) {
+        overlay.query(
+                RouteTrace.ranges(topic),
+                RouteTrace.MAX_KEY_BYTES,
+                found -> done.accept(RouteTrace.of(topic, found, view, self, treeDegree)));
     }
 
     public void installed(View view) {

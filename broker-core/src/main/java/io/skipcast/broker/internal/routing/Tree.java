@@ -15,10 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Carries a parcel down a tree over exactly its targets. Whoever holds it cuts the targets that are left into as many
- * parts as the tree's degree, and hands each part to the first broker in it.
- */
+/** Carries a parcel down a tree over exactly its targets, one step of its {@link TreeShape} on each broker. */
 final class Tree {
     private static final int GROUPS_ONLY = 1;
 
@@ -47,10 +44,10 @@ final class Tree {
     }
 
     void send(int origin, Parcel parcel, List<Target> targets) {
-        int parts = Math.min(degree, targets.size());
+        int parts = TreeShape.parts(degree, targets.size());
         for (int part = 0; part < parts; part++) {
-            int from = part * targets.size() / parts;
-            int to = (part + 1) * targets.size() / parts;
+            int from = TreeShape.partStart(part, parts, targets.size());
+            int to = TreeShape.partStart(part + 1, parts, targets.size());
             WireWriter out =
                     frames.item(peers.members().get(targets.get(from).broker), Lane.PAYLOAD, Frames.Kind.PUBLISH);
             out.writeVarLong(peers.viewNumber()).writeVarLong(origin).writeVarLong(parcel.sequence());

@@ -27,7 +27,7 @@ final class Assembly {
 
     final Site site;
     final Switchboard switchboard = new Switchboard();
-    final PlacementDirectory placements;
+    final Placements placements;
     final Listeners listeners;
     final Supervisor supervisor;
     final Publisher publisher;
@@ -35,7 +35,7 @@ final class Assembly {
     final Metrics metrics;
     private final Plugins plugins;
     private final PluginGate gate;
-    private final MqttTransport transport;
+    final MqttTransport transport;
 
     Assembly(Site site, @Nullable MeterRegistry registry, Consumer<String> onRefused, Resources resources) {
         Settings settings = site.settings();
@@ -58,10 +58,10 @@ final class Assembly {
                 site.core(), switchboard, auth, site.queues(), site.stats(), Options.transport(settings));
         resources.onClose("the client ports", transport::close);
         auth.watchFiles(transport::permissionsChanged);
-        placements = PlacementDirectory.here(site.board());
+        placements = new Placements(site.name(), metrics);
         listeners = Listeners.open(site, transport, new PlacementRoute(placements));
 
-        supervisor = new Supervisor(site, switchboard, transport, listeners, onRefused);
+        supervisor = new Supervisor(site, switchboard, transport, listeners, placements, onRefused);
         Core core = new Core(site.core(), switchboard, supervisor::ready, supervisor::pushingBack);
         publisher = new Publisher(core, sinks, Options.publishing(settings), site.stats(), site.workers());
         subscribers =

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.runtime;
 import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.coordinator.PlacementOptions;
 import io.skipcast.broker.internal.disk.Fsync;
 import io.skipcast.broker.internal.embedded.PublishLimits;
 import io.skipcast.broker.internal.node.NodeOptions;
@@ -13,6 +14,9 @@ import io.skipcast.broker.internal.session.SessionOptions;
 import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.store.JournalOptions;
 import io.skipcast.broker.internal.transport.TransportOptions;
+import io.skipcast.placement.PlacementPolicy;
+import io.skipcast.placement.Planner;
+import io.skipcast.placement.StandardPolicy;
 import java.time.Duration;
 import java.util.Set;
 
@@ -28,7 +32,8 @@ final class Options {
      * @param evictedFrom the size of the view from which the broker was last evicted, or 0. Such a broker may be on the
      *     small side of a split, so it must not found a cluster of its own, even where no data directory tells it so.
      */
-    static NodeOptions node(Settings settings, int evictedFrom) {
+    static NodeOptions node(Blueprint blueprint, int evictedFrom) {
+        Settings settings = blueprint.settings();
         boolean continueOnSplit = settings.get(Keys.ON_SPLIT).equals("continue");
         boolean mayFound = evictedFrom == 0 || continueOnSplit;
         ClusterOptions cluster = new ClusterOptions(
@@ -48,7 +53,19 @@ final class Options {
                 settings.get(Keys.MAX_STORED_IN_FLIGHT),
                 settings.get(Keys.DRAIN_RATE));
         return new NodeOptions(
-                cluster, routing, sessions, HeapShares.of(settings).retainedBytes());
+                cluster, routing, sessions, HeapShares.of(settings).retainedBytes(), placement(blueprint));
+    }
+
+    private static PlacementOptions placement(Blueprint blueprint) {
+        Settings settings = blueprint.settings();
+        PlacementPolicy policy =
+                blueprint.plugins().placementPolicy().orElse(StandardPolicy.named(settings.get(Keys.PLACEMENT_POLICY)));
+        return new PlacementOptions(
+                new Planner(policy, settings.get(Keys.UNIT_FLOOR)),
+                settings.find(Keys.HOP_LATENCY).map(Duration::toNanos).orElse(PlacementOptions.MEASURE),
+                settings.find(Keys.SUBSCRIBER_COST).map(Duration::toNanos).orElse(PlacementOptions.MEASURE),
+                settings.get(Keys.PLACEMENT_INTERVAL).toMillis(),
+                settings.get(Keys.MOVE_RATE));
     }
 
     static TransportOptions transport(Settings settings) {

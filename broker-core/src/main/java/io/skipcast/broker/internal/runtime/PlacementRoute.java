@@ -7,7 +7,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 
 /** Answers {@code /placement?topic=T} on the WebSocket port. Any page may ask: it learns only an advertised address. */
-record PlacementRoute(PlacementDirectory directory) implements Handler<HttpServerRequest> {
+record PlacementRoute(Placements directory) implements Handler<HttpServerRequest> {
     @Override
     public void handle(HttpServerRequest request) {
         if (!"/placement".equals(request.path())) {
@@ -52,7 +52,7 @@ record PlacementRoute(PlacementDirectory directory) implements Handler<HttpServe
                                         .put("broker", broker.name())
                                         .put("mqtt", broker.mqtt())
                                         .put("websocket", broker.websocket())),
-                        () -> refuse(request, 503, "this broker is not in a cluster yet"));
+                        () -> refuse(request, 503, "no broker takes clients: this one is joining or draining"));
     }
 
     private static void refuse(HttpServerRequest request, int status, String problem) {

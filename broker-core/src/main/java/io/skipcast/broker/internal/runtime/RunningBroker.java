@@ -84,6 +84,10 @@ final class RunningBroker implements Broker {
         started.complete(null);
     }
 
+    Inspection inspection() {
+        return new Inspection(parts);
+    }
+
     @Override
     public String name() {
         return site.name();

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Port;
+import io.skipcast.broker.internal.coordinator.Directory;
 import io.skipcast.broker.internal.node.Node;
 import io.skipcast.broker.internal.node.NodeListener;
 import io.skipcast.broker.internal.node.NodeStatus;
@@ -23,6 +24,7 @@ final class Supervisor {
     private final Switchboard switchboard;
     private final MqttTransport transport;
     private final Listeners listeners;
+    private final Placements placements;
     private final Consumer<String> onRefused;
     private volatile boolean closing;
     private volatile Map<Port, Integer> ports = Map.of();
@@ -43,7 +45,9 @@ final class Supervisor {
             Switchboard switchboard,
             MqttTransport transport,
             Listeners listeners,
+            Placements placements,
             Consumer<String> onRefused) {
+        this.placements = placements;
         this.site = site;
         this.switchboard = switchboard;
         this.transport = transport;
@@ -58,6 +62,11 @@ final class Supervisor {
             }
         });
         transport.onBackedUp(this::backedUp);
+        transport.onFanOut((topic, deliveries, nanos) -> {
+            if (switchboard.node != null) {
+                switchboard.node.coordinator().fanOutMeasured(topic, deliveries, nanos);
+            }
+        });
         open();
     }
 
@@ -125,7 +134,7 @@ final class Supervisor {
     }
 
     private void begin(Life life) {
-        Node node = life.begin(Options.node(site.settings(), lastViewSize), transport.audiences(), new Events(life));
+        Node node = life.begin(Options.node(site.blueprint(), lastViewSize), transport.audiences(), new Events(life));
         running = life;
         switchboard.node = node;
         life.pausePayloads(backedUp);
@@ -147,6 +156,7 @@ final class Supervisor {
         }
         running = null;
         switchboard.node = null;
+        placements.clear();
         congested(false);
         if (closing) {
             drained.complete(null);
@@ -204,6 +214,18 @@ final class Supervisor {
             if (running == life) {
                 show(status);
             }
+        }
+
+        @Override
+        public void directoryChanged(Directory directory) {
+            if (running == life) {
+                placements.directoryChanged(directory);
+            }
+        }
+
+        @Override
+        public void publishAcknowledged(long nanos) {
+            placements.publishAcknowledged(nanos);
         }
 
         @Override

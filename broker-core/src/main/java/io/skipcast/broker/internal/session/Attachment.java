@@ -41,6 +41,9 @@ final class Attachment implements ClientHandle {
 
     Wills.@Nullable Armed will;
 
+    /** Whether a drain has begun to move it. */
+    boolean evacuated;
+
     private final Services services;
     private final Deque<Subscribing.Request> subscribes = new ArrayDeque<>(0);
     private final Deque<Deferred> deferred = new ArrayDeque<>(0);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param expirySeconds how long the session outlives the connection, up to {@link #NEVER_EXPIRES}
  * @param receiveMaximum how many QoS 1 and 2 messages the client takes at once
  * @param placementTopic the topic by which the client asks to be placed, or empty if it must not be moved
+ * @param stay true if the client must be let in here, wherever it belongs; it may still be moved later
  * @param address where the client connects from, for operators
  */
 public record Login(
@@ -21,6 +22,21 @@ public record Login(
         int receiveMaximum,
         @Nullable Will will,
         String placementTopic,
+        boolean stay,
         String address) {
     public static final long NEVER_EXPIRES = 0xFFFF_FFFFL;
+
+    /** A client that does not insist on staying. */
+    public Login(
+            String clientId,
+            boolean uniqueId,
+            String user,
+            boolean cleanStart,
+            long expirySeconds,
+            int receiveMaximum,
+            @Nullable Will will,
+            String placementTopic,
+            String address) {
+        this(clientId, uniqueId, user, cleanStart, expirySeconds, receiveMaximum, will, placementTopic, false, address);
+    }
 }

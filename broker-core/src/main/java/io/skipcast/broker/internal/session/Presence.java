@@ -10,10 +10,18 @@ final class Presence {
     private final SessionTable table;
     private final SubscriptionIndex index;
     private final Wills wills;
+    private final Relocation relocation;
     private final int maxInFlight;
     private final Set<Attachment> connections = new LinkedHashSet<>();
 
-    Presence(Parts parts, SessionTable table, SubscriptionIndex index, Wills wills, int maxInFlight) {
+    Presence(
+            Parts parts,
+            SessionTable table,
+            SubscriptionIndex index,
+            Wills wills,
+            Relocation relocation,
+            int maxInFlight) {
+        this.relocation = relocation;
         this.parts = parts;
         this.table = table;
         this.index = index;
@@ -83,6 +91,7 @@ final class Presence {
         }
         session.attachment = null;
         session.client = null;
+        relocation.disconnected(session);
         if (session.queue == null || expirySeconds == 0) {
             table.end(session);
             return;
@@ -106,6 +115,7 @@ final class Presence {
         }
         session.client = attachment.client;
         index.presenceChanged(session);
+        relocation.connected(session);
         attachment.client.accepted(resumed, session.stored());
         if (session.queue != null) {
             session.queue.connect(attachment.client, Math.min(maxInFlight, attachment.login.receiveMaximum()));

@@ -51,6 +51,9 @@ final class Session {
     /** What an adopted session has seen, until it has caught up with this broker. */
     @Nullable
     Progress progress;
+
+    Headcount.@Nullable Entry counted;
+
     /** Scratch space for merging the subscriptions that match one message. */
     @Nullable
     Grant merged;

@@ -19,10 +19,18 @@ final class SessionTable {
     private final QueueStore queues;
     private final ProgressBook progress;
     private final Publishes publishes;
+    private final Relocation relocation;
     private final Parts parts;
     private final Ledger ledger;
 
-    SessionTable(Parts parts, SubscriptionIndex index, QueueStore queues, ProgressBook progress, Publishes publishes) {
+    SessionTable(
+            Parts parts,
+            SubscriptionIndex index,
+            QueueStore queues,
+            ProgressBook progress,
+            Publishes publishes,
+            Relocation relocation) {
+        this.relocation = relocation;
         this.parts = parts;
         this.ledger = parts.ledger();
         this.index = index;
@@ -131,6 +139,7 @@ final class SessionTable {
         expiries.cancel(session);
         List.copyOf(session.subscriptions.values()).forEach(this::unsubscribe);
         publishes.forget(session);
+        relocation.forget(session);
         ledger.delete(session.key);
         return session.queue == null ? 0 : session.queue.clear();
     }

@@ -7,10 +7,13 @@ import io.skipcast.broker.internal.retained.RetainedStore;
 import io.skipcast.broker.internal.routing.Recipient;
 import io.skipcast.broker.internal.routing.Router;
 import io.skipcast.broker.internal.routing.RoutingBarrier;
+import io.skipcast.broker.internal.stats.Count;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ public final class Sessions {
     private final Dispatcher dispatcher;
     private final Publishes publishes;
     private final Wills wills;
+    private final Relocation relocation;
     private final SessionTable table;
     private final Presence presence;
     private final Rivals rivals;
@@ -41,15 +45,16 @@ public final class Sessions {
             Audience.Factory audiences) {
         this.parts = parts;
         barrier = router.barrier();
-        index = new SubscriptionIndex(router.advertiser());
+        wills = new Wills(parts, router.pipeline());
+        relocation = new Relocation(parts, wills);
+        index = new SubscriptionIndex(router.advertiser(), relocation);
         progress = new ProgressBook(parts.ledger());
         queues = new QueueStore(parts, budget);
         retained = new RetainedReads(parts, retainedStore, barrier, budget.clientBytes());
         dispatcher = new Dispatcher(index, progress, queues, retained, audiences, parts.stats());
         publishes = new Publishes(parts, router.pipeline());
-        wills = new Wills(parts, router.pipeline());
-        table = new SessionTable(parts, index, queues, progress, publishes);
-        presence = new Presence(parts, table, index, wills, options.maxInFlight());
+        table = new SessionTable(parts, index, queues, progress, publishes, relocation);
+        presence = new Presence(parts, table, index, wills, relocation, options.maxInFlight());
         Handover handover = new Handover(parts, barrier, table, index, queues, presence);
         rivals = new Rivals(parts, table, handover);
         admissions = new Admissions(parts, new Claims(parts, table, wills), handover, rivals, table, presence);
@@ -74,6 +79,33 @@ public final class Sessions {
             presence.dismiss(attachment, refusal);
         }
         return attachment;
+    }
+
+    /** Sends a client to another broker, without touching its session. */
+    public ClientHandle refer(MovableClient client, Login login, String address) {
+        Attachment attachment = new Attachment(client, login, services);
+        attachment.end();
+        parts.stats().add(Count.CLIENTS_REDIRECTED, 1);
+        client.refer(address);
+        return attachment;
+    }
+
+    public Relocation relocation() {
+        return relocation;
+    }
+
+    /** Sees off up to {@code limit} more connections, the oldest first. Those that can be moved are. */
+    public void evacuate(int limit, Function<Login, String> destination) {
+        List<Attachment> next = presence.connections().stream()
+                .filter(attachment -> !attachment.evacuated)
+                .limit(limit)
+                .toList();
+        for (Attachment attachment : next) {
+            attachment.evacuated = true;
+            if (!relocation.evacuate(attachment, destination)) {
+                presence.dismiss(attachment, Dismissal.SHUTTING_DOWN);
+            }
+        }
     }
 
     /** Dismisses up to {@code limit} connections, the oldest first. */
@@ -110,6 +142,16 @@ public final class Sessions {
             }
         }
         return page.values().stream().map(ClientInfo::of).toList();
+    }
+
+    /** The connected clients with the most bytes in their stored queues, the worst first. */
+    public List<ClientInfo> backlogs(int limit) {
+        return table.all().stream()
+                .filter(session -> session.client != null && session.queue != null && session.queue.backedUp())
+                .map(ClientInfo::of)
+                .sorted(Comparator.comparingLong(ClientInfo::queuedBytes).reversed())
+                .limit(limit)
+                .toList();
     }
 
     public int sessionCount() {
@@ -150,6 +192,7 @@ public final class Sessions {
 
     public void tick() {
         queues.tick();
+        relocation.tick();
         if (parts.serving().now()) {
             table.expire();
             wills.tick();

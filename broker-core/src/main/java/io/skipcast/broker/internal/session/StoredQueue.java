@@ -50,6 +50,10 @@ final class StoredQueue {
     private final Deque<Item> toResend = new ArrayDeque<>(0);
     private @Nullable Client client;
     private @Nullable List<Runnable> behindLastCheckpoint;
+
+    /** Set while no new message may be sent. */
+    private @Nullable Runnable whenAcknowledged;
+
     private int quota;
     private long inFlightBytes;
     private long lastPosition;
@@ -69,6 +73,11 @@ final class StoredQueue {
 
     long bytes() {
         return waiting.bytes() + inFlightBytes;
+    }
+
+    /** Whether messages wait behind those in flight. */
+    boolean backedUp() {
+        return !waiting.isEmpty();
     }
 
     long lastPosition() {
@@ -124,9 +133,21 @@ final class StoredQueue {
         pump();
     }
 
+    /** Sends no new message until it is released or disconnected, and calls back when none is in flight. */
+    void hold(Runnable acknowledged) {
+        whenAcknowledged = acknowledged;
+        reportAcknowledged();
+    }
+
+    void release() {
+        whenAcknowledged = null;
+        pump();
+    }
+
     void disconnect() {
         client = null;
         behindLastCheckpoint = null;
+        whenAcknowledged = null;
         toResend.clear();
         inFlight.values().forEach(item -> item.sentOnThisConnection = false);
     }
@@ -145,6 +166,7 @@ final class StoredQueue {
         store.letGo(item.hold);
         store.progressed(this);
         pump();
+        reportAcknowledged();
     }
 
     void received(int packetId) {
@@ -206,6 +228,12 @@ final class StoredQueue {
         }
     }
 
+    private void reportAcknowledged() {
+        if (whenAcknowledged != null && inFlight.isEmpty()) {
+            whenAcknowledged.run();
+        }
+    }
+
     private void pump() {
         while (client != null && quota > 0 && !toResend.isEmpty()) {
             send(toResend.removeFirst(), true);
@@ -222,6 +250,7 @@ final class StoredQueue {
 
     private boolean hasRoomFor(Item item) {
         return client != null
+                && whenAcknowledged == null
                 && quota > 0
                 && inFlightBytes <= store.budget.clientBytes() / 4
                 && !inFlight.containsKey(item.packetId());

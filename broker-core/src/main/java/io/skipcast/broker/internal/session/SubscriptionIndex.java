@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. */
 final class SubscriptionIndex {
     private final Advertiser advertiser;
+    private final Relocation relocation;
     private final FilterTree<Subscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, Subscribers>> shared = new FilterTree<>();
     private int size;
 
-    SubscriptionIndex(Advertiser advertiser) {
+    SubscriptionIndex(Advertiser advertiser, Relocation relocation) {
+        this.relocation = relocation;
         this.advertiser = advertiser;
     }
 
@@ -38,6 +40,7 @@ final class SubscriptionIndex {
         subscribers.add(subscription);
         session.subscriptions.put(filter, subscription);
         size++;
+        relocation.subscriptionsChanged(session);
         recount(subscription, session.client != null);
         return subscription;
     }
@@ -74,6 +77,7 @@ final class SubscriptionIndex {
         subscribers.remove(subscription);
         subscription.session.subscriptions.remove(filter);
         size--;
+        relocation.subscriptionsChanged(subscription.session);
         if (!subscribers.all.isEmpty()) {
             return;
         }

@@ -10,6 +10,7 @@ import io.skipcast.broker.internal.mqtt.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.PacketHandler;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Properties;
+import io.skipcast.broker.internal.mqtt.Property;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
@@ -56,6 +57,7 @@ final class Connection implements PacketHandler {
     private boolean awaitingHook;
     private boolean peerGone;
     private boolean closing;
+    private @Nullable String movingTo;
 
     Connection(ConnectionLoop loop, Wire wire) {
         this.loop = loop;
@@ -103,7 +105,7 @@ final class Connection implements PacketHandler {
         if (state != State.OPEN) {
             return state == State.AWAITING_CONNECT;
         }
-        return !awaitingHook && exchanges().hasRoomFor(type) && loop.hasRoomFor(type, this);
+        return movingTo == null && !awaitingHook && exchanges().hasRoomFor(type) && loop.hasRoomFor(type, this);
     }
 
     void resume() {
@@ -309,6 +311,30 @@ final class Connection implements PacketHandler {
         }
     }
 
+    /** Reads no further, so that the client sends again to the other broker just what it gets no answer to here. */
+    void moveTo(String address) {
+        if (state == State.OPEN) {
+            movingTo = address;
+            loop.windUp(this);
+        }
+    }
+
+    /** Ends a moving connection if it owes no more answers. True once it has ended. */
+    boolean leaveIfAnswered() {
+        if (movingTo != null && !awaitingHook && exchanges().answered()) {
+            sendAway(movingTo);
+        }
+        return closed();
+    }
+
+    void sendAway(String address) {
+        if (!closing) {
+            wire.lingerOnClose();
+            farewell(Reason.USE_ANOTHER_SERVER, new Properties().add(Property.SERVER_REFERENCE, address));
+            end(true, false, "it was sent to " + address);
+        }
+    }
+
     void failed(Throwable failure) {
         if (failure instanceof Violation violation) {
             if (violation.reason().breaksProtocol()) {
@@ -330,17 +356,19 @@ final class Connection implements PacketHandler {
 
     /** Ends the connection, telling the client why as far as its protocol allows. */
     void close(Reason reason, String why) {
-        if (closing) {
-            return;
+        if (!closing) {
+            farewell(reason, sender.explain(why));
+            end(false, true, why);
         }
+    }
+
+    private void farewell(Reason reason, Properties properties) {
         closing = true;
-        Properties properties = sender.explain(why);
         if (state == State.OPEN) {
             sender.control(out -> PacketEncoder.disconnect(out, version(), reason, properties));
         } else if (receiver.connectSeen()) {
             sender.control(out -> PacketEncoder.connack(out, version(), reason, false, properties));
         }
-        end(false, true, why);
     }
 
     private void end(boolean graceful, boolean publishWill, String why) {

@@ -8,6 +8,7 @@ import io.skipcast.broker.internal.mqtt.PacketReader;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.stats.Count;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
@@ -33,6 +34,7 @@ final class ConnectionLoop {
     private final PacketReader reader = new PacketReader();
     private final Set<Connection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<Connection> throttled = new LinkedHashSet<>();
+    private final List<Connection> moving = new ArrayList<>();
     private volatile boolean paused;
     private @Nullable Envelope lastCharged;
     private long sweepTimer = -1;
@@ -42,10 +44,10 @@ final class ConnectionLoop {
     private boolean closed;
 
     /** {@code onDeliveriesDrained} runs on the core's loop. */
-    ConnectionLoop(Services services, Loop loop, Runnable onDeliveriesDrained) {
+    ConnectionLoop(Services services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
         this.services = services;
         this.loop = loop;
-        this.output = new Output(loop, services.stats());
+        this.output = new Output(loop, services.stats(), new FanOutMeter(onFanOut));
         this.toCore = new Handoff(loop, services.core(), () -> loop.execute(this::sendToCore), this::resumeThrottled);
         this.fromCore = new Handoff(services.core(), loop, services.core()::wake, onDeliveriesDrained);
     }
@@ -112,6 +114,11 @@ final class ConnectionLoop {
         connections.remove(connection);
         throttled.remove(connection);
         services.stats().add(Count.CONNECTIONS_CLOSED, 1);
+    }
+
+    /** Ends a moving connection after the turn in which it gives its last answer. */
+    void windUp(Connection connection) {
+        moving.add(connection);
     }
 
     void countBytes(int bytes) {
@@ -185,6 +192,10 @@ final class ConnectionLoop {
 
     private void endTurn() {
         output.flush();
+        if (!moving.isEmpty()) {
+            moving.removeIf(Connection::leaveIfAnswered);
+            output.flush();
+        }
         if (bytesReceived + messagesReceived > 0) {
             services.stats().add(Count.BYTES_RECEIVED, bytesReceived);
             services.stats().add(Count.MESSAGES_RECEIVED, messagesReceived);

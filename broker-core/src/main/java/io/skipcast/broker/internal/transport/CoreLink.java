@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.session.Client;
 import io.skipcast.broker.internal.session.ClientHandle;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.MovableClient;
 import io.skipcast.broker.internal.session.Subscribe;
 import java.util.List;
 
@@ -16,7 +17,7 @@ import java.util.List;
  * A connection's two ways between its loop and the core's. The {@link Client} methods run on the core thread, and the
  * others on the connection's. Each only records a call in a {@link Handoff}, so neither side re-enters the other.
  */
-final class CoreLink implements Client {
+final class CoreLink implements MovableClient {
     private final Connection connection;
     private final Deliveries deliveries;
     private final ConnectionLoop loop;
@@ -92,6 +93,16 @@ final class CoreLink implements Client {
     @Override
     public void dismiss(Dismissal reason) {
         loop.fromCore().add(() -> connection.dismissed(reason));
+    }
+
+    @Override
+    public void refer(String address) {
+        loop.fromCore().add(() -> connection.sendAway(address));
+    }
+
+    @Override
+    public void moveTo(String address) {
+        loop.fromCore().add(() -> connection.moveTo(address));
     }
 
     @Override

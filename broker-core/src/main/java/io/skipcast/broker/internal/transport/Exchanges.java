@@ -46,6 +46,11 @@ record Exchanges(
         return willTopic == null || (!permissions.revoked() && permissions.mayPublish(willTopic));
     }
 
+    /** Whether every request that was taken has had its answer. */
+    boolean answered() {
+        return publishes.allAnswered() && subscriptions.allAnswered();
+    }
+
     void permissionsChanged() {
         if (permissions.revoked()) {
             throw new Violation(Reason.NOT_AUTHORIZED, "the client's credentials have been withdrawn");

@@ -24,6 +24,9 @@ final class Handshake {
     /** The user property by which a client asks to be placed. */
     private static final String PLACEMENT = "skipcast-placement";
 
+    /** With this as well, it is let in wherever it belongs. */
+    private static final UserProperty STAY = new UserProperty("skipcast-stay", "1");
+
     private final Connect packet;
     private final Services services;
     private final String clientId;
@@ -104,7 +107,7 @@ final class Handshake {
 
     Login login(String user, Wire wire) {
         String placementTopic = packet.userProperties().stream()
-                .filter(property -> property.name().equals(PLACEMENT))
+                .filter(property -> wire.advertised() && property.name().equals(PLACEMENT))
                 .map(UserProperty::value)
                 .filter(topic -> Topics.nameProblem(topic) == null)
                 .filter(topic -> TopicRules.withinLimits(topic, topic.getBytes(UTF_8).length, services))
@@ -119,6 +122,7 @@ final class Handshake {
                 packet.receiveMaximum(),
                 packet.will(),
                 placementTopic,
+                packet.userProperties().contains(STAY),
                 describe(wire.address()));
     }
 

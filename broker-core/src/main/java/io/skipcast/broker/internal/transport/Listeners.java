@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -37,6 +38,7 @@ final class Listeners {
     private final List<ConnectionLoop> loops;
     private final TransportOptions options;
     private final List<Server> servers = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean hasTcp = new AtomicBoolean();
 
     /** What Vert.x's two kinds of server have in common. */
     private record Server(
@@ -51,13 +53,14 @@ final class Listeners {
     }
 
     Future<Integer> tcp(Listener listener) {
+        boolean advertised = hasTcp.compareAndSet(false, true);
         return listen(listener, (loop, port) -> {
             NetServer server = vertx(loop).createNetServer(configure(new NetServerOptions(), listener));
             return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
                     .connectHandler(socket -> {
                         ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
                         if (loop.services().capacity().takeSocket(end.channel())) {
-                            loop.open(new Wire(end, socket.remoteAddress()), end);
+                            loop.open(new Wire(end, socket.remoteAddress(), advertised), end);
                             dropVertxSocket(vertx(loop), end);
                         }
                     })

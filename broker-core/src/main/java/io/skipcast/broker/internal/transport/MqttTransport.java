@@ -20,6 +20,7 @@ public final class MqttTransport {
     private final List<ConnectionLoop> loops;
     private final Listeners listeners;
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
+    private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
 
     // Confined to the core's loop.
     private boolean congested;
@@ -35,14 +36,14 @@ public final class MqttTransport {
         services = new Services(core, gateway, gatekeeper, queues, stats, options, new Capacity(options, stats));
         // The core's loop comes last, so that it is the last to be dealt a connection.
         loops = Stream.concat(core.siblings(options.eventLoops() - 1).stream(), Stream.of(core))
-                .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp))
+                .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp, this::fanOutMeasured))
                 .toList();
         listeners = new Listeners(loops, options);
         core.onOutput(this::handOver);
         loops.forEach(ConnectionLoop::start);
     }
 
-    /** Opens a port for MQTT over TCP, and gives its number. */
+    /** Opens a port for MQTT over TCP, and gives its number. Open the one that the broker advertises first. */
     public Future<Integer> listenTcp(Listener listener) {
         return listeners.tcp(listener);
     }
@@ -83,6 +84,16 @@ public final class MqttTransport {
      */
     public void onBackedUp(Consumer<Boolean> listener) {
         onBackedUp = listener;
+    }
+
+    /**
+     * The listener hears, on the core thread, what some of the loops' deliveries cost. The loops serve a topic's
+     * subscribers side by side, so the time is divided among them.
+     */
+    public void onFanOut(FanOutMeter.Listener listener) {
+        int parallel = Math.min(loops.size(), Runtime.getRuntime().availableProcessors());
+        onFanOut = (topic, deliveries, nanos) ->
+                services.core().execute(() -> listener.measured(topic, deliveries, nanos / parallel));
     }
 
     /** Makes every connection forget the answers that it had from its {@link Permissions}. */
@@ -128,6 +139,10 @@ public final class MqttTransport {
                         loops.stream().map(loop -> loop.loop().run(loop::close)).toList()))
                 .transform(closed -> core.run(() -> {}))
                 .transform(told -> listeners.close());
+    }
+
+    private void fanOutMeasured(String topic, long deliveries, long nanos) {
+        onFanOut.measured(topic, deliveries, nanos);
     }
 
     private void handOver() {

@@ -30,6 +30,7 @@ final class Output {
 
     private final Loop loop;
     private final Stats stats;
+    private final FanOutMeter meter;
     private final PacketWriter encoded = new PacketWriter(16 << 10);
     private final PacketWriter scratch = new PacketWriter(16 << 10);
     private final List<Sender> senders = new ArrayList<>();
@@ -50,7 +51,8 @@ final class Output {
         int packetIdAt;
     }
 
-    Output(Loop loop, Stats stats) {
+    Output(Loop loop, Stats stats, FanOutMeter meter) {
+        this.meter = meter;
         this.loop = loop;
         this.stats = stats;
     }
@@ -67,6 +69,7 @@ final class Output {
         if (message != lastMessage) {
             forgetMessage();
             lastMessage = message;
+            meter.encoding(message);
         }
         if (duplicate
                 || mqtt5
@@ -129,6 +132,7 @@ final class Output {
         for (int i = 0; i < senders.size(); i++) {
             senders.get(i).returnOutbox();
         }
+        meter.written(messagesSent);
         senders.clear();
         encoded.clear();
         ranges = 0;

@@ -76,6 +76,10 @@ final class Publishes {
         return unanswered <= receiveMaximum;
     }
 
+    boolean allAnswered() {
+        return unanswered == 0;
+    }
+
     void permissionsChanged() {
         lastAllowedTopic = null;
     }

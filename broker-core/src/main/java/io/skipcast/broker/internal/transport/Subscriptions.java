@@ -51,6 +51,10 @@ final class Subscriptions {
         return pendingBytes < MAX_PENDING_BYTES;
     }
 
+    boolean allAnswered() {
+        return pendingBytes == 0;
+    }
+
     void subscribe(int packetId, List<Subscribe> requested) {
         int[] codes = requested.stream().mapToInt(this::check).toArray();
         List<CompletableFuture<?>> verdicts = new ArrayList<>();

@@ -22,7 +22,7 @@ final class WebSocketWire extends Wire {
     private @Nullable FrameMeter meter;
 
     WebSocketWire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
-        super(pipelineEnd, remote);
+        super(pipelineEnd, remote, false);
     }
 
     @Override

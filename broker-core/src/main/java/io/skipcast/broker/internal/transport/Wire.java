@@ -1,13 +1,17 @@
 package io.skipcast.broker.internal.transport;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,7 +27,11 @@ class Wire extends ChannelInboundHandlerAdapter {
     /** Two reads of at most 64 KiB in a turn, so that a flooding client shares its loop. */
     private static final int READS_PER_TURN = 2;
 
+    private static final int LINGER_SECONDS = 5;
+
     private final InetSocketAddress address;
+    private final boolean advertised;
+    private boolean lingers;
 
     @SuppressWarnings("NullAway.Init") // Set by attach(), before any event.
     private ChannelHandlerContext context;
@@ -32,7 +40,8 @@ class Wire extends ChannelInboundHandlerAdapter {
     private Connection connection;
 
     /** {@code remote} is the peer as Vert.x knows it, which takes a PROXY header into account. */
-    Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
+    Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
+        this.advertised = advertised;
         address = remote != null && remote.isInetSocket() && remote.hostAddress() != null
                 ? new InetSocketAddress(remote.hostAddress(), remote.port())
                 : (InetSocketAddress) pipelineEnd.channel().remoteAddress();
@@ -52,6 +61,11 @@ class Wire extends ChannelInboundHandlerAdapter {
 
     final InetSocketAddress address() {
         return address;
+    }
+
+    /** Whether it came to the kind of port that brokers advertise, and so could follow a redirect. */
+    final boolean advertised() {
+        return advertised;
     }
 
     final @Nullable X509Certificate certificate() {
@@ -85,8 +99,30 @@ class Wire extends ChannelInboundHandlerAdapter {
         context.channel().config().setAutoRead(on);
     }
 
+    /** Closing a socket that has unread bytes resets it, and the client may then lose what it was last sent. */
+    final void lingerOnClose() {
+        lingers = true;
+    }
+
     void close() {
-        context.close();
+        if (!lingers) {
+            context.close();
+            return;
+        }
+        // The closed connection discards what is read, until the client closes its end too.
+        reading(true);
+        context.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> endOutput());
+        Future<?> limit = context.executor().schedule(() -> context.close(), LINGER_SECONDS, TimeUnit.SECONDS);
+        context.channel().closeFuture().addListener(closed -> limit.cancel(false));
+    }
+
+    private void endOutput() {
+        SslHandler tls = context.pipeline().get(SslHandler.class);
+        if (tls != null) {
+            tls.closeOutbound();
+        } else if (context.channel() instanceof DuplexChannel socket) {
+            socket.shutdownOutput();
+        }
     }
 
     Object frame(ByteBuf bytes) {

@@ -1,0 +1,90 @@
+package io.skipcast.broker.internal.coordinator;
+
+import io.skipcast.broker.internal.cluster.Clock;
+import io.skipcast.broker.internal.cluster.Member;
+import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.cluster.Peers;
+import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.internal.wire.Tag;
+import io.skipcast.placement.LoadReport;
+import io.skipcast.placement.Plan;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The leader's part: it polls every broker, plans, and publishes the plan. It remembers nothing that its successor would
+ * need, because each poll also fetches the latest plan that any broker holds. A new view cancels a poll and drops a plan
+ * that is on its way, so a deposed leader is not heard.
+ */
+final class Leader {
+    @Tag(40)
+    record Poll(long knownVersion) implements Peers.Request<Report> {}
+
+    /** {@code newer} is the broker's own plan, if the leader's is older. */
+    record Report(byte[] load, CostMeter.Reading costs, Optional<Edition> newer) {}
+
+    private final Peers peers;
+    private final Clock clock;
+    private final Stats stats;
+    private final PlacementOptions options;
+    private Map<String, Member> plannedFor = Map.of();
+    private long dueAtMillis;
+    private boolean polling;
+
+    Leader(Parts parts, PlacementOptions options) {
+        this.peers = parts.peers();
+        this.clock = parts.clock();
+        this.stats = parts.stats();
+        this.options = options;
+    }
+
+    void installed() {
+        polling = false;
+        plannedFor = Map.of();
+    }
+
+    /** Plans when it is time to, and at once when the brokers that take clients have changed. */
+    void lead(@Nullable Edition known, Map<String, Member> open) {
+        if (polling || open.isEmpty() || (open.equals(plannedFor) && clock.millis() < dueAtMillis)) {
+            return;
+        }
+        polling = true;
+        plannedFor = open;
+        peers.askEach(peers.members(), new Poll(known == null ? 0 : known.version()), (Map<Long, Report> reports) -> {
+            polling = false;
+            dueAtMillis = clock.millis() + options.intervalMillis();
+            Edition latest = Stream.concat(
+                            Stream.ofNullable(known),
+                            reports.values().stream().flatMap(report -> report.newer.stream()))
+                    .max(Comparator.comparingLong(Edition::version))
+                    .orElse(null);
+            publish(
+                    latest,
+                    open.values().stream()
+                            .map(broker -> Objects.requireNonNull(reports.get(broker.id())))
+                            .toList());
+        });
+    }
+
+    private void publish(@Nullable Edition last, List<Report> reports) {
+        Tariff tariff = (last == null ? Tariff.ASSUMED : last.tariff())
+                .next(reports.stream().map(Report::costs).toList(), options);
+        Plan plan = options.planner()
+                .plan(
+                        last == null ? null : last.decoded(),
+                        reports.stream()
+                                .map(report -> LoadReport.decode(report.load))
+                                .toList(),
+                        tariff.costs(),
+                        tariff.topicMillis());
+        stats.add(Count.PLANS_MADE, 1);
+        peers.tellAll(new Edition(
+                plan.version(), plan.encode(), tariff, options.planner().unitFloor()));
+    }
+}

@@ -78,7 +78,10 @@ final class Escapes {
     }
 
     private static void appendPoint(StringBuilder out, int point, String reserved) {
-        if (isClean(point) && reserved.indexOf(point) < 0) {
+        if (point > '/' && point <= '~') {
+            // Letters and digits, and nothing that is ever reserved.
+            out.append((char) point);
+        } else if (isClean(point) && reserved.indexOf(point) < 0) {
             out.appendCodePoint(point);
         } else {
             HEX.formatHex(out, Character.toString(point).getBytes(UTF_8));

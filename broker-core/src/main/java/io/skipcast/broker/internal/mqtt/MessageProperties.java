@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt;
 
+import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Topics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +34,21 @@ public record MessageProperties(
         if (problem != null) {
             throw new IllegalArgumentException("bad response topic: " + problem);
         }
-        Properties properties = new Properties()
-                .add(Property.PAYLOAD_FORMAT, utf8Payload ? 1 : null)
-                .add(Property.CONTENT_TYPE, contentType)
-                .add(Property.RESPONSE_TOPIC, responseTopic)
-                .add(Property.CORRELATION_DATA, correlationData);
-        userProperties.forEach(pair -> properties.add(Property.USER_PROPERTY, pair));
-        return properties.encode();
+        // Every in-process publish with a property comes through here, so nothing is gathered first.
+        PacketWriter out = new PacketWriter(128);
+        write(out, Property.PAYLOAD_FORMAT, utf8Payload ? 1 : null);
+        write(out, Property.CONTENT_TYPE, contentType);
+        write(out, Property.RESPONSE_TOPIC, responseTopic);
+        write(out, Property.CORRELATION_DATA, correlationData);
+        for (UserProperty pair : userProperties) {
+            Property.USER_PROPERTY.write(out, pair);
+        }
+        return out.size() == 0 ? Envelope.NO_PROPERTIES : out.toBytes();
+    }
+
+    private static void write(PacketWriter out, Property property, @Nullable Object value) {
+        if (value != null) {
+            property.write(out, value);
+        }
     }
 }

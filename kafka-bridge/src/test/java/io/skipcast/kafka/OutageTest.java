@@ -49,18 +49,18 @@ class OutageTest {
                 "out-buffer=4KiB");
         Queue<Mqtt5Publish> lateGot = rig.subscribe(late, "#");
         Mqtt5AsyncClient lateClient = rig.connect(late);
-        List<CompletableFuture<?>> held =
-                List.of(publish(client, "up", "1"), publish(client, "up", "2"), publish(lateClient, "up", "late"));
-        await().until(() -> (Long) status(late, "out", "pendingBytes") > 0);
-        assertThatThrownBy(publish(rig.connect(late), "up", "x".repeat(5000))::join)
-                .hasMessageContaining("PUBACK");
-        assertThat(status(late, "out", "errors.buffer-full")).isEqualTo(1L);
         publish(rig.connect(early), "chat", "hello").join();
         publish(rig.connect(late), "chat", "hello").join();
         await().until(() -> !payloads(earlyGot, "chat").isEmpty()
                 && !payloads(lateGot, "chat").isEmpty());
         await().untilAsserted(() -> assertThat(status(early, "in", "state")).isEqualTo("connecting"));
         assertThat(status(early, "in", "errors.consume")).isEqualTo(1L);
+        List<CompletableFuture<?>> held =
+                List.of(publish(client, "up", "1"), publish(client, "up", "2"), publish(lateClient, "up", "late"));
+        await().until(() -> (Long) status(late, "out", "pendingBytes") > 0);
+        assertThatThrownBy(publish(rig.connect(late), "up", "x".repeat(5000))::join)
+                .hasMessageContaining("PUBACK");
+        assertThat(status(late, "out", "errors.buffer-full")).isEqualTo(1L);
         assertThat(held).noneMatch(CompletableFuture::isDone);
 
         rig.kafka.start();

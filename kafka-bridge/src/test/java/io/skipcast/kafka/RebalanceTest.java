@@ -58,13 +58,13 @@ class RebalanceTest {
         String topic = rig.topic(1);
         Valve valve = Valve.holding(message -> true);
         Broker broker = rig.start(
-                valve, "in.from=" + topic, "in.to=t", "in.window=16KiB", "consumer.max.poll.interval.ms=2000");
+                valve, "in.from=" + topic, "in.to=t", "in.window=16KiB", "consumer.max.poll.interval.ms=4000");
         rig.sendNumbers(topic, 1, 0, 500);
         awaitPaused(broker, 1);
         rig.sendNumbers(topic, 1, 500, 1000);
 
         // Longer than a member may go without polling.
-        await().during(Duration.ofMillis(2500)).until(() -> partitions(broker).size() == 1);
+        await().during(Duration.ofMillis(4500)).until(() -> partitions(broker).size() == 1);
         await().until(() -> rig.meters.get("skipcast.kafka.lag").gauge().value() == 1000);
         assertThat(rig.meters.get("skipcast.kafka.partitions.paused").gauge().value())
                 .isOne();

@@ -69,7 +69,7 @@ public final class LocalKafka implements AutoCloseable {
         set("log.cleaner.dedupe.buffer.size", "2097152");
         set("num.network.threads", "1");
         set("num.io.threads", "2");
-        set("broker.heartbeat.interval.ms", "200");
+        set("broker.heartbeat.interval.ms", "500");
     }
 
     /** Adds a listener with a security protocol such as {@code SASL_SSL}, from the next start. */

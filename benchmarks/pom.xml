@@ -17,5 +17,10 @@
       <artifactId>server</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>local-kafka</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

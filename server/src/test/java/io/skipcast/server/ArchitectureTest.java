@@ -19,12 +19,14 @@ class ArchitectureTest {
     }
 
     @Test
-    void ofTheBrokersInsidesOnlyItsSettingsAreUsed() {
+    void ofTheBrokersInsidesOnlyItsSettingsAndPasswordFormatAreUsed() {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.skipcast.broker.internal..")
                         .and(not(resideInAPackage("io.skipcast.broker.internal.config")))
-                        .and(not(simpleName("BrokerBuilder"))))
+                        .and(not(simpleName("BrokerBuilder")))
+                        .and(not(simpleName("PasswordFile")))
+                        .and(not(simpleName("PasswordHash"))))
                 .check(SERVER);
     }
 }

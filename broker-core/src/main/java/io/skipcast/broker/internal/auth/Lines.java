@@ -1,13 +1,27 @@
 package io.skipcast.broker.internal.auth;
 
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The layout that password and ACL files share: one entry a line, among blank lines and {@code #} comments. */
 final class Lines {
+    /** These come with pasted text, and would silently make a rule, even a denial, match nothing. */
+    private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\x{A0}\\x{200B}\\x{202F}\\x{FEFF}&&[^\\t]]");
+
     private Lines() {}
 
     static boolean isEntry(String line) {
         return !line.isBlank() && !line.strip().startsWith("#");
+    }
+
+    static String requireVisible(String text) {
+        Matcher invisible = INVISIBLE.matcher(text);
+        if (invisible.find()) {
+            throw new IllegalArgumentException("remove the invisible character U+%04X"
+                    .formatted(invisible.group().codePointAt(0)));
+        }
+        return text;
     }
 
     /** Hands over each entry, less the space around it. An {@link IllegalArgumentException} gains the line's number. */
@@ -17,7 +31,7 @@ final class Lines {
             number++;
             try {
                 if (isEntry(line)) {
-                    reader.accept(line.strip());
+                    reader.accept(requireVisible(line.strip()));
                 }
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("line " + number + ": " + e.getMessage(), e);

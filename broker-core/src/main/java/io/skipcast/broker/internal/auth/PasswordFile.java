@@ -44,7 +44,7 @@ public final class PasswordFile {
         int place = (int) lines.stream().takeWhile(theirs.negate()).count();
         lines.removeIf(theirs);
         if (hash != null) {
-            lines.add(place, user + ":" + hash.encode());
+            lines.add(place, Lines.requireVisible(user) + ":" + hash.encode());
         }
         String lineEnd = text.contains("\r\n") ? "\r\n" : "\n";
         return lines.stream().map(line -> line + lineEnd).collect(Collectors.joining());

@@ -249,19 +249,27 @@ public final class Keys {
             "limits.broker-queues",
             SIZE,
             "",
-            "What may wait for all subscribers together. Left out, an eighth of the heap.");
+            "What may wait for all subscribers together. Left out, an eighth of the heap, or a sixteenth in a cluster.");
     public static final Setting<Long> PARTIAL_PACKETS = add(
             "limits.partial-packets",
             SIZE,
             "",
             "Packets not yet read to their end, all together. Left out, an eighth of the heap.");
-    public static final Setting<Long> RETAINED =
-            add("limits.retained", SIZE, "", "Retained messages on this broker. Left out, half of `limits.stored`.");
+    public static final Setting<Long> SESSION_MEMORY = add(
+            "limits.session-memory",
+            SIZE,
+            "",
+            "The estimated memory of all subscriptions and persistent sessions, less their messages. Left out, a quarter of the heap.");
+    public static final Setting<Long> RETAINED = add(
+            "limits.retained",
+            SIZE,
+            "",
+            "Retained messages on this broker. Left out, a sixteenth of the heap, or half of that in a cluster.");
     public static final Setting<Long> STORED = add(
             "limits.stored",
             SIZE,
             "",
-            "All of this broker's stored state. Left out, an eighth of the heap, or a sixteenth in a cluster.");
+            "All of this broker's stored state, which must exceed the queues and retained messages together. Left out, a quarter of the heap, or an eighth in a cluster.");
 
     public static final Setting<List<QueueBudget.Rule>> OVERFLOW = add(
             "queues.overflow",

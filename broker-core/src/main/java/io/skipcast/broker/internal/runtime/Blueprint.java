@@ -30,6 +30,7 @@ record Blueprint(
         if (settings.get(Keys.LEASE).compareTo(settings.get(Keys.EVICTION)) >= 0) {
             throw settings.error(Keys.LEASE, "it must be shorter than cluster.eviction-timeout");
         }
+        HeapShares.of(settings).check();
         AuthSetup auth = new AuthSetup(settings);
         boolean allowAnonymous = allowAnonymous(settings, auth.authenticates() || plugins.authenticates());
         return new Blueprint(settings, plugins, auth, allowAnonymous, TlsFiles.read(settings), secret(settings));

@@ -51,7 +51,8 @@ final class Options {
         SessionOptions sessions = new SessionOptions(
                 settings.get(Keys.SUBSCRIPTIONS),
                 settings.get(Keys.MAX_STORED_IN_FLIGHT),
-                settings.get(Keys.DRAIN_RATE));
+                settings.get(Keys.DRAIN_RATE),
+                HeapShares.of(settings).sessionMemoryBytes());
         return new NodeOptions(
                 cluster, routing, sessions, HeapShares.of(settings).retainedBytes(), placement(blueprint));
     }

@@ -129,6 +129,8 @@ final class Admissions {
                 if (login.expirySeconds() > 0 && !parts.ledger().journal().hasRoom()) {
                     parts.stats().add(Count.REFUSED_STORED_BYTES, 1);
                     presence.dismiss(attachment, Dismissal.STORAGE_FULL);
+                } else if (login.expirySeconds() > 0 && !table.grantsMemory()) {
+                    presence.dismiss(attachment, Dismissal.STORAGE_FULL);
                 }
                 if (!attachment.ended()) {
                     Session session = table.create(login);

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The sessions that this broker owns, from their making to their end. It keeps their journal entries in step. */
 final class SessionTable {
+    /** An estimate of the memory of a stored session with nothing in it. */
+    private static final int SESSION_BYTES = 1_600;
+
     private final Map<String, Session> sessions = new LinkedHashMap<>();
     private final Deadlines<Session> expiries = new Deadlines<>();
     private final SubscriptionIndex index;
@@ -22,6 +25,8 @@ final class SessionTable {
     private final Relocation relocation;
     private final Parts parts;
     private final Ledger ledger;
+    private final long memoryLimitBytes;
+    private long storedSessionBytes;
 
     SessionTable(
             Parts parts,
@@ -29,7 +34,9 @@ final class SessionTable {
             QueueStore queues,
             ProgressBook progress,
             Publishes publishes,
-            Relocation relocation) {
+            Relocation relocation,
+            long memoryLimitBytes) {
+        this.memoryLimitBytes = memoryLimitBytes;
         this.relocation = relocation;
         this.parts = parts;
         this.ledger = parts.ledger();
@@ -46,6 +53,13 @@ final class SessionTable {
 
     Collection<Session> all() {
         return sessions.values();
+    }
+
+    /** Whether a client may add a subscription or a stored session. It counts a refusal. */
+    boolean grantsMemory() {
+        boolean room = index.bytes() + storedSessionBytes < memoryLimitBytes;
+        parts.stats().add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);
+        return room;
     }
 
     Session create(Login login) {
@@ -140,6 +154,7 @@ final class SessionTable {
         List.copyOf(session.subscriptions.values()).forEach(this::unsubscribe);
         publishes.forget(session);
         relocation.forget(session);
+        storedSessionBytes -= session.queue == null ? 0 : weight(session);
         ledger.delete(session.key);
         return session.queue == null ? 0 : session.queue.clear();
     }
@@ -156,7 +171,12 @@ final class SessionTable {
         });
     }
 
+    private static long weight(Session session) {
+        return SESSION_BYTES + session.clientId.length() + session.user.length();
+    }
+
     private StoredQueue makeStored(Session session) {
+        storedSessionBytes += weight(session);
         session.key = ledger.newKey();
         session.queue = new StoredQueue(queues, session.key);
         return session.queue;

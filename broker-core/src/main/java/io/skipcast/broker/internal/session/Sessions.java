@@ -53,7 +53,7 @@ public final class Sessions {
         retained = new RetainedReads(parts, retainedStore, barrier, budget.clientBytes());
         dispatcher = new Dispatcher(index, progress, queues, retained, audiences, parts.stats());
         publishes = new Publishes(parts, router.pipeline());
-        table = new SessionTable(parts, index, queues, progress, publishes, relocation);
+        table = new SessionTable(parts, index, queues, progress, publishes, relocation, options.memoryBytes());
         presence = new Presence(parts, table, index, wills, relocation, options.maxInFlight());
         Handover handover = new Handover(parts, barrier, table, index, queues, presence);
         rivals = new Rivals(parts, table, handover);

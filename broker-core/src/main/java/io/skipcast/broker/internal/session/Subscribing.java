@@ -78,7 +78,8 @@ final class Subscribing {
         for (Subscribe options : subscriptions) {
             Subscription existing = session.subscriptions.get(options.filter());
             boolean room = session.subscriptions.size() < maxSubscriptions
-                    && (!session.stored() || parts.ledger().journal().hasRoom());
+                    && (!session.stored() || parts.ledger().journal().hasRoom())
+                    && (existing != null || table.grantsMemory());
             request.granted.add(existing != null || room);
             if (existing != null || room) {
                 Part part = new Part(existing == null ? index.add(session, options) : existing, options);

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.session;
 import io.skipcast.broker.internal.cluster.Countdown;
 import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.message.FilterTree;
+import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.routing.Advertiser;
 import io.skipcast.broker.internal.routing.Interest;
 import java.util.ArrayList;
@@ -14,11 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. */
 final class SubscriptionIndex {
+    // Estimates of memory. A filter in use has a key in the Skip Graph, and one with wildcards a tree node per level.
+    private static final int SUBSCRIPTION_BYTES = 200;
+    private static final int FILTER_BYTES = 1_100;
+    private static final int LEVEL_BYTES = 200;
+
     private final Advertiser advertiser;
     private final Relocation relocation;
     private final FilterTree<Subscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, Subscribers>> shared = new FilterTree<>();
     private int size;
+    private long bytes;
 
     SubscriptionIndex(Advertiser advertiser, Relocation relocation) {
         this.relocation = relocation;
@@ -29,6 +36,10 @@ final class SubscriptionIndex {
         return size;
     }
 
+    long bytes() {
+        return bytes;
+    }
+
     /** Adds a subscription to its session and to the index. The caller then advertises it. */
     Subscription add(Session session, Subscribe options) {
         Filter filter = options.filter();
@@ -37,6 +48,7 @@ final class SubscriptionIndex {
                 ? shared.computeIfAbsent(filter.pattern(), pattern -> new LinkedHashMap<>(2))
                         .computeIfAbsent(filter.group(), group -> new Subscribers(filter))
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new Subscribers(filter));
+        bytes += weight(filter, subscribers.all.isEmpty());
         subscribers.add(subscription);
         session.subscriptions.put(filter, subscription);
         size++;
@@ -78,6 +90,7 @@ final class SubscriptionIndex {
         subscription.session.subscriptions.remove(filter);
         size--;
         relocation.subscriptionsChanged(subscription.session);
+        bytes -= weight(filter, subscribers.all.isEmpty());
         if (!subscribers.all.isEmpty()) {
             return;
         }
@@ -122,6 +135,18 @@ final class SubscriptionIndex {
         }
         Map<String, Subscribers> groups = shared.get(filter.pattern());
         return groups == null ? null : groups.get(filter.group());
+    }
+
+    private static long weight(Filter filter, boolean onlyUse) {
+        String pattern = filter.pattern();
+        long length = pattern.length() + filter.group().length();
+        if (!onlyUse) {
+            return SUBSCRIPTION_BYTES + length;
+        }
+        long levels = Topics.hasWildcard(pattern)
+                ? 1 + pattern.chars().filter(c -> c == '/').count()
+                : 0;
+        return SUBSCRIPTION_BYTES + FILTER_BYTES + 4 * length + LEVEL_BYTES * levels;
     }
 
     private Subscribers subscribersOf(Subscription subscription) {

@@ -72,6 +72,8 @@ class FileFormatsTest {
                 "user",
                 "allow a",
                 "topic raed a",
+                "topic deny\u00a0a",
+                "user a\0",
                 "topic read a/#/b",
                 "pattern a+",
                 "topic read a # why"

@@ -33,6 +33,21 @@ class QuotaTest extends GuardedCase {
     }
 
     @Test
+    void subscriptionsAndStoredSessionsShareALimitOnTheirMemoryAndGiveItBack() {
+        site.set("limits.session-memory", "2KiB").start();
+        site.connect(as("", "away").persistent()).subscribe("a", 1).disconnect();
+        RawClient client = site.connect(as("", "c"));
+
+        assertThat(trySubscribe(client, "b")).isEqualTo(QUOTA_EXCEEDED);
+        assertThat(site.attempt(as("", "new").persistent())).isEqualTo(QUOTA_EXCEEDED);
+        assertThat(site.count("refused.session.memory")).isEqualTo(2);
+        site.connect(as("", "away").persistent()).subscribe("a", 1).disconnect();
+
+        site.connect(as("", "away"));
+        assertThat(client.trySubscribe(new Properties(), 1, "b", "c", "d")).containsExactly(1, 1, QUOTA_EXCEEDED);
+    }
+
+    @Test
     void aRetainedMessagePastTheLimitIsRefusedUntilOneIsCleared() {
         site.set("limits.retained", "4KiB").start();
         RawClient client =
@@ -68,15 +83,23 @@ class QuotaTest extends GuardedCase {
 
     @Test
     void fullStorageRefusesOnlyWhatNeedsIt() {
-        site.set("limits.stored", "4KiB").start();
+        site.set("limits.stored", "3KiB");
+        assertRefusedAtStart("limits.stored", "limits.broker-queues");
+        site.set("limits.broker-queues", "1KiB").set("limits.retained", "1KiB").start();
         site.connect(as("", "away").persistent()).subscribe("stored", 1).disconnect();
         RawClient client = site.connect(as("", "c"));
+        site.connect(as("", "large").persistent())
+                .subscribe("x".repeat(4_000), 1)
+                .disconnect();
 
-        soon().until(() -> tryPublish(client, post("stored", PAYLOAD)) == QUOTA_EXCEEDED);
+        assertThat(tryPublish(client, post("stored", "refused"))).isEqualTo(QUOTA_EXCEEDED);
         assertThat(site.count("publishes.refused")).isOne();
         assertThat(site.attempt(as("", "new").persistent())).isEqualTo(QUOTA_EXCEEDED);
         assertThat(site.count("refused.stored.bytes")).isOne();
         assertThat(tryPublish(client, post("live", PAYLOAD))).isZero();
-        assertThat(site.connect(as("", "away").persistent()).receive().body()).isEqualTo(PAYLOAD);
+
+        site.connect(as("", "large"));
+        soon().until(() -> tryPublish(client, post("stored", "kept")) == 0);
+        assertThat(site.connect(as("", "away").persistent()).receive().text()).isEqualTo("kept");
     }
 }

@@ -9,6 +9,7 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Packets;
+import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
@@ -115,7 +116,18 @@ class SmallHeapTest {
                         flooder,
                         i -> post("stored/" + i % DEAF_SUBSCRIBERS, PAYLOAD).qos(1)));
 
-        // The queues and the storage stay full, and the flood goes on in small messages.
+        RawClient hoarder = open().connect(as("user", "hoarder"));
+        served(
+                "long subscriptions, which would fill the heap",
+                () -> IntStream.range(0, 300)
+                        .forEach(batch -> hoarder.trySubscribe(
+                                new Properties(),
+                                0,
+                                IntStream.range(0, 100)
+                                        .mapToObj(i -> batch + "/" + i + "x".repeat(4_000))
+                                        .toArray(String[]::new))));
+
+        // The queues stay full, and the flood goes on in small messages.
         Future<?> chatter = threads.submit(() -> chatter(flooder));
         List<RawClient> unfinished = new ArrayList<>();
         served("sockets that never finish CONNECT", () -> {
@@ -131,9 +143,10 @@ class SmallHeapTest {
         over = true;
         conversation.get();
         chatter.get();
+        hoarder.disconnect();
         assertThat(counter("messages/dropped/broker-queues-full")).isPositive();
         assertThat(counter("refused/retained/bytes")).isPositive();
-        assertThat(counter("messages/dropped/storage-full")).isPositive();
+        assertThat(counter("refused/session/memory")).isPositive();
         assertThat(counter("connect/timeouts")).isGreaterThanOrEqualTo(CROWD);
         assertThat(Files.readString(folder.resolve("log"))).doesNotContain("OutOfMemory");
     }

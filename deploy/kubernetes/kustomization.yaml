@@ -1,7 +1,9 @@
 # Push the image and name it below. Then:
-#   kubectl create secret generic skipcast \
+#   skipcast passwd passwd USER
+#   kubectl create secret generic skipcast --from-file=passwd \
 #     --from-literal=cluster-secret="$(openssl rand -hex 32)" --from-literal=admin-token="$(openssl rand -hex 32)"
 #   kubectl apply -k deploy/kubernetes
+# The network policy lets in the pods of this namespace that have the label skipcast-client: "true".
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources: [statefulset.yaml, services.yaml, policies.yaml]

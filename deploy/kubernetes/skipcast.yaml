@@ -6,5 +6,4 @@ admin:
   bind: 0.0.0.0
   token-file: /run/secrets/skipcast/admin-token
 auth:
-  # Only the network policy keeps other pods out. Set up authentication before you expose the service.
-  allow-anonymous: true
+  password-file: /run/secrets/skipcast/passwd

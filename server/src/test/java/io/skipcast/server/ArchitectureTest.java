@@ -19,12 +19,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void ofTheBrokersInsidesOnlyItsSettingsAndPasswordFormatAreUsed() {
+    void ofTheBrokersInsidesOnlyTheNamedPartsAreUsed() {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.skipcast.broker.internal..")
                         .and(not(resideInAPackage("io.skipcast.broker.internal.config")))
                         .and(not(simpleName("BrokerBuilder")))
+                        .and(not(simpleName("Inspection")))
                         .and(not(simpleName("PasswordFile")))
                         .and(not(simpleName("PasswordHash"))))
                 .check(SERVER);

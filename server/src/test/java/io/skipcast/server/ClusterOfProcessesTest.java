@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.server.testing.Child;
 import io.skipcast.server.testing.Machine;
@@ -37,8 +38,8 @@ class ClusterOfProcessesTest {
 
     @Test
     void threeProcessesRouteAndOutliveTheirLeader() throws Exception {
-        Machine.require("mosquitto_pub");
-        Machine.require("mosquitto_sub");
+        Programs.require("mosquitto_pub");
+        Programs.require("mosquitto_sub");
         List<String> ports = Stream.generate(TestCluster::freePort)
                 .distinct()
                 .limit(3)

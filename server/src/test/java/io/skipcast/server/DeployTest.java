@@ -10,6 +10,7 @@ import io.skipcast.broker.internal.config.Sources;
 import io.skipcast.broker.internal.config.Units;
 import io.skipcast.server.admin.Json;
 import io.skipcast.server.node.Configuration;
+import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Machine;
 import io.skipcast.server.testing.ServeProcess;
 import java.io.IOException;
@@ -40,6 +41,8 @@ class DeployTest {
 
     @BeforeEach
     void makeSecrets() throws IOException {
+        Cli.runWith("password\n", Map.of(), "passwd", folder.resolve("passwd"), "ann")
+                .output();
         for (String secret : List.of("cluster-secret", "admin-token")) {
             Files.writeString(folder.resolve(secret), "0123456789abcdef0123456789abcdef\n");
         }

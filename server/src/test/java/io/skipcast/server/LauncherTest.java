@@ -2,6 +2,7 @@ package io.skipcast.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.server.testing.Child;
 import io.skipcast.server.testing.Machine;
 import java.io.IOException;
@@ -38,7 +39,7 @@ class LauncherTest {
 
     @BeforeEach
     void makeCheckout() throws IOException {
-        Machine.require("bash");
+        Programs.require("bash");
         checkout = folder.toRealPath().resolve("my checkout");
         source = write(checkout.resolve("server/src/main/A.java"), "");
         write(checkout.resolve("pom.xml"), "");

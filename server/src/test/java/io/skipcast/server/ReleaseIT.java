@@ -3,6 +3,7 @@ package io.skipcast.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Machine;
@@ -17,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReleaseIT {
     @Test
     void theArchiveRunsFromAnyDirectory(@TempDir Path folder) throws Exception {
-        Machine.require("tar");
+        Programs.require("tar");
         String version = System.getProperty("skipcast.version");
         Machine.run(
                 folder,

@@ -3,15 +3,19 @@ package io.skipcast.server.admin;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skipcast.broker.Broker;
+import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.ClientStatus;
 import io.skipcast.broker.ClusterStatus;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.TopicPlacement;
+import io.skipcast.broker.internal.runtime.Inspection;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +28,26 @@ final class AdminApi {
     record DrainProgress(String broker, ClusterStatus.State state, long connections) {}
 
     private final Broker broker;
+    private final Inspection inspection;
     private final MeterRegistry meters;
     private final AtomicBoolean draining = new AtomicBoolean();
 
     AdminApi(Broker broker, MeterRegistry meters) {
         this.meters = meters;
         this.broker = broker;
+        this.inspection = Inspection.of(broker);
     }
 
     void addTo(Router router) {
         answer(router.get("/api/v1/cluster"), 200, query -> broker.cluster());
         answer(router.get("/api/v1/placement"), 200, this::placement);
+        answer(router.get("/api/v1/overview"), 200, query -> await(inspection.overview()));
+        answer(router.get("/api/v1/topic"), 200, this::topicDetail);
         answer(router.get("/api/v1/clients"), 200, this::clients);
+        answer(
+                router.get("/api/v1/clients/slowest"),
+                200,
+                query -> Map.of("clients", await(inspection.slowestClients(query.limit()))));
         answer(router.get("/api/v1/client"), 200, this::client);
         answer(router.post("/api/v1/client/disconnect"), 200, this::disconnect);
         answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
@@ -57,6 +69,22 @@ final class AdminApi {
 
     private TopicPlacement placement(Query query) {
         return broker.placement(topic(query));
+    }
+
+    private Object topicDetail(Query query) {
+        try {
+            return await(inspection.topic(query.required("topic")));
+        } catch (IllegalArgumentException e) {
+            throw new Refusal(400, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static <T> T await(CompletionStage<T> answer) {
+        try {
+            return answer.toCompletableFuture().join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof BrokerException cause ? cause : e;
+        }
     }
 
     private static String topic(Query query) {

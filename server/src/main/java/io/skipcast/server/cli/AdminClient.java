@@ -97,7 +97,8 @@ final class AdminClient {
             if (response.statusCode() >= 300) {
                 String remedy =
                         response.statusCode() == 401 ? "; give it with --token-file or SKIPCAST_ADMIN__TOKEN" : "";
-                throw new Failure(body.path("error").asText("status " + response.statusCode()) + remedy);
+                String cause = body.path("error").asText("status " + response.statusCode());
+                throw response.statusCode() == 400 ? Failure.usage(cause) : new Failure(cause + remedy);
             }
             return body;
         }

@@ -6,6 +6,8 @@ import io.skipcast.server.chart.Chart;
 import io.skipcast.server.plan.Comparison;
 import io.skipcast.server.plan.TopicSizes;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -117,7 +119,7 @@ final class PlanCommand extends Subcommand {
     }
 
     private static String decimals(int places, double value) {
-        return String.format(Locale.ROOT, "%8." + places + "f", value);
+        return String.format(Locale.ROOT, "%8s", new BigDecimal(value).setScale(places, RoundingMode.HALF_EVEN));
     }
 
     private static double millis(Duration time) {

@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             PublishCommand.class,
             SubscribeCommand.class,
             StatusCommand.class,
+            TopicsCommand.class,
             ClientsCommand.class,
             DrainCommand.class,
             ConfigCommand.class,

@@ -66,6 +66,48 @@ paths:
           description: The topic's placement
           content: {application/json: {schema: {$ref: "#/components/schemas/Placement"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/overview:
+    get:
+      operationId: overview
+      summary: Each broker's load, and the 100 largest and 100 busiest topics, found by asking every broker
+      responses:
+        "200":
+          description: The overview
+          content: {application/json: {schema: {$ref: "#/components/schemas/Overview"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/topic:
+    get:
+      operationId: topic
+      summary: One topic's placement, its keys in the Skip Graph, and the tree that a publish from this broker takes
+      parameters:
+        - $ref: "#/components/parameters/Topic"
+      responses:
+        "200":
+          description: The topic
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  placement: {$ref: "#/components/schemas/Topic"}
+                  route: {$ref: "#/components/schemas/Route"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/clients/slowest:
+    get:
+      operationId: slowestClients
+      summary: This broker's clients with the most bytes waiting for them
+      parameters:
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The clients, slowest first
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  clients: {type: array, items: {$ref: "#/components/schemas/SlowClient"}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/clients:
     get:
       operationId: clients
@@ -216,3 +258,92 @@ components:
         broker: {type: string}
         state: {$ref: "#/components/schemas/State"}
         connections: {type: integer}
+    SlowClient:
+      type: object
+      properties:
+        clientId: {type: string}
+        address: {type: string}
+        queuedMessages: {type: integer}
+        queuedBytes: {type: integer}
+    Overview:
+      type: object
+      properties:
+        leader: {type: [string, "null"]}
+        electionGraph: {type: object, additionalProperties: {type: array, items: {type: string}}}
+        model:
+          type: object
+          description: What the current plan was made from
+          properties:
+            planVersion: {type: integer}
+            hop: {$ref: "#/components/schemas/Cost"}
+            subscriber: {$ref: "#/components/schemas/Cost"}
+            subscribers: {type: integer}
+            unit: {type: number, description: The subscribers that one broker holds}
+            threshold: {type: number}
+        brokers: {type: array, items: {$ref: "#/components/schemas/Load"}}
+        silent: {type: array, items: {type: string}, description: "Brokers that did not answer, and are not counted"}
+        largest: {type: array, items: {$ref: "#/components/schemas/Topic"}}
+        busiest: {type: array, items: {$ref: "#/components/schemas/Topic"}}
+    Cost:
+      type: object
+      properties:
+        picos: {type: integer, description: Picoseconds}
+        source: {enum: [pinned, measured, assumed]}
+    Load:
+      type: object
+      properties:
+        name: {type: string}
+        draining: {type: boolean}
+        sessions: {type: integer}
+        subscribers: {type: integer}
+        pinned: {type: integer, description: Subscribers that cannot be moved}
+        topics: {type: integer}
+        clientsMoved: {type: integer}
+        perSecond:
+          type: object
+          properties:
+            publishes: {type: integer}
+            deliveries: {type: integer}
+            linkBytes: {type: integer}
+        latency:
+          type: object
+          description: From a QoS 1 or 2 publish to its acknowledgement
+          properties:
+            samples: {type: integer}
+            medianNanos: {type: integer}
+            p99Nanos: {type: integer}
+            maxNanos: {type: integer}
+    Topic:
+      type: object
+      properties:
+        topic: {type: string}
+        subscribers: {type: integer}
+        popularity: {type: number}
+        threshold: {type: number}
+        mode: {enum: [aggregated, distributed]}
+        decidedBy: {enum: [threshold, guard, policy]}
+        brokers: {type: array, items: {type: string}, description: Where the plan wants its subscribers}
+        seated: {type: object, additionalProperties: {type: integer}, description: "Where they are, by broker"}
+        publishesPerSecond: {type: number}
+    Route:
+      type: [object, "null"]
+      description: Null if the lookup did not finish in time
+      properties:
+        keys:
+          type: array
+          items:
+            type: object
+            properties:
+              kind: {enum: [subscriber, publisher]}
+              filter: {type: string}
+              owner: {type: string}
+        tree:
+          type: array
+          items:
+            type: object
+            properties:
+              from: {type: string}
+              to: {type: string}
+              depth: {type: integer}
+        lookupHops: {type: integer}
+        truncated: {type: boolean, description: Whether there were too many keys to fetch}

@@ -95,7 +95,7 @@ class AdminApiTest {
                 checked++;
             }
         }
-        assertThat(checked).isGreaterThanOrEqualTo(8);
+        assertThat(checked).isGreaterThanOrEqualTo(11);
     }
 
     @Test

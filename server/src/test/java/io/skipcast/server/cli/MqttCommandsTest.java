@@ -10,6 +10,7 @@ import io.skipcast.broker.plugin.Authorizer;
 import io.skipcast.broker.plugin.Credentials;
 import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.server.admin.Json;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Embedded;
@@ -150,7 +151,7 @@ class MqttCommandsTest {
 
     @Test
     void bothSidesShowCertificates(@TempDir Path folder) throws Exception {
-        Machine.require("openssl");
+        Programs.require("openssl");
         Path certificate = folder.resolve("cert.pem");
         Path key = folder.resolve("key.pem");
         Machine.run(

@@ -2,6 +2,7 @@ package io.skipcast.server.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Machine;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ class UsageTest {
         Set<String> commands = new CommandLine(new Skipcast(Terminal.ofProcess()))
                 .getSubcommands()
                 .keySet();
-        assertThat(commands).contains("serve", "pub", "sub", "status", "clients", "drain", "config", "plan");
+        assertThat(commands).contains("serve", "pub", "sub", "status", "topics", "clients", "drain", "config", "plan");
         for (String command : commands) {
             assertThat(Cli.run(command, "--help").output()).contains("Usage: skipcast " + command);
         }
@@ -26,7 +27,7 @@ class UsageTest {
 
     @Test
     void theShellCompletesACommand(@TempDir Path folder) throws Exception {
-        Machine.require("bash");
+        Programs.require("bash");
         Files.writeString(folder.resolve("completion"), Cli.run("completion").output());
         String typed = "COMP_LINE='skipcast ser'; COMP_WORDS=(skipcast ser); COMP_CWORD=1";
         assertThat(Machine.run(

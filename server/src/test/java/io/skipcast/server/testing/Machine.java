@@ -1,14 +1,11 @@
 package io.skipcast.server.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
@@ -19,14 +16,6 @@ public final class Machine {
     public static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
 
     private Machine() {}
-
-    /** Skips the test where a program is missing, except in CI, where it fails. */
-    public static void require(String program) {
-        boolean found = Stream.of(System.getenv("PATH").split(File.pathSeparator))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
-        assumeTrue(found || "true".equals(System.getenv("CI")), program + " is not installed");
-        assertThat(found).as(program + " is installed").isTrue();
-    }
 
     /** Holds a port on which nothing listens. */
     public static Socket deafPort() throws IOException {

@@ -1,15 +1,37 @@
 package io.skipcast.benchmarks;
 
+import io.skipcast.benchmarks.faults.Faults;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
+import io.skipcast.benchmarks.process.RunFailure;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 
-/** Runs one benchmark, by name. */
-@Command(name = "skipcast benchmark", mixinStandardHelpOptions = true, subcommands = KafkaToSocket.class)
+/** Runs one benchmark, by name. Each is a picocli command, and takes one line in the list below. */
+@Command(
+        name = "skipcast benchmark",
+        mixinStandardHelpOptions = true,
+        synopsisSubcommandLabel = "NAME",
+        subcommands = {
+            Faults.class,
+            KafkaToSocket.class,
+        })
 public final class Benchmarks {
     private Benchmarks() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Benchmarks()).execute(arguments));
+        System.exit(commandLine().execute(arguments));
+    }
+
+    public static CommandLine commandLine() {
+        return new CommandLine(new Benchmarks())
+                .setUsageHelpWidth(110)
+                .setExecutionExceptionHandler((e, command, parsed) -> {
+                    if (!(e instanceof RunFailure)) {
+                        throw e;
+                    }
+                    command.getErr().println("skipcast: " + e.getMessage());
+                    return ExitCode.SOFTWARE;
+                });
     }
 }

@@ -1,0 +1,144 @@
+package io.skipcast.benchmarks.process;
+
+import io.skipcast.server.Main;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code skipcast serve}, on the classes of this JVM. It keeps its ports, data and log through restarts. */
+public final class ServeProcess implements AutoCloseable {
+    private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
+
+    /** What the launcher gives a broker. */
+    private static final List<String> JVM_FLAGS = List.of(
+            "-XX:+ExitOnOutOfMemoryError",
+            "--enable-native-access=ALL-UNNAMED",
+            "-Dsun.misc.unsafe.memory.access=allow",
+            "--add-modules=java.se",
+            "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
+            "--add-opens=java.base/java.lang=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+            "--add-opens=java.management/sun.management=ALL-UNNAMED",
+            "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
+
+    private final String name;
+    private final Path folder;
+    private final int mqttPort = Ports.free();
+    private final int websocketPort = Ports.free();
+    private final int adminPort = Ports.free();
+    private final int clusterPort = Ports.free();
+    private final int linkPort = Ports.free();
+    private final List<String> command;
+    private volatile @Nullable Child child;
+
+    /** {@code java} is the command up to the class path, such as {@code taskset -c 0 java -Xmx1g}. */
+    public ServeProcess(String name, Path folder, List<String> java) {
+        this.name = name;
+        this.folder = folder.toAbsolutePath();
+        command = new ArrayList<>(java);
+        command.addAll(JVM_FLAGS);
+        command.addAll(List.of("-cp", classPath(), Main.class.getName(), "serve"));
+        set("name=" + name).set("bind=" + Ports.HOST).set("data-dir=" + dataDirectory());
+        set("mqtt.port=" + mqttPort).set("websocket.port=" + websocketPort).set("admin.port=" + adminPort);
+        set("cluster.port=" + clusterPort).set("cluster.link-port=" + linkPort);
+    }
+
+    /** Adds a {@code KEY=VALUE}. */
+    public ServeProcess set(String setting) {
+        command.addAll(List.of("--set", setting));
+        return this;
+    }
+
+    /** Has it join the brokers at these cluster ports, and never serve without a majority of them. */
+    public void join(List<Integer> ports) {
+        set("cluster.join="
+                + ports.stream().map(port -> Ports.HOST + ":" + port).collect(Collectors.joining(",")));
+        set("cluster.bootstrap-size=" + (ports.size() / 2 + 1));
+    }
+
+    public void start() {
+        child = Child.start(command, folder.resolve(name + ".log"));
+    }
+
+    public Child child() {
+        return Objects.requireNonNull(child, "not started");
+    }
+
+    public boolean owns(Predicate<Child> test) {
+        Child current = child;
+        return current != null && current.isAlive() && test.test(current);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Path dataDirectory() {
+        return folder.resolve(name + "-data");
+    }
+
+    public int mqttPort() {
+        return mqttPort;
+    }
+
+    public int websocketPort() {
+        return websocketPort;
+    }
+
+    public int clusterPort() {
+        return clusterPort;
+    }
+
+    public int linkPort() {
+        return linkPort;
+    }
+
+    /** The body of a successful answer from the admin port. */
+    public Optional<String> get(String path) {
+        child().requireAlive();
+        try {
+            HttpURLConnection call = (HttpURLConnection) URI.create("http://" + Ports.HOST + ":" + adminPort + path)
+                    .toURL()
+                    .openConnection(Proxy.NO_PROXY);
+            call.setConnectTimeout(ADMIN_TIMEOUT_MILLIS);
+            call.setReadTimeout(ADMIN_TIMEOUT_MILLIS);
+            try (InputStream body = call.getInputStream()) {
+                return Optional.of(new String(body.readAllBytes(), StandardCharsets.UTF_8));
+            }
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void close() {
+        Child current = child;
+        if (current != null) {
+            current.close();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    private static String classPath() {
+        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+}

@@ -27,6 +27,8 @@ import io.skipcast.broker.plugin.Sink;
 import io.skipcast.broker.plugin.Verdict;
 import io.vertx.core.Context;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -40,6 +42,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class PluginTest {
     private record Logins(String name, Function<Credentials, CompletionStage<Verdict>> check) implements Authenticator {
@@ -343,6 +346,71 @@ class PluginTest {
             assertThatThrownBy(() -> result(refused)).hasCauseInstanceOf(Mqtt5PubAckException.class);
             assertThat(archive.writes).isEmpty();
         }
+    }
+
+    @Test
+    void aSinkGetsAWillAsItsClientsPublish() throws Exception {
+        Archive archive = new Archive();
+        try (Broker broker = with(archive).set("archive.filters", "gone/#").start()) {
+            withWill(broker, "polite").close();
+            withWill(broker, "unlucky");
+            broker.disconnect("unlucky");
+
+            Archive.Write write = next(archive.writes);
+            assertThat(write.text()).isEqualTo("unlucky is gone");
+            assertThat(write.origin()).isEqualTo(new Origin(Origin.Kind.CLIENT, "unlucky"));
+        }
+        assertThat(archive.writes).isEmpty();
+    }
+
+    @Test
+    void aSinkGetsAWillThatACrashLeftEvenIfItStartsLate(@TempDir Path data, @TempDir Path crashed) throws Exception {
+        try (Broker broker = Broker.builder().mqttPort(0).dataDir(data).start()) {
+            withWill(broker, "stranded");
+            result(broker.publish(Message.builder("flush")
+                    .text("x")
+                    .retain(true)
+                    .qos(Qos.AT_LEAST_ONCE)
+                    .build()));
+            try (Stream<Path> files = Files.walk(data)) {
+                for (Path file : files.skip(1).toList()) {
+                    Files.copy(file, crashed.resolve(data.relativize(file)));
+                }
+            }
+        }
+        Plugin slowToStart = new Plugin() {
+            @Override
+            public String name() {
+                return "slow";
+            }
+
+            @Override
+            public void start(PluginContext context) {
+                var published =
+                        context.meterRegistry().get("skipcast.wills.published").functionCounter();
+                soon().until(() -> published.count() == 1);
+            }
+        };
+        Archive archive = new Archive();
+        try (Broker broker = with(slowToStart)
+                .plugin(archive)
+                .dataDir(crashed)
+                .set("archive.filters", "gone/#")
+                .start()) {
+            assertThat(next(archive.writes).text()).isEqualTo("stranded is gone");
+            assertThat(broker.plugins()).allMatch(plugin -> plugin.failure() == null);
+        }
+    }
+
+    private static Remote withWill(Broker broker, String clientId) {
+        return new Remote(
+                broker,
+                clientId,
+                connect -> connect.willPublish()
+                        .topic("gone/" + clientId)
+                        .payload(Remote.bytes(clientId + " is gone"))
+                        .qos(MqttQos.AT_LEAST_ONCE)
+                        .applyWillPublish());
     }
 
     @Test

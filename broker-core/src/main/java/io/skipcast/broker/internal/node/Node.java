@@ -82,7 +82,14 @@ public final class Node {
         retained = new RetainedStore(parts, options.retainedBytes());
         traffic = new Traffic(parts, listener);
         router = new Router(parts, options.routing(), this::deliver, retained::retain, traffic);
-        sessions = new Sessions(parts, options.sessions(), router, retained, outside.queues(), outside.audiences());
+        sessions = new Sessions(
+                parts,
+                options.sessions(),
+                router,
+                retained,
+                outside.queues(),
+                outside.audiences(),
+                listener::willPublished);
         inheritance = new Inheritance(
                 parts, outside.replicas(), sessions, retained, options.cluster().clustered());
         cluster = new Cluster(self, inheritance.past(), options.cluster(), parts, new ViewEvents());

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.node;
 
 import io.skipcast.broker.internal.coordinator.CoordinatorListener;
+import io.skipcast.broker.internal.message.Envelope;
 
 /** What a node tells the program around it, on the core thread. */
 public interface NodeListener extends CoordinatorListener {
@@ -9,6 +10,9 @@ public interface NodeListener extends CoordinatorListener {
 
     /** While true, stop reading publishes: too much waits to be routed or stored. */
     void congested(boolean congested);
+
+    /** A will has been routed from here. Its client may have been a departed broker's. */
+    default void willPublished(String clientId, Envelope will) {}
 
     /** The node has dismissed its clients and is finished. Start a new one, with a new id, on the same data directory. */
     void evicted(String reason);

@@ -35,6 +35,7 @@ public final class Plugins {
     final List<Role<Authorizer>> authorizers;
     final List<Role<Interceptor>> interceptors;
     final List<Role<Sink>> sinks;
+    final CompletableFuture<Void> started = new CompletableFuture<>();
     final List<Role<ClientListener>> listeners;
     private final List<Role<PlacementPolicy>> policies;
     private final List<Hosted> all;
@@ -71,6 +72,7 @@ public final class Plugins {
                     .register(meters);
             hosted.start(contexts.apply(hosted.name));
         }
+        started.complete(null);
     }
 
     /** Tells all at once, so that a slow one does not use up the others' time. */

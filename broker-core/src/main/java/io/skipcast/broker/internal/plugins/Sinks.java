@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.plugins;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.thread.Workers;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
@@ -14,10 +15,19 @@ import org.jspecify.annotations.Nullable;
 public final class Sinks {
     private final List<Role<Sink>> sinks;
     private final Hosted.Limit limit;
+    private final CompletableFuture<Void> started;
 
     public Sinks(Plugins plugins, Workers timer, Duration timeout) {
         this.sinks = plugins.sinks;
         this.limit = new Hosted.Limit(timer, timeout);
+        this.started = plugins.started;
+    }
+
+    /** A will that the last run left on the disk goes out before the plugins have started, and waits for them here. */
+    public void offerWill(String clientId, Envelope will) {
+        if (want(will.topic())) {
+            started.thenRun(() -> offer(Messages.toMessage(will), new Origin(Origin.Kind.CLIENT, clientId)));
+        }
     }
 
     boolean want(String topic) {

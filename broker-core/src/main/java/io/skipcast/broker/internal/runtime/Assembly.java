@@ -61,7 +61,7 @@ final class Assembly {
         placements = new Placements(site.name(), metrics);
         listeners = Listeners.open(site, transport, new PlacementRoute(placements));
 
-        supervisor = new Supervisor(site, switchboard, transport, listeners, placements, onRefused);
+        supervisor = new Supervisor(site, switchboard, transport, listeners, placements, sinks::offerWill, onRefused);
         Core core = new Core(site.core(), switchboard, supervisor::ready, supervisor::pushingBack);
         publisher = new Publisher(core, sinks, Options.publishing(settings), site.stats(), site.workers());
         subscribers =

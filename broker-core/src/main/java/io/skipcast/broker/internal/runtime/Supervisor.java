@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.coordinator.Directory;
+import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.node.Node;
 import io.skipcast.broker.internal.node.NodeListener;
 import io.skipcast.broker.internal.node.NodeStatus;
@@ -10,6 +11,7 @@ import io.skipcast.broker.internal.transport.MqttTransport;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,6 +27,7 @@ final class Supervisor {
     private final MqttTransport transport;
     private final Listeners listeners;
     private final Placements placements;
+    private final BiConsumer<String, Envelope> onWill;
     private final Consumer<String> onRefused;
     private volatile boolean closing;
     private volatile Map<Port, Integer> ports = Map.of();
@@ -46,12 +49,14 @@ final class Supervisor {
             MqttTransport transport,
             Listeners listeners,
             Placements placements,
+            BiConsumer<String, Envelope> onWill,
             Consumer<String> onRefused) {
         this.placements = placements;
         this.site = site;
         this.switchboard = switchboard;
         this.transport = transport;
         this.listeners = listeners;
+        this.onWill = onWill;
         this.onRefused = onRefused;
     }
 
@@ -233,6 +238,11 @@ final class Supervisor {
             if (running == life) {
                 Supervisor.this.congested(now);
             }
+        }
+
+        @Override
+        public void willPublished(String clientId, Envelope will) {
+            onWill.accept(clientId, will);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.session;
 
 import io.skipcast.broker.internal.cluster.Parts;
+import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.queue.QueueBudget;
 import io.skipcast.broker.internal.retained.RetainedReads;
 import io.skipcast.broker.internal.retained.RetainedStore;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +44,11 @@ public final class Sessions {
             Router router,
             RetainedStore retainedStore,
             QueueBudget budget,
-            Audience.Factory audiences) {
+            Audience.Factory audiences,
+            BiConsumer<String, Envelope> onWillPublished) {
         this.parts = parts;
         barrier = router.barrier();
-        wills = new Wills(parts, router.pipeline());
+        wills = new Wills(parts, router.pipeline(), onWillPublished);
         relocation = new Relocation(parts, wills);
         index = new SubscriptionIndex(router.advertiser(), relocation);
         progress = new ProgressBook(parts.ledger());

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 
 /** Wills, from CONNECT until they are withdrawn or published. They are journaled, so that they outlive the broker. */
 final class Wills {
@@ -18,14 +19,16 @@ final class Wills {
 
     private final Parts parts;
     private final Pipeline pipeline;
+    private final BiConsumer<String, Envelope> onPublished;
     private final Map<String, Armed> delayed = new HashMap<>();
     private final Deadlines<String> deadlines = new Deadlines<>();
     private final Map<String, Integer> onTheirWay = new HashMap<>();
     private final Map<Long, List<Armed>> adoptedFrom = new LinkedHashMap<>();
 
-    Wills(Parts parts, Pipeline pipeline) {
+    Wills(Parts parts, Pipeline pipeline, BiConsumer<String, Envelope> onPublished) {
         this.parts = parts;
         this.pipeline = pipeline;
+        this.onPublished = onPublished;
     }
 
     Armed arm(Login login, Will will) {
@@ -101,6 +104,7 @@ final class Wills {
             // If the broker has stopped, the will stays in its journal for whoever adopts that.
             if (outcome != Outcome.UNAVAILABLE) {
                 parts.stats().add(Count.WILLS_PUBLISHED, 1);
+                onPublished.accept(armed.entry.clientId(), message);
                 withdraw(armed);
             }
         });

@@ -82,6 +82,7 @@ record Site(
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(Options.eventLoops(settings))
                 .setFileSystemOptions(files));
+        resources.onClose(NettyLeftovers::tidy);
         resources.onClose("Vert.x", vertx::close);
         return vertx;
     }

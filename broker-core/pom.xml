@@ -39,6 +39,7 @@
     <dependency>
       <groupId>com.hazelcast</groupId>
       <artifactId>hazelcast</artifactId>
+      <version>5.7.0</version>
     </dependency>
     <dependency>
       <groupId>com.h2database</groupId>
@@ -119,41 +120,6 @@
   </build>
 
   <profiles>
-    <profile>
-      <!-- -Prelease adds the source and Javadoc jars. -->
-      <id>release</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-source-plugin</artifactId>
-            <version>3.4.0</version>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>jar-no-fork</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-javadoc-plugin</artifactId>
-            <version>3.12.0</version>
-            <configuration>
-              <sourceFileExcludes>**/internal/**</sourceFileExcludes>
-              <doclint>all,-missing</doclint>
-              <detectOfflineLinks>false</detectOfflineLinks>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>jar</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
     <profile>
       <!-- -Dbaseline=/path/to/an/earlier/broker-core.jar fails the build if the public API breaks its users. -->
       <id>compatibility</id>

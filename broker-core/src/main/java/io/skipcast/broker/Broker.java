@@ -124,6 +124,9 @@ public interface Broker extends AutoCloseable {
         /** Sets a dotted key, as in {@code set("limits.max-packet", "2MiB")} or {@code set("kafka.in[0].from", "a")}. */
         Builder set(String key, String value);
 
+        /** The broker's own keys, for a host that looks them up in its configuration. Plugins' keys are not among them. */
+        List<String> keys();
+
         /** Reads a YAML file. Paths in it are relative to the file. */
         Builder configFile(Path file);
 

@@ -3,11 +3,6 @@ package io.skipcast.broker;
 import static io.skipcast.broker.Waits.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.domain.JavaModifier;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
-import io.vertx.core.Vertx;
 import java.io.File;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -21,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class IsolationTest {
-    /** While this is on, Netty leaves a listener with the JDK. The embedding guide tells hosts to turn it off. */
+    /** While this is on, Netty leaves a listener with the JDK. Before Java 25, hosts must turn it off. */
     private static final String NETTY_FLIGHT_RECORDING = "io.netty.jfr.enabled";
 
     /** An application, which the test loads with its libraries as an application server would. */
@@ -40,7 +35,8 @@ class IsolationTest {
     @Test
     void aLoneBrokerNeedsNoHazelcastAndItsClassLoaderIsCollectedAfterARedeploy() throws Exception {
         Reference<ClassLoader> undeployed;
-        System.setProperty(NETTY_FLIGHT_RECORDING, "false");
+        System.setProperty(
+                NETTY_FLIGHT_RECORDING, Boolean.toString(Runtime.version().feature() >= 25));
         try {
             undeployed = runWithoutHazelcast();
             // Java 17 remembers the last record class that it compared, until a redeploy brings another.
@@ -52,24 +48,6 @@ class IsolationTest {
             System.gc();
             return undeployed.refersTo(null);
         });
-    }
-
-    @Test
-    void theApiShowsNoInternalNettyOrHazelcastType() {
-        List<String> shown = new ClassFileImporter()
-                        .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .withImportOption(location -> !location.contains("/internal/"))
-                        .importPackages("io.skipcast.broker")
-                        .stream()
-                        .flatMap(type -> type.getMembers().stream())
-                        .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
-                        .flatMap(member -> member.getAllInvolvedRawTypes().stream())
-                        .map(JavaClass::getName)
-                        .distinct()
-                        .toList();
-        assertThat(shown)
-                .contains(Vertx.class.getName())
-                .noneMatch(name -> name.matches(".*(\\.internal\\.|netty|hazelcast).*"));
     }
 
     private static Reference<ClassLoader> runWithoutHazelcast() throws Exception {

@@ -3,6 +3,8 @@ package io.skipcast.broker.internal.runtime;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Plugin;
+import io.skipcast.broker.internal.config.Keys;
+import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Sources;
 import io.skipcast.broker.internal.thread.Deadline;
 import io.skipcast.broker.internal.thread.OwnThread;
@@ -33,6 +35,11 @@ public final class BrokerBuilder implements Broker.Builder {
     public Broker.Builder set(String key, String value) {
         sources.set(key, value, "the builder");
         return this;
+    }
+
+    @Override
+    public List<String> keys() {
+        return Keys.all().stream().map(Setting::key).toList();
     }
 
     @Override

@@ -1,0 +1,5 @@
+/** How routing grows with the number of brokers, in simulation. */
+@NullMarked
+package io.skipcast.benchmarks.scale;
+
+import org.jspecify.annotations.NullMarked;

@@ -3,6 +3,7 @@ package io.skipcast.benchmarks;
 import io.skipcast.benchmarks.faults.Faults;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.process.RunFailure;
+import io.skipcast.benchmarks.scale.Scale;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ExitCode;
         subcommands = {
             Faults.class,
             KafkaToSocket.class,
+            Scale.class,
         })
 public final class Benchmarks {
     private Benchmarks() {}

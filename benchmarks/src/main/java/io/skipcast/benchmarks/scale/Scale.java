@@ -1,9 +1,9 @@
 package io.skipcast.benchmarks.scale;
 
+import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.broker.internal.routing.RoutingOptions;
 import io.skipcast.broker.internal.routing.TreeShape;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
@@ -23,13 +23,13 @@ public final class Scale implements Runnable {
 
     @Override
     public void run() {
-        System.out.println("| Brokers | Entries per broker | Table | Messages per subscribe | Mesh | Messages per cold lookup "
-                + "| Copies from the publisher | Mesh | Hops to the last broker |");
-        System.out.println("|---".repeat(9) + "|");
-        IntStream.of(4, 16, 64, 256, 1_024).forEach(brokers -> System.out.println(row(brokers)));
+        Markdown table = new Markdown("Brokers", "Entries per broker", "Table", "Messages per subscribe", "Mesh",
+                "Messages per cold lookup", "Copies from the publisher", "Mesh", "Hops to the last broker");
+        IntStream.of(4, 16, 64, 256, 1_024).forEach(brokers -> addRow(table, brokers));
+        System.out.println(table);
     }
 
-    private String row(int brokers) {
+    private void addRow(Markdown table, int brokers) {
         Random random = new Random(brokers);
         SimulatedOverlay overlay = new SimulatedOverlay(brokers, random);
         int topics = brokers * filters;
@@ -39,9 +39,7 @@ public final class Scale implements Runnable {
         double lookup = mean(() -> overlay.lookUp(random.nextInt(brokers), "user/" + random.nextInt(topics)));
         double subscribe = mean(() -> overlay.subscribe(random.nextInt(brokers), "user/" + random.nextLong(topics, Long.MAX_VALUE)));
         List<TreeShape.Hop> hops = TreeShape.hops(0, IntStream.range(1, brokers).toArray(), RoutingOptions.DEFAULTS.treeDegree());
-        return String.format(
-                Locale.ROOT,
-                "| %,d | %,.0f | %,d | %.1f | %,d | %.1f | %d | %,d | %d |",
+        table.row(
                 brokers,
                 entries,
                 topics,

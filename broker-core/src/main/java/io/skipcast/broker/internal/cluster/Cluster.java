@@ -93,6 +93,9 @@ public final class Cluster {
         if (view == null || !agreement.waitingFor().isEmpty()) {
             return agreement.waitingFor().isEmpty() ? "its first view" : agreement.waitingFor();
         }
+        if (afterFence != null) {
+            return "the leases of the departed brokers to run out";
+        }
         List<Long> stragglers = barrier.stragglers();
         return active
                 ? "a lease from a majority of view " + view.number()

@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * Q prefix NUL                                a publisher that caches every route under a prefix
  * </pre>
  */
-final class RouteKeys {
+public final class RouteKeys {
     private RouteKeys() {}
 
-    static Key subscriber(Interest interest) {
+    public static Key subscriber(Interest interest) {
         String pattern = interest.filter().pattern();
         String stem = Topics.stem(pattern);
         String head = stem.equals(pattern) ? "E" + pattern : "W" + stem + '\0' + pattern.substring(stem.length());
@@ -45,7 +45,7 @@ final class RouteKeys {
         return new Interest(new Filter(pattern, fields[group]), !fields[group + 1].isEmpty());
     }
 
-    static Key topicPublisher(String topic) {
+    public static Key topicPublisher(String topic) {
         return key("P" + topic + '\0');
     }
 
@@ -61,7 +61,7 @@ final class RouteKeys {
     }
 
     /** The ranges that hold every subscriber key that may match one of the topics. */
-    static List<KeyRange> subscribersOf(Collection<String> topics) {
+    public static List<KeyRange> subscribersOf(Collection<String> topics) {
         List<KeyRange> ranges = new ArrayList<>();
         Set<String> stems = new LinkedHashSet<>();
         for (String topic : topics) {
@@ -80,7 +80,7 @@ final class RouteKeys {
     }
 
     /** The ranges that hold every publisher key whose cache a change to this pattern may affect. */
-    static List<KeyRange> publishersAffectedBy(String pattern) {
+    public static List<KeyRange> publishersAffectedBy(String pattern) {
         String stem = Topics.stem(pattern);
         List<KeyRange> ranges = new ArrayList<>();
         prefixes(stem).forEach(prefix -> ranges.add(KeyRange.exactly(prefixPublisher(prefix))));

@@ -357,6 +357,10 @@ final class Connection implements PacketHandler {
     /** Ends the connection, telling the client why as far as its protocol allows. */
     void close(Reason reason, String why) {
         if (!closing) {
+            // A client that is still sending should get to read the reason. One that does not read is not waited for.
+            if (state == State.OPEN && version() == Version.MQTT_5 && wire.writable()) {
+                wire.lingerOnClose();
+            }
             farewell(reason, sender.explain(why));
             end(false, true, why);
         }

@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Sets the Skip Graph and the tree against a replicated table with a direct mesh, whose figures are arithmetic. */
-@Command(name = "scale", mixinStandardHelpOptions = true, description = "Routing state and traffic on 4 to 1,024 simulated brokers.")
+@Command(
+        name = "scale",
+        mixinStandardHelpOptions = true,
+        description = "Routing state and traffic on 4 to 1,024 simulated brokers.")
 public final class Scale implements Runnable {
     private static final int SAMPLES = 200;
 
@@ -23,8 +26,16 @@ public final class Scale implements Runnable {
 
     @Override
     public void run() {
-        Markdown table = new Markdown("Brokers", "Entries per broker", "Table", "Messages per subscribe", "Mesh",
-                "Messages per cold lookup", "Copies from the publisher", "Mesh", "Hops to the last broker");
+        Markdown table = new Markdown(
+                "Brokers",
+                "Entries per broker",
+                "Table",
+                "Messages per subscribe",
+                "Mesh",
+                "Messages per cold lookup",
+                "Copies from the publisher",
+                "Mesh",
+                "Hops to the last broker");
         IntStream.of(4, 16, 64, 256, 1_024).forEach(brokers -> addRow(table, brokers));
         System.out.println(table);
     }
@@ -34,11 +45,14 @@ public final class Scale implements Runnable {
         SimulatedOverlay overlay = new SimulatedOverlay(brokers, random);
         int topics = brokers * filters;
         IntStream.range(0, topics).forEach(topic -> overlay.subscribe(random.nextInt(brokers), "user/" + topic));
-        IntStream.range(0, brokers * hotTopics).forEach(i -> overlay.watch(i % brokers, "user/" + random.nextInt(topics)));
+        IntStream.range(0, brokers * hotTopics)
+                .forEach(i -> overlay.watch(i % brokers, "user/" + random.nextInt(topics)));
         double entries = overlay.meanKeysAndLinks() + hotTopics;
         double lookup = mean(() -> overlay.lookUp(random.nextInt(brokers), "user/" + random.nextInt(topics)));
-        double subscribe = mean(() -> overlay.subscribe(random.nextInt(brokers), "user/" + random.nextLong(topics, Long.MAX_VALUE)));
-        List<TreeShape.Hop> hops = TreeShape.hops(0, IntStream.range(1, brokers).toArray(), RoutingOptions.DEFAULTS.treeDegree());
+        double subscribe = mean(
+                () -> overlay.subscribe(random.nextInt(brokers), "user/" + random.nextLong(topics, Long.MAX_VALUE)));
+        List<TreeShape.Hop> hops =
+                TreeShape.hops(0, IntStream.range(1, brokers).toArray(), RoutingOptions.DEFAULTS.treeDegree());
         table.row(
                 brokers,
                 entries,

@@ -1,8 +1,8 @@
 package io.skipcast.benchmarks.scale;
 
-import io.skipcast.broker.internal.routing.RouteKeys;
-import io.skipcast.broker.internal.routing.Interest;
 import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.broker.internal.routing.Interest;
+import io.skipcast.broker.internal.routing.RouteKeys;
 import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.SkipGraph;
 import io.skipcast.skipgraph.SkipGraphMessage;
@@ -59,7 +59,10 @@ final class SimulatedOverlay {
     }
 
     double meanKeysAndLinks() {
-        return graphs.values().stream().mapToLong(graph -> graph.keyCount() + graph.remoteLinkCount()).average().orElseThrow();
+        return graphs.values().stream()
+                .mapToLong(graph -> graph.keyCount() + graph.remoteLinkCount())
+                .average()
+                .orElseThrow();
     }
 
     private SkipGraph graph(int broker) {

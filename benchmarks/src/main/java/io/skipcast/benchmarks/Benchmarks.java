@@ -4,6 +4,7 @@ import io.skipcast.benchmarks.faults.Faults;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.scale.Scale;
+import io.skipcast.benchmarks.traffic.LinkTraffic;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -16,6 +17,7 @@ import picocli.CommandLine.ExitCode;
         subcommands = {
             Faults.class,
             KafkaToSocket.class,
+            LinkTraffic.class,
             Scale.class,
         })
 public final class Benchmarks {

@@ -25,8 +25,9 @@ final class NettyLeftovers {
     /** The buffer pool frees its memory in a finalizer, by which time an application server refuses to load classes. */
     private static void loadWhatItsFinalizerNeeds() {
         try {
-            Class.forName("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap", false, LOADER)
-                    .getDeclaredClasses();
+            Class<?> cache = Class.forName("io.netty.util.concurrent.ConcurrentSkipListIntObjMultimap", false, LOADER);
+            Class<?>[] loaded = cache.getDeclaredClasses();
+            LOG.debug("Loaded {} classes for Netty's finalizer", loaded.length);
         } catch (ClassNotFoundException e) {
             LOG.debug("This Netty's pool is built differently", e);
         }

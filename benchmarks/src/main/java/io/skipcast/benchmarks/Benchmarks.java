@@ -2,6 +2,7 @@ package io.skipcast.benchmarks;
 
 import io.skipcast.benchmarks.faults.Faults;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
+import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.scale.Scale;
 import io.skipcast.benchmarks.traffic.LinkTraffic;
@@ -15,6 +16,7 @@ import picocli.CommandLine.ExitCode;
         mixinStandardHelpOptions = true,
         synopsisSubcommandLabel = "NAME",
         subcommands = {
+            PlacementStudy.class,
             Faults.class,
             KafkaToSocket.class,
             LinkTraffic.class,

@@ -12,6 +12,8 @@ import io.skipcast.placement.LoadReport;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicLoad;
 import io.skipcast.placement.TopicPlacement;
+import java.nio.charset.CharsetEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -134,11 +136,14 @@ public final class Coordinator {
 
     /** Looks only at the topics that could be listed, however many the broker has. */
     private LoadReport load(Plan current) {
+        CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
         List<TopicLoad> candidates = Stream.concat(
                         current.topics().stream().map(TopicPlacement::topic).map(headcount::find),
                         headcount.largest(LoadReport.MAX_TOPICS).stream())
                 .filter(Objects::nonNull)
                 .distinct()
+                // A name from the embedding application may hold half of a surrogate pair, which no report can carry.
+                .filter(crowd -> utf8.canEncode(crowd.topic()))
                 .map(crowd -> new TopicLoad(crowd.topic(), crowd.subscribers(), crowd.pinned()))
                 .toList();
         List<TopicLoad> listed =

@@ -16,6 +16,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The leader's part: it polls every broker, plans, and publishes the plan. It remembers nothing that its successor would
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * that is on its way, so a deposed leader is not heard.
  */
 final class Leader {
+    private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+
     @Tag(40)
     record Poll(long knownVersion) implements Peers.Request<Report> {}
 
@@ -36,6 +40,7 @@ final class Leader {
     private Map<String, Member> plannedFor = Map.of();
     private long dueAtMillis;
     private boolean polling;
+    private boolean failing;
 
     Leader(Parts parts, PlacementOptions options) {
         this.peers = parts.peers();
@@ -64,12 +69,25 @@ final class Leader {
                             reports.values().stream().flatMap(report -> report.newer.stream()))
                     .max(Comparator.comparingLong(Edition::version))
                     .orElse(null);
-            publish(
+            tryToPublish(
                     latest,
                     open.values().stream()
                             .map(broker -> Objects.requireNonNull(reports.get(broker.id())))
                             .toList());
         });
+    }
+
+    /** Placement only optimises, so a fault in planning must not take the leader down, and each successor after it. */
+    private void tryToPublish(@Nullable Edition last, List<Report> reports) {
+        try {
+            publish(last, reports);
+            failing = false;
+        } catch (RuntimeException e) {
+            if (!failing) {
+                LOG.error("Could not make a placement plan, so the last one stays in force", e);
+            }
+            failing = true;
+        }
     }
 
     private void publish(@Nullable Edition last, List<Report> reports) {

@@ -3,15 +3,15 @@ package io.skipcast.broker.internal.sim;
 import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.message.Outcome;
-import io.skipcast.broker.internal.session.Client;
 import io.skipcast.broker.internal.session.ClientHandle;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Login;
+import io.skipcast.broker.internal.session.MovableClient;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** A client's connection to one broker: a delayed pipe each way, with no MQTT bytes in between. */
-public final class Connection implements Client {
+public final class Connection implements MovableClient {
     final Life life;
     final int serial;
     /** As the client sees it. */
@@ -29,6 +29,8 @@ public final class Connection implements Client {
     private final Scheduler.Pipe up;
     private final Scheduler.Pipe down;
     private ClientHandle handle;
+    private int unanswered;
+    private String movingTo;
 
     Connection(World world, Device device, Life life, Login login, int serial) {
         this.world = world;
@@ -43,7 +45,19 @@ public final class Connection implements Client {
     }
 
     void send(Consumer<ClientHandle> packet) {
-        up.send(() -> life.run(() -> packet.accept(handle)));
+        up.send(() -> life.run(() -> {
+            if (movingTo == null) {
+                packet.accept(handle);
+            }
+        }));
+    }
+
+    /** Sends a packet that the broker owes an answer to. */
+    void ask(Consumer<ClientHandle> packet) {
+        send(core -> {
+            unanswered++;
+            packet.accept(core);
+        });
     }
 
     /** With {@code goodbye} the client sends DISCONNECT first. What is still on its way to the client is lost. */
@@ -72,9 +86,26 @@ public final class Connection implements Client {
     }
 
     @Override
+    public void refer(String address) {
+        toClient(() -> {
+            closed = true;
+            device.redirected(address);
+        });
+    }
+
+    @Override
+    public void moveTo(String address) {
+        movingTo = address;
+        device.observer.ended(device, this, true);
+        attached = false;
+        leaveIfAnswered();
+    }
+
+    @Override
     public void subscribed(int packetId, List<Boolean> granted) {
         world.checkMayServe(life);
         toClient(() -> device.subscribed(packetId));
+        answered();
     }
 
     @Override
@@ -86,11 +117,13 @@ public final class Connection implements Client {
             world.checkMayServe(life);
         }
         toClient(() -> device.published(packetId, outcome));
+        answered();
     }
 
     @Override
     public void released(int packetId, boolean known) {
         toClient(() -> device.released(packetId));
+        answered();
     }
 
     @Override
@@ -107,6 +140,18 @@ public final class Connection implements Client {
     @Override
     public void releaseStored(int packetId) {
         toClient(() -> device.releaseStored(packetId));
+    }
+
+    private void answered() {
+        unanswered--;
+        leaveIfAnswered();
+    }
+
+    private void leaveIfAnswered() {
+        if (movingTo != null && unanswered == 0) {
+            refer(movingTo);
+            world.scheduler.after(0, () -> life.run(() -> handle.closed(false, login.expirySeconds())));
+        }
     }
 
     private void broke() {

@@ -56,6 +56,18 @@ public final class Device {
     public int receiveMaximum = 20;
     public Function<Integer, Will> will = serial -> null;
     public boolean sessionPresent;
+
+    /** The topic by which it opts in to placement, or empty. */
+    public String placementTopic = "";
+
+    /** Whether it insists on the broker that it dials. It always does on one that it was sent to. */
+    public boolean stay;
+
+    public int redirects;
+
+    /** While true, it acknowledges no stored QoS 1 message. */
+    public boolean stalled;
+
     Observer observer = new Observer() {};
     Connection connection;
 
@@ -115,6 +127,23 @@ public final class Device {
 
     /** Starts to connect. An open connection is abandoned without a word, as when a phone changes networks. */
     public void dial(Life broker) {
+        dial(broker, stay);
+    }
+
+    /** The broker that it last dialled. */
+    public Life broker() {
+        return connection.life;
+    }
+
+    void redirected(String address) {
+        redirects++;
+        world.lives().stream()
+                .filter(life -> life.member.mqtt().equals(address))
+                .findFirst()
+                .ifPresent(life -> dial(life, true));
+    }
+
+    private void dial(Life broker, boolean insists) {
         if (connection != null && !connection.closed) {
             Connection old = connection;
             old.closed = true;
@@ -130,15 +159,21 @@ public final class Device {
                 expirySeconds,
                 receiveMaximum,
                 will.apply(connections),
-                "",
+                placementTopic,
+                insists,
                 "simulated");
         connection = new Connection(world, this, broker, login, connections);
+    }
+
+    /** Publishes at QoS 1 or 2 without waiting. */
+    public void post(Envelope message) {
+        publish(message.qos(), () -> message, outcome -> {});
     }
 
     void subscribe(Subscribe options, Runnable done) {
         int packetId = ++lastPacketId;
         subscribes.put(packetId, done);
-        connection.send(core -> core.subscribe(packetId, List.of(options)));
+        connection.ask(core -> core.subscribe(packetId, List.of(options)));
     }
 
     void unsubscribe(Filter filter) {
@@ -204,7 +239,9 @@ public final class Device {
     void deliverStored(Envelope message, Grant grant, int packetId, boolean duplicate) {
         if (grant.qos(message) == 1) {
             take(connection, message, grant, duplicate);
-            connection.send(core -> core.storedCompleted(packetId));
+            if (!stalled) {
+                connection.send(core -> core.storedCompleted(packetId));
+            }
             return;
         }
         if (unreleased.add(packetId)) {
@@ -225,10 +262,14 @@ public final class Device {
 
     private void transmit(int packetId, Outgoing message) {
         if (message.received) {
-            connection.send(core -> core.release(packetId));
+            connection.ask(core -> core.release(packetId));
         } else {
             Envelope envelope = message.transmission.get();
-            connection.send(core -> core.publish(envelope, packetId));
+            if (message.qos == 0) {
+                connection.send(core -> core.publish(envelope, packetId));
+            } else {
+                connection.ask(core -> core.publish(envelope, packetId));
+            }
         }
     }
 

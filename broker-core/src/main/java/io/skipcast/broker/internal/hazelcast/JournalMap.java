@@ -11,6 +11,9 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * One broker's chunks in the map that all brokers share. They are all in one partition, so they are copied, and lost,
@@ -22,6 +25,7 @@ import java.util.Set;
 final class JournalMap {
     private static final HexFormat HEX = HexFormat.of();
     private static final int HEX_DIGITS = 16;
+    private static final long WRITE_TIMEOUT_MILLIS = 1_500;
 
     private final HazelcastInstance hazelcast;
     private final IMap<String, byte[]> map;
@@ -33,8 +37,16 @@ final class JournalMap {
         this.broker = HEX.toHexDigits(brokerId);
     }
 
+    /** Gives up early: Hazelcast does not resend a request that a reset connection lost, and would wait for long. */
     void set(long number, byte[] value) {
-        map.set(key(number), value);
+        try {
+            map.setAsync(key(number), value).toCompletableFuture().get(WRITE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IllegalStateException(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(e);
+        }
     }
 
     boolean contains(long number) {

@@ -3,16 +3,13 @@ package io.skipcast.benchmarks.traffic;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Port;
 import io.skipcast.client.ClientBuilder;
 import io.skipcast.client.Message;
 import io.skipcast.client.Qos;
 import io.skipcast.client.SkipcastClient;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -107,7 +104,7 @@ final class Trial implements AutoCloseable {
     }
 
     private void startBrokers() {
-        int seedPort = freePort();
+        int seedPort = Ports.free();
         for (int i = 0; i < BROKERS; i++) {
             Broker.Builder builder = Broker.builder()
                     .name("broker-" + i)
@@ -212,13 +209,5 @@ final class Trial implements AutoCloseable {
                 .map(CompletionStage::toCompletableFuture)
                 .map(CompletableFuture::join)
                 .toList();
-    }
-
-    private static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -43,6 +43,8 @@ public final class Markdown {
         if (cell instanceof Double number) {
             return Math.abs(number) >= 100 ? show(Math.round(number)) : Chart.number(number);
         }
-        return cell instanceof Number ? String.format(Locale.ROOT, "%,d", cell) : cell.toString();
+        return cell instanceof Number
+                ? String.format(Locale.ROOT, "%,d", ((Number) cell).longValue())
+                : cell.toString();
     }
 }

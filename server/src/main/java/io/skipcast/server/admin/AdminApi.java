@@ -14,6 +14,8 @@ import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -50,6 +52,7 @@ final class AdminApi {
                 query -> Map.of("clients", await(inspection.slowestClients(query.limit()))));
         answer(router.get("/api/v1/client"), 200, this::client);
         answer(router.post("/api/v1/client/disconnect"), 200, this::disconnect);
+        answer(router.get("/api/v1/drops"), 200, query -> Map.of("dropped", droppedByReason()));
         answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
         answer(router.get("/api/v1/drain"), 200, query -> drainProgress());
         answer(router.post("/api/v1/drain"), 202, query -> drain());
@@ -119,6 +122,16 @@ final class AdminApi {
             throw new Refusal(404, "no client of that id is connected to broker " + broker.name());
         }
         return Map.of("disconnected", id);
+    }
+
+    private Map<String, Long> droppedByReason() {
+        Map<String, Long> dropped = new TreeMap<>();
+        meters.find("skipcast.messages.dropped")
+                .tag("broker", broker.name())
+                .functionCounters()
+                .forEach(counter ->
+                        dropped.put(Objects.requireNonNull(counter.getId().getTag("reason")), (long) counter.count()));
+        return dropped;
     }
 
     private DrainProgress drain() {

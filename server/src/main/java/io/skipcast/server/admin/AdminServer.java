@@ -122,6 +122,7 @@ public final class AdminServer implements AutoCloseable {
                         false);
         router.get("/api/v1/openapi.yaml").handler(resource("openapi.yaml", "application/yaml"));
         new AdminApi(broker, meters).addTo(router);
+        ConsolePages.addTo(router);
         return router;
     }
 

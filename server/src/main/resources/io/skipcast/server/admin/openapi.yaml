@@ -148,6 +148,20 @@ paths:
           description: The client's id
           content: {application/json: {schema: {type: object, properties: {disconnected: {type: string}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/drops:
+    get:
+      operationId: drops
+      summary: The messages that this broker's subscribers did not get
+      responses:
+        "200":
+          description: How many since the broker started, by reason
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  dropped: {type: object, additionalProperties: {type: integer}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/plugins:
     get:
       operationId: plugins

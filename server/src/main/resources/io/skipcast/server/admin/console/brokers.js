@@ -1,0 +1,42 @@
+// Each broker and what it carries.
+
+import { bytes, count, duration, plural, sum } from './format.js';
+import { NONE, badge, bar, brokerChip, colourOf, heading, table } from './widgets.js';
+
+const leader = () => badge('leader', 'accent');
+
+export function brokers({ cluster, overview }) {
+  const loads = new Map(overview?.brokers.map(load => [load.name, load]));
+  const total = measure => sum([...loads.values()].map(measure));
+  const most = Math.max(0, ...[...loads.values()].map(load => load.subscribers));
+  const ofLoad = cell => member => (loads.has(member.name) ? cell(loads.get(member.name)) : NONE);
+  const number = (title, hint, cell) => ({ title, hint, kind: 'number', cell: ofLoad(cell) });
+  const latency = quantile => load => (load.latency.samples > 0 ? duration(load.latency[quantile]) : NONE);
+  const share = load =>
+    bar([{ value: load.subscribers, colour: colourOf(load.name, cluster) }], most,
+      `${plural(load.subscribers, 'subscriber')}, of which ${count(load.pinned)} cannot be moved`);
+  const columns = [
+    { title: 'Broker', cell: ({ name }) => [brokerChip(name, cluster), name === cluster.leader && leader()] },
+    { title: 'State', cell: member => state(member, overview) },
+    { title: 'MQTT', kind: 'quiet', cell: member => member.mqtt || NONE },
+    number('Subscribers', null, load => count(load.subscribers)),
+    { title: 'Load', kind: 'wide', cell: ofLoad(share) },
+    number('Topics', 'The topics that its subscribers are placed by', load => count(load.topics)),
+    number('In/s', 'Publishes a second', load => count(load.perSecond.publishes)),
+    number('Out/s', 'Deliveries a second', load => count(load.perSecond.deliveries)),
+    number('Links/s', 'Sent to other brokers', load => bytes(load.perSecond.linkBytes)),
+    number('p50', 'From a QoS 1 or 2 publish to its acknowledgement', latency('medianNanos')),
+    number('p99', 'From a QoS 1 or 2 publish to its acknowledgement', latency('p99Nanos')),
+  ];
+  const [sessions, moved] = [total(load => load.sessions), total(load => load.clientsMoved)];
+  return [
+    heading('Brokers', overview && `${plural(sessions, 'session')} · ${plural(moved, 'client')} moved`),
+    table(columns, [...cluster.brokers].sort((one, other) => (one.name < other.name ? -1 : 1)), member => member.name),
+  ];
+}
+
+function state(member, overview) {
+  return overview?.silent.includes(member.name)
+    ? badge('silent', 'bad')
+    : badge(member.state, member.state === 'ready' ? 'good' : 'warning');
+}

@@ -1,0 +1,43 @@
+// This broker's share of the Kafka routes.
+
+import { html } from './dom.js';
+import { bytes, count, legible, rate } from './format.js';
+import { NONE, badge, empty, heading, name, table } from './widgets.js';
+
+const isInbound = route => route.direction === 'in';
+
+const routeName = route => [html('span', { class: 'direction' }, route.direction), name(route.route)];
+
+const state = route => badge(route.state, route.state === 'running' ? 'good' : 'warning');
+
+const COLUMNS = [
+  { title: 'Route', kind: 'clipped', cell: routeName },
+  { title: 'State', cell: route => (isInbound(route) ? state(route) : NONE) },
+  { title: 'Records/s', kind: 'number', cell: route => rate(route.perSecond) },
+  { title: 'Lag', hint: 'In: offsets behind. Out: bytes not yet acknowledged.', kind: 'number', cell: lag },
+];
+
+export function kafka({ cluster, plugins }) {
+  const title = heading('Kafka', `on broker ${legible(cluster.self, 40)}`);
+  const bridge = plugins?.plugins.find(plugin => plugin.name === 'kafka');
+  if (bridge?.failure) {
+    return [title, html('p', { class: 'problem' }, `The bridge is not running: ${legible(bridge.failure)}`)];
+  }
+  const routes = ['in', 'out'].flatMap(direction =>
+    (bridge?.details[direction] ?? []).map(route => ({ ...route, direction })));
+  if (routes.length === 0) {
+    return [title, empty(plugins ? 'No Kafka route is configured.' : 'The broker has not reported.')];
+  }
+  const errors = routes.filter(route => route.lastError).map(({ route, lastError }) =>
+    html('p', { class: 'problem' },
+      name(route), ` last failed at ${new Date(lastError.at).toLocaleString()}: ${legible(lastError.message)}`));
+  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), errors];
+}
+
+function lag(route) {
+  if (!isInbound(route)) {
+    return bytes(route.pendingBytes);
+  }
+  // Out of touch with Kafka, a reader does not know how far behind it is.
+  return route.state === 'running' ? count(route.lag) : NONE;
+}

@@ -104,13 +104,14 @@
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
-            <!-- TestCluster, for the other modules' tests. -->
+            <!-- TestCluster and TestIdentity, for the other modules' tests. -->
             <goals>
               <goal>test-jar</goal>
             </goals>
             <configuration>
               <includes>
                 <include>io/skipcast/broker/testing/**</include>
+                <include>**/TestIdentity.class</include>
               </includes>
             </configuration>
           </execution>

@@ -5,6 +5,11 @@ import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.scale.Scale;
+import io.skipcast.benchmarks.speed.Acl;
+import io.skipcast.benchmarks.speed.Cold;
+import io.skipcast.benchmarks.speed.Peers;
+import io.skipcast.benchmarks.speed.Sizes;
+import io.skipcast.benchmarks.speed.Soak;
 import io.skipcast.benchmarks.traffic.LinkTraffic;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,6 +23,11 @@ import picocli.CommandLine.ExitCode;
         subcommands = {
             PlacementStudy.class,
             Faults.class,
+            Peers.class,
+            Cold.class,
+            Sizes.class,
+            Acl.class,
+            Soak.class,
             KafkaToSocket.class,
             LinkTraffic.class,
             Scale.class,
@@ -32,6 +42,7 @@ public final class Benchmarks {
     public static CommandLine commandLine() {
         return new CommandLine(new Benchmarks())
                 .setUsageHelpWidth(110)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((e, command, parsed) -> {
                     if (!(e instanceof RunFailure)) {
                         throw e;

@@ -1,6 +1,7 @@
 package io.skipcast.benchmarks.faults;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5MessageException;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5PublishResult;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -19,6 +20,7 @@ final class Publisher {
     private int sent;
     private int answered;
     private int refused;
+    private boolean refusing;
     private int acknowledgedUpTo;
     private long lastAcknowledgementNanos = System.nanoTime();
     private long longestStallNanos;
@@ -89,9 +91,14 @@ final class Publisher {
         Throwable refusal = result == null ? error : result.getError().orElse(null);
         if (refusal != null) {
             refused++;
-            timeline.note("REFUSED: " + source.name() + " #" + sequence + ": " + refusal);
+            if (!refusing) {
+                Object answer = refusal instanceof Mqtt5MessageException e ? e.getMqttMessage() : refusal;
+                timeline.note("REFUSED: " + source.name() + " from #" + sequence + ": " + answer);
+            }
+            refusing = true;
             return;
         }
+        refusing = false;
         ledger.acknowledged(source, sequence);
         acknowledgedUpTo = Math.max(acknowledgedUpTo, sequence + 1);
         long now = System.nanoTime();

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -22,6 +23,8 @@ import org.slf4j.LoggerFactory;
  * its target does, so that a dead broker's address refuses connections.
  */
 final class Relay implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
+
     /** Names the way that an accepted connection has come, if its dialler is still there. */
     interface Tracer {
         Optional<Way> trace(Socket accepted) throws IOException;
@@ -148,7 +151,7 @@ final class Relay implements AutoCloseable {
                     try (closedAfter) {
                         task.run();
                     } catch (IOException | UncheckedIOException | InterruptedException e) {
-                        LoggerFactory.getLogger(Relay.class).debug("A relayed connection ended", e);
+                        LOG.debug("A relayed connection ended", e);
                     }
                 },
                 "relay-pump");
@@ -161,7 +164,7 @@ final class Relay implements AutoCloseable {
         try {
             socket.close();
         } catch (IOException e) {
-            LoggerFactory.getLogger(Relay.class).debug("Cannot close a socket", e);
+            LOG.debug("Cannot close a socket", e);
         }
     }
 }

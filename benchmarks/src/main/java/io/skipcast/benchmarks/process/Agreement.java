@@ -1,9 +1,6 @@
 package io.skipcast.benchmarks.process;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.skipcast.server.admin.Json;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,20 +39,13 @@ public record Agreement(long view, String leader, Set<String> members) {
     }
 
     private static Optional<Agreement> ask(ServeProcess broker) {
-        return broker.get("/health/ready")
-                .flatMap(ready -> broker.get("/api/v1/cluster"))
-                .flatMap(Agreement::parse);
+        return broker.get("/health/ready").flatMap(ready -> broker.status()).flatMap(Agreement::parse);
     }
 
-    private static Optional<Agreement> parse(String json) {
-        try {
-            JsonNode cluster = Json.read(json);
-            Set<String> members = new TreeSet<>(cluster.path("brokers").findValuesAsText("name"));
-            return Optional.ofNullable(cluster.path("leader").textValue())
-                    .filter(members::contains)
-                    .map(leader -> new Agreement(cluster.path("view").asLong(), leader, members));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private static Optional<Agreement> parse(JsonNode cluster) {
+        Set<String> members = new TreeSet<>(cluster.path("brokers").findValuesAsText("name"));
+        return Optional.ofNullable(cluster.path("leader").textValue())
+                .filter(members::contains)
+                .map(leader -> new Agreement(cluster.path("view").asLong(), leader, members));
     }
 }

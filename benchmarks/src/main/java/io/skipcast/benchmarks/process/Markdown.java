@@ -39,7 +39,8 @@ public final class Markdown {
         return text.toString();
     }
 
-    private static String show(Object cell) {
+    /** A number with three significant digits or more, and separators. */
+    public static String show(Object cell) {
         if (cell instanceof Double number) {
             return Math.abs(number) >= 100 ? show(Math.round(number)) : Chart.number(number);
         }

@@ -1,6 +1,8 @@
 package io.skipcast.benchmarks.process;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.skipcast.server.Main;
+import io.skipcast.server.admin.Json;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -104,6 +106,16 @@ public final class ServeProcess implements AutoCloseable {
 
     public int linkPort() {
         return linkPort;
+    }
+
+    /** The cluster as this broker sees it, if it answers. */
+    public Optional<JsonNode> status() {
+        Optional<String> body = get("/api/v1/cluster");
+        try {
+            return body.isEmpty() ? Optional.empty() : Optional.of(Json.read(body.get()));
+        } catch (IOException e) {
+            throw new RunFailure(name + " answers no JSON: " + e.getMessage());
+        }
     }
 
     /** The body of a successful answer from the admin port. */

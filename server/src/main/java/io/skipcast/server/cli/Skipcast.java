@@ -40,6 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ConfigCommand.class,
             PasswdCommand.class,
             PlanCommand.class,
+            BenchCommand.class,
             CompletionCommand.class,
         })
 public final class Skipcast implements Callable<Integer> {

@@ -1,0 +1,169 @@
+package io.skipcast.benchmarks.speed;
+
+import io.skipcast.benchmarks.process.RunFailure;
+import io.skipcast.server.bench.Result;
+import io.skipcast.server.bench.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** A measurement in a {@link Lab}, which prints Markdown. It fails if Skipcast loses, repeats or reorders a message. */
+@Command(mixinStandardHelpOptions = true, showDefaultValues = true)
+abstract class Scenario implements Callable<Integer> {
+    static final String FAN_OUT = "-s 1000 -w 100";
+    static final String PAIRS = "-p 500 -s 500 -t 500 -w 16";
+    static final String THROUGHPUT = "thousand deliveries per CPU-second";
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    private CommandSpec spec;
+
+    @Option(names = "--repeats", description = "Runs of each measurement.")
+    int repeats = 3;
+
+    @Option(names = "--seconds", description = "The measured time of a run, after a lead-in of half that.")
+    double seconds = 2;
+
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Load on each JVM before it is measured.")
+    double warmUpSeconds = 12;
+
+    @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each broker's JVM.")
+    private String heap;
+
+    @Option(
+            names = "--jvm-flag",
+            paramLabel = "FLAG",
+            description = "A flag for the brokers' JVMs, such as a profiler's.")
+    private List<String> jvmFlags = new ArrayList<>();
+
+    @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for Skipcast.")
+    private List<String> settings = new ArrayList<>();
+
+    @Option(names = "--no-pinning", description = "Let the brokers and the load run on any core.")
+    private boolean unpinned;
+
+    @Option(names = "--keep-logs", description = "Keep the brokers' logs, even if all goes well.")
+    private boolean keepLogs;
+
+    @Option(names = "--out", paramLabel = "FOLDER", description = "Where the report is also written.")
+    Path out = Path.of("target", "benchmarks");
+
+    private final Set<String> problems = new LinkedHashSet<>();
+    private boolean failed;
+
+    Scenario(String heap) {
+        this.heap = heap;
+    }
+
+    abstract String measure(Lab lab) throws IOException;
+
+    @Override
+    public final Integer call() {
+        require(
+                repeats >= 1 && seconds > 0 && warmUpSeconds >= 0,
+                "--repeats and --seconds are positive, and --warm-up is not negative");
+        validate();
+        try (Lab lab = new Lab(heap, jvmFlags, settings, !unpinned)) {
+            Files.createDirectories(out);
+            String report = measure(lab) + "\n" + lab.describe() + "\n"
+                    + problems.stream().map(problem -> "\n- " + problem).collect(Collectors.joining());
+            spec.commandLine().getOut().println(report);
+            Files.writeString(out.resolve(spec.name() + ".md"), report.strip() + "\n");
+            if (!failed && !keepLogs) {
+                lab.succeed();
+            }
+            return failed ? ExitCode.SOFTWARE : ExitCode.OK;
+        } catch (IOException e) {
+            throw new RunFailure(e.toString());
+        }
+    }
+
+    /** Checks a scenario's own options, before anything starts. */
+    void validate() {}
+
+    final void require(boolean condition, String otherwise) {
+        if (!condition) {
+            throw new ParameterException(spec.commandLine(), otherwise);
+        }
+    }
+
+    final void fail(String problem) {
+        problems.add(problem);
+        failed = true;
+    }
+
+    /** A peer's faults are reported, and Skipcast's also fail the run. */
+    final Result checked(Deployment deployment, String flags, Result result) {
+        if (!result.problems().isEmpty()) {
+            problems.add(deployment.name() + " under `" + flags + "`: " + String.join(", ", result.problems()));
+            failed |= !deployment.brokers().isEmpty();
+        }
+        return result;
+    }
+
+    final String timed(String flags) {
+        return flags + " -W " + seconds / 2 + " -d " + seconds + " -D 15";
+    }
+
+    final Result runTimed(Deployment deployment, Target target, String flags) throws IOException {
+        return shown(deployment, flags, checked(deployment, flags, deployment.run(target, timed(flags))));
+    }
+
+    /** Gives a JVM a share of each workload, so that it is compiled for them all. */
+    final void warm(Deployment deployment, Target target, List<String> workloads) throws IOException {
+        for (String flags : workloads) {
+            warmFor(
+                    deployment,
+                    target,
+                    flags,
+                    warmUpSeconds * deployment.processes().size() / workloads.size());
+        }
+    }
+
+    final void warmFor(Deployment deployment, Target target, String flags, double forSeconds) throws IOException {
+        if (deployment.kind() == Deployment.Kind.JVM && forSeconds > 0) {
+            progress("warming " + deployment.name() + " with " + flags);
+            checked(deployment, flags, deployment.run(target, flags + " -W 0 -D 30 -d " + forSeconds));
+        }
+    }
+
+    private static Result shown(Deployment deployment, String flags, Result result) {
+        progress(String.format(
+                Locale.ROOT,
+                "%-10s %-42s %,11.0f/s, %,7.0f k per CPU-s; busy: broker %3.0f%%, load %3.0f%%",
+                deployment.name(),
+                flags,
+                result.deliveriesPerSecond(),
+                throughput(result),
+                100 * Objects.requireNonNullElse(result.brokerCpuShare(), 0.0),
+                100 * result.loadCpuShare()));
+        return result;
+    }
+
+    /** In thousands of deliveries per CPU-second of the broker. */
+    static double throughput(Result result) {
+        return Objects.requireNonNullElse(result.deliveriesPerCpuSecond(), 0.0) / 1e3;
+    }
+
+    static String ratio(double figure, double baseline) {
+        return String.format(Locale.ROOT, "%.2f×", figure / baseline);
+    }
+
+    static void progress(String line) {
+        System.err.println(line);
+    }
+}

@@ -1,0 +1,74 @@
+package io.skipcast.server.bench;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** What the clients of one run share, and the loop that serves them. */
+final class Hub implements Closeable {
+    final Workload workload;
+    final Layout layout;
+    final Names names;
+    final Protocol protocol;
+    final Buffers buffers;
+    final Tally tally = new Tally();
+    final List<Publisher> publishers = new ArrayList<>();
+
+    /** Publishers that may have something to send. */
+    final Queue<Publisher> ready = new ArrayDeque<>();
+
+    private final boolean websocket;
+    private final @Nullable SSLContext tls;
+    private final Selector selector;
+
+    Hub(Target target, Workload workload) throws IOException {
+        this.workload = workload;
+        layout = new Layout(workload);
+        names = new Names(workload.topics);
+        protocol = target.nats ? new Nats(workload, names) : new Mqtt(target, workload, names);
+        buffers = new Buffers(workload.payloadBytes);
+        websocket = target.websocket;
+        tls = target.tlsContext();
+        selector = Selector.open();
+    }
+
+    TcpWire dial(InetSocketAddress address, Client client) throws IOException {
+        return new TcpWire(address, selector, client);
+    }
+
+    Wire layersOver(TcpWire tcp, InetSocketAddress address) throws IOException {
+        Wire wire = tls == null ? tcp : new TlsWire(tcp, tls, address, buffers);
+        return websocket ? new WebSocketWire(wire, address, buffers) : wire;
+    }
+
+    /** Sends what can be sent, then reads what has come, waiting for it no longer than the given time. */
+    void turn(long waitNanos) throws IOException {
+        for (int count = ready.size(); count > 0; count--) {
+            ready.remove().publish();
+        }
+        long waitMillis = ready.isEmpty() ? TimeUnit.NANOSECONDS.toMillis(waitNanos) : 0;
+        if (waitMillis > 0) {
+            selector.select(Hub::serve, waitMillis);
+        } else {
+            selector.selectNow(Hub::serve);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        selector.close();
+    }
+
+    private static void serve(SelectionKey key) {
+        ((Client) key.attachment()).serve();
+    }
+}

@@ -1,0 +1,36 @@
+package io.skipcast.server.bench;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Topics and client ids, kept apart from those of other runs. A topic ends in a number of a fixed width. */
+final class Names {
+    private final String run = "%08x".formatted(ThreadLocalRandom.current().nextInt());
+    private final int digits;
+
+    Names(int topics) {
+        digits = Integer.toString(topics - 1).length();
+    }
+
+    String clientId(char role, int index) {
+        return run + role + index;
+    }
+
+    String prefix(char separator) {
+        return "bench" + separator + run + separator;
+    }
+
+    int digits() {
+        return digits;
+    }
+
+    void putNumber(ByteBuffer out, int topic) {
+        int start = out.position();
+        int rest = topic;
+        for (int i = digits - 1; i >= 0; i--) {
+            out.put(start + i, (byte) ('0' + rest % 10));
+            rest /= 10;
+        }
+        out.position(start + digits);
+    }
+}

@@ -1,0 +1,39 @@
+package io.skipcast.server.bench;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/** The bytes of MQTT or of NATS. One instance serves all connections. */
+interface Protocol {
+    /** What the broker says. */
+    interface Listener {
+        void connected(int receiveMaximum);
+
+        /** NATS confirms the connection, and then each batch of subscriptions, in this one way. */
+        void ponged();
+
+        default void subscribed() {}
+
+        default void acknowledged() {}
+
+        default void message(ByteBuffer in, int payload, int length) {}
+    }
+
+    void connect(ByteBuffer out, String clientId, boolean persistent);
+
+    /** The number is from 0, and differs for each of a client's filters. */
+    void subscribe(ByteBuffer out, int topic, int number);
+
+    /** Ends a batch of subscriptions, and returns how many confirmations it will get. */
+    int endSubscriptions(ByteBuffer out, int count);
+
+    /** Writes all that comes before the payload. The number counts a client's messages from 0. */
+    void beginPublish(ByteBuffer out, int topic, long number);
+
+    default void endPublish(ByteBuffer out) {}
+
+    default void disconnect(ByteBuffer out) {}
+
+    /** Takes every whole packet from {@code in}, and writes the answers to {@code out}. */
+    void decode(ByteBuffer in, ByteBuffer out, Listener listener) throws IOException;
+}

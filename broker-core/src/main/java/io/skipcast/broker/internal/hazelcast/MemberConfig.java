@@ -6,7 +6,6 @@ import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.MergePolicyConfig;
-import com.hazelcast.config.PartitioningStrategyConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
 import com.hazelcast.instance.EndpointQualifier;
@@ -42,10 +41,11 @@ final class MemberConfig {
         configureNetwork(config.getAdvancedNetworkConfig(), options, joinList);
         restrictSerialization(config.getSerializationConfig());
         config.setProperty("hazelcast.operation.fail.on.indeterminate.state", "true");
+        // For the whole member, because setAsync ignores a strategy that is set on the map.
+        config.setProperty("hazelcast.partitioning.strategy.class", StringPartitioningStrategy.class.getName());
         config.addMapConfig(new MapConfig(JOURNALS)
                 .setBackupCount(1)
                 .setStatisticsEnabled(false)
-                .setPartitioningStrategyConfig(new PartitioningStrategyConfig(StringPartitioningStrategy.INSTANCE))
                 // Any other policy brings back what the side that went on has deleted.
                 .setMergePolicyConfig(new MergePolicyConfig().setPolicy(DiscardMergePolicy.class.getName())));
         return config;
@@ -81,7 +81,8 @@ final class MemberConfig {
         config.setProperty("hazelcast.max.join.seconds", "30");
         config.setProperty("hazelcast.heartbeat.interval.seconds", "1");
         config.setProperty("hazelcast.max.no.heartbeat.seconds", Long.toString(evictionSeconds));
-        config.setProperty("hazelcast.mastership.claim.timeout.seconds", Long.toString(2 * evictionSeconds));
+        // The mastership claim timeout stays at its default. It is also a count of tries, and with few of them a new
+        // master drops the healthy members that have yet to miss the old one.
         config.setProperty("hazelcast.merge.first.run.delay.seconds", "1");
         config.setProperty("hazelcast.merge.next.run.delay.seconds", "1");
         // The join list remembers former members instead, and offers only those that listen.

@@ -50,7 +50,8 @@ final class Checker implements Device.Observer {
 
     private record Copy(Device to, Connection cleanConnection, String payload) {}
 
-    private record Flow(Device from, String connection, int qos, Device to, int deliveredQos) {}
+    private record Flow(
+            Device from, String connection, int qos, Device to, Connection cleanConnection, int deliveredQos) {}
 
     private final World world;
     private final List<Message> messages = new ArrayList<>();
@@ -134,7 +135,8 @@ final class Checker implements Device.Observer {
         } else if (!envelope.retain()) {
             String[] fields = payload.split("/");
             Message message = messages.get(Integer.parseInt(fields[0]));
-            boolean firstCopy = copies.add(new Copy(device, device.persistent ? null : connection, payload));
+            Connection cleanConnection = device.persistent ? null : connection;
+            boolean firstCopy = copies.add(new Copy(device, cleanConnection, payload));
             boolean first = delivered.add(new Delivery(device, message.number));
             owed.remove(new Delivery(device, message.number));
             boolean shared = message.topic.equals(SHARED_TOPIC);
@@ -149,7 +151,13 @@ final class Checker implements Device.Observer {
                         () -> "two members of a group got " + payload);
             } else if (firstCopy) {
                 checkOrder(
-                        new Flow(message.publisher, fields[1], message.qos, device, grant.qos(envelope)),
+                        new Flow(
+                                message.publisher,
+                                fields[1],
+                                message.qos,
+                                device,
+                                cleanConnection,
+                                grant.qos(envelope)),
                         message.number);
             }
         }

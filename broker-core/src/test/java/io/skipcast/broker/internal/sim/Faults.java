@@ -34,6 +34,11 @@ final class Faults {
         }
     }
 
+    /** Holds up one direction of one link for a moment, so that protocol messages on other links overtake it. */
+    void flicker() {
+        world.links.cut(scheduler.pick(world.machines), scheduler.pick(world.machines), lasting(100));
+    }
+
     void awaitHealing() {
         world.await("every fault to end", () -> scheduler.millis() > healedAtMillis);
         world.await(

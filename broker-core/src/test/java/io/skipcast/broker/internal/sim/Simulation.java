@@ -10,6 +10,9 @@ import java.util.List;
 
 /** One seeded run: faults under a workload, then healing, then everything that was promised must have happened. */
 final class Simulation {
+    /** These seeds leave the brokers alone and work the Skip Graph: no cached routes, and no lingering keys. */
+    static final int CHURN_EVERY = 8;
+
     private final long seed;
     private final World world;
     private final ByteArrayOutputStream log = new ByteArrayOutputStream();
@@ -59,21 +62,24 @@ final class Simulation {
 
     private Summary play() {
         Scheduler scheduler = world.scheduler;
-        world.maxDelayMillis = scheduler.pick(List.of(1.0, 10.0, 40.0));
-        RoutingOptions routing = new RoutingOptions(
+        boolean churn = seed % CHURN_EVERY == 0;
+        world.maxDelayMillis = churn ? 1 : scheduler.pick(List.of(1.0, 10.0, 40.0));
+        world.options = world.options.withRouting(new RoutingOptions(
                 scheduler.pick(List.of(1, 2, 2, 16)),
-                scheduler.pick(List.of(0L, 8_000L, 1L << 20)),
+                churn ? 0 : scheduler.pick(List.of(0L, 8_000L, 1L << 20)),
                 16 << 20,
-                scheduler.pick(List.of(0L, 0L, 2_000L)));
-        world.options = world.options.withRouting(routing);
+                churn ? 0 : scheduler.pick(List.of(0L, 0L, 2_000L))));
         world.grow(scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11));
 
         Checker checker = new Checker(world);
-        Workload workload = new Workload(world, checker);
+        Workload workload = new Workload(world, checker, churn ? 12 : scheduler.pick(List.of(3, 12, 100)));
         Faults faults = new Faults(world);
-        Runnable inject = scheduler.chance(0.3) ? faults::injectGentle : faults::injectAny;
-        for (int left = 3; left > 0; left--) {
-            scheduler.runFor(scheduler.random.nextInt(3_000));
+        Runnable inject = churn ? faults::flicker : scheduler.chance(0.3) ? faults::injectGentle : faults::injectAny;
+        if (churn) {
+            workload.churn();
+        }
+        for (int left = churn ? 10 : 3; left > 0; left--) {
+            scheduler.runFor(scheduler.random.nextInt(churn ? 700 : 3_000));
             inject.run();
         }
         faults.awaitHealing();

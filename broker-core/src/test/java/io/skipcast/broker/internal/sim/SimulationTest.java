@@ -56,8 +56,9 @@ class SimulationTest {
     @ParameterizedTest
     @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
     void theCheckerCatchesAMissingSafeguard(Sabotage sabotage) {
+        int step = sabotage == Sabotage.NO_PARKING ? Simulation.CHURN_EVERY : 1;
         Optional<String> caught = LongStream.range(0, 300)
-                .mapToObj(seed -> violation(seed, sabotage))
+                .mapToObj(seed -> violation(step * seed, sabotage))
                 .flatMap(Optional::stream)
                 .findFirst();
 
@@ -65,12 +66,13 @@ class SimulationTest {
         System.out.println(sabotage + " is caught. " + caught.get());
     }
 
-    /** Only a broken guarantee counts, not an exception that the sabotage itself provokes. */
+    /** Only a broken guarantee counts, not an exception, and only if the seed passes without the sabotage. */
     private static Optional<String> violation(long seed, Sabotage sabotage) {
         try {
             new Simulation(seed, sabotage).run();
             return Optional.empty();
         } catch (AssertionError e) {
+            new Simulation(seed, Sabotage.NONE).run();
             return e.getCause() instanceof AssertionError
                     ? e.getMessage().lines().findFirst()
                     : Optional.empty();

@@ -33,11 +33,11 @@ final class Workload {
     private int retainedAcknowledged = 1;
     private boolean running = true;
 
-    Workload(World world, Checker checker) {
+    Workload(World world, Checker checker, int topics) {
         this.world = world;
         this.scheduler = world.scheduler;
         this.checker = checker;
-        topics = scheduler.pick(List.of(3, 12, 100));
+        this.topics = topics;
         device("mourner", true).subscribe(Checker.WILL_TOPIC, 1);
         device("worker0", true).subscribe("$share/g/" + Checker.SHARED_TOPIC, 1);
         device("worker1", true).subscribe("$share/g/" + Checker.SHARED_TOPIC, 1);
@@ -57,6 +57,23 @@ final class Workload {
         }
         burst();
         reconnect();
+    }
+
+    /** Adds a steady stream of subscriptions that come and go between publishes, so that the Skip Graph never rests. */
+    void churn() {
+        Device device = scheduler.pick(roamers);
+        if (device.online() && device.inFlight() < MAX_IN_FLIGHT) {
+            switch (scheduler.random.nextInt(6)) {
+                case 0 -> subscribe(device);
+                case 1 -> unsubscribe(device);
+                default -> publish(device, topic());
+            }
+        }
+        scheduler.after(3, () -> {
+            if (running) {
+                churn();
+            }
+        });
     }
 
     /** Stops new requests. Devices still reconnect, and finish what they began. */

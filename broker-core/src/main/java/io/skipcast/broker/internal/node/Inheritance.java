@@ -5,12 +5,14 @@ import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Past;
 import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.Rendezvous;
+import io.skipcast.broker.internal.cluster.Seat;
 import io.skipcast.broker.internal.cluster.View;
 import io.skipcast.broker.internal.retained.RetainedStore;
 import io.skipcast.broker.internal.session.Sessions;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.wire.Records;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -28,6 +30,9 @@ final class Inheritance {
     private final Sessions sessions;
     private final RetainedStore retained;
     private final boolean clustered;
+    /** Reported only if the view activates. In one that was abandoned, the journal may be gone because it was adopted. */
+    private final List<Seat> incomplete = new ArrayList<>();
+
     private @Nullable SortedMap<Long, byte[]> onDisk;
 
     Inheritance(Parts parts, Replicas replicas, Sessions sessions, RetainedStore retained, boolean clustered) {
@@ -50,6 +55,7 @@ final class Inheritance {
     void installed(View view) {
         SortedMap<Long, byte[]> entries = onDisk;
         onDisk = null;
+        incomplete.clear();
         if (entries != null && view.heirs().contains(parts.peers().self())) {
             take(parts.peers().self(), "the data directory", entries, name -> true);
         } else if (entries != null && entries.size() > 1) {
@@ -65,7 +71,9 @@ final class Inheritance {
             Runnable read = reads.add();
             replicas.read(orphan.seat().id(), contents -> {
                 if (peers.viewNumber() == view.number()) {
-                    reportLoss(orphan, contents);
+                    if (orphan.served() && !contents.whole()) {
+                        incomplete.add(orphan.seat());
+                    }
                     int taken = take(
                             orphan.seat().id(),
                             orphan.seat().name(),
@@ -80,6 +88,7 @@ final class Inheritance {
     }
 
     void activated(View view) {
+        incomplete.forEach(this::reportLoss);
         if (clustered) {
             view.departed().forEach(seat -> replicas.discard(seat.id()));
         }
@@ -94,13 +103,11 @@ final class Inheritance {
         return sessionCount;
     }
 
-    private void reportLoss(View.Orphan orphan, Replicas.Contents contents) {
-        if (orphan.served() && !contents.whole()) {
-            parts.stats().add(Count.STATE_LOSSES, 1);
-            LOG.error(
-                    "State is lost: neither the replica nor a data directory has all that {} had stored. "
-                            + "Some of its sessions, queued messages and retained messages may be missing.",
-                    orphan.seat().name());
-        }
+    private void reportLoss(Seat seat) {
+        parts.stats().add(Count.STATE_LOSSES, 1);
+        LOG.error(
+                "State is lost: neither the replica nor a data directory has all that {} had stored. "
+                        + "Some of its sessions, queued messages and retained messages may be missing.",
+                seat.name());
     }
 }

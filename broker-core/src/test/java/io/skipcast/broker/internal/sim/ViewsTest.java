@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.stats.Count;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Who is in the cluster, who leads, and who serves. The times are virtual. */
@@ -153,6 +154,35 @@ class ViewsTest {
         assertThat(client.connect(world.broker(0)).sessionPresent)
                 .as("the latecomer brings its sessions")
                 .isTrue();
+    }
+
+    @Test
+    void aDrainDismissesItsClientsAtTheSetPace() {
+        world.grow(2);
+        List<Device> clients = IntStream.range(0, 1_000)
+                .mapToObj(i -> new Device(world, "c" + i, false))
+                .toList();
+        clients.forEach(client -> client.dial(world.broker(1)));
+        world.await("every CONNACK", () -> clients.stream().allMatch(Device::online));
+
+        world.broker(1).drain();
+        world.scheduler.runFor(250);
+
+        assertThat(clients).filteredOn(Device::online).as("at 2,000 a second").hasSizeBetween(500, 650);
+        world.await("the drain", () -> world.lives().size() == 1);
+        assertThat(clients).extracting(Device::dismissal).containsOnly(Dismissal.SHUTTING_DOWN);
+    }
+
+    @Test
+    void theLogExplainsEachViewElectionAndAdoption() {
+        Simulation simulation = new Simulation(565, Sabotage.NONE);
+
+        simulation.run();
+
+        assertThat(simulation.transcript())
+                .containsPattern("View \\d+: b\\d, .*; b\\d was evicted: \\w+")
+                .containsPattern("b\\d leads view \\d+, elected on a graph of \\d+ brokers")
+                .containsPattern("Adopted \\d+ sessions and \\d+ retained messages from b\\d");
     }
 
     private Device publisherWithSubscriberOn(int broker) {

@@ -154,9 +154,8 @@ public final class Cluster {
             majorityAtAwakeMillis = awakeMillis();
         }
         long withoutMajorityMillis = awakeMillis() - majorityAtAwakeMillis;
-        String reason = withoutMajorityMillis > 2 * options.evictionMillis()
-                ? "it lost the majority of its view"
-                : evictionReason();
+        String reason =
+                withoutMajorityMillis > patienceMillis() ? "it lost the majority of its view" : evictionReason();
         Member namesake = namesake();
         if (reason != null) {
             listener.evicted(reason);
@@ -169,6 +168,18 @@ public final class Cluster {
             election.tick();
             complain();
         }
+    }
+
+    /**
+     * How long this broker stays without a majority. Hazelcast's master, its oldest member, goes as soon as the others
+     * would evict it: if it has only gone deaf, it would soon tell them to drop one another, and their replicas with that.
+     */
+    private long patienceMillis() {
+        boolean master =
+                !membership.listed().isEmpty() && membership.listed().get(0).id() == peers.self();
+        return master && !options.continueOnSplit()
+                ? options.evictionMillis() - options.leaseMillis()
+                : 2 * options.evictionMillis();
     }
 
     private void install(View next) {

@@ -76,7 +76,8 @@ final class MemberConfig {
     }
 
     private static void actQuickly(Config config, long evictionMillis) {
-        long evictionSeconds = Math.max(2, (evictionMillis + 999) / 1_000);
+        // Later than the brokers' own timeout, so that a master that has gone deaf ends before it suspects anyone.
+        long evictionSeconds = (evictionMillis + 999) / 1_000 + 2;
         config.setProperty("hazelcast.wait.seconds.before.join", "0");
         config.setProperty("hazelcast.max.join.seconds", "30");
         config.setProperty("hazelcast.heartbeat.interval.seconds", "1");

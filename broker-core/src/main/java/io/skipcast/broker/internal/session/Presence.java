@@ -49,7 +49,7 @@ final class Presence {
             return;
         }
         parts.serving().afterSync(stored -> {
-            // A client that comes back to empty its queue is the way out of a full disk.
+            // A client that comes back to empty its queue must not be turned away, and its session ended.
             if (stored || resumed) {
                 accept(attachment, session, resumed);
             } else {

@@ -57,7 +57,7 @@ final class QueueStore {
     private Set<StoredQueue> dirty = new LinkedHashSet<>();
     private Set<StoredQueue> urgent = new LinkedHashSet<>();
     private final Set<StoredQueue> expiring = new LinkedHashSet<>();
-    private List<Runnable> afterCheckpoint = new ArrayList<>();
+    private List<Runnable> afterStored = new ArrayList<>();
     private long sweptAtMillis;
 
     QueueStore(Parts parts, QueueBudget budget) {
@@ -101,9 +101,13 @@ final class QueueStore {
         dirty.add(queue);
     }
 
-    void afterCheckpoint(StoredQueue queue, Runnable action) {
+    void checkpointSoon(StoredQueue queue) {
         urgent.add(queue);
-        afterCheckpoint.add(action);
+    }
+
+    /** Runs an action, in the order of the calls, once all that this turn writes is stored. */
+    void afterStored(Runnable action) {
+        afterStored.add(action);
     }
 
     void holdsExpiring(StoredQueue queue) {
@@ -116,15 +120,15 @@ final class QueueStore {
         expiring.remove(queue);
     }
 
-    /** False if no packet was waiting for a checkpoint. */
+    /** False if no packet was waiting for the journal. */
     boolean flush() {
-        if (afterCheckpoint.isEmpty()) {
+        if (afterStored.isEmpty()) {
             return false;
         }
         urgent.forEach(StoredQueue::checkpoint);
         urgent = new LinkedHashSet<>();
-        List<Runnable> actions = afterCheckpoint;
-        afterCheckpoint = new ArrayList<>();
+        List<Runnable> actions = afterStored;
+        afterStored = new ArrayList<>();
         serving.whenStored(() -> actions.forEach(Runnable::run));
         return true;
     }

@@ -49,7 +49,6 @@ final class StoredQueue {
     private final Map<Integer, Item> inFlight = new LinkedHashMap<>();
     private final Deque<Item> toResend = new ArrayDeque<>(0);
     private @Nullable Client client;
-    private @Nullable List<Runnable> behindLastCheckpoint;
 
     /** Set while no new message may be sent. */
     private @Nullable Runnable whenAcknowledged;
@@ -146,7 +145,6 @@ final class StoredQueue {
 
     void disconnect() {
         client = null;
-        behindLastCheckpoint = null;
         whenAcknowledged = null;
         toResend.clear();
         inFlight.values().forEach(item -> item.sentOnThisConnection = false);
@@ -275,25 +273,17 @@ final class StoredQueue {
         transmit(item, duplicate);
     }
 
-    /** A QoS 2 packet waits until its state is stored, and the QoS 1 messages that follow it wait with it. */
+    /**
+     * A client never gets what the journal lacks, or after a crash it could be sent an older message next. A QoS 2
+     * packet also waits for the checkpoint that holds its state.
+     */
     private void transmit(Item item, boolean duplicate) {
         Client to = Objects.requireNonNull(client);
         Stage stage = item.stage;
         if (item.grant.qos(item.message) == 2) {
-            List<Runnable> behind = new ArrayList<>(0);
-            behindLastCheckpoint = behind;
-            store.afterCheckpoint(this, () -> {
-                if (behindLastCheckpoint == behind) {
-                    behindLastCheckpoint = null;
-                }
-                transmitIfCurrent(to, item, stage, duplicate);
-                behind.forEach(Runnable::run);
-            });
-        } else if (behindLastCheckpoint != null) {
-            behindLastCheckpoint.add(() -> transmitIfCurrent(to, item, stage, duplicate));
-        } else {
-            to.deliverStored(item.message, item.grant, item.packetId(), duplicate);
+            store.checkpointSoon(this);
         }
+        store.afterStored(() -> transmitIfCurrent(to, item, stage, duplicate));
     }
 
     private void transmitIfCurrent(Client to, Item item, Stage stage, boolean duplicate) {

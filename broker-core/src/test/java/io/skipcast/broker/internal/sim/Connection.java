@@ -128,8 +128,12 @@ public final class Connection implements MovableClient {
 
     @Override
     public void deliver(Envelope message, Grant grant) {
-        // The connection does the rest for a session that is not stored, so the core's part ends here.
-        device.take(this, message, grant, false);
+        if (device.persistent) {
+            toClient(() -> device.take(this, message, grant, false));
+        } else {
+            // The connection does the rest for a session that is not stored, so the core's part ends here.
+            device.take(this, message, grant, false);
+        }
     }
 
     @Override

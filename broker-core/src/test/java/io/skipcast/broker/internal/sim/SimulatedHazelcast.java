@@ -15,10 +15,10 @@ import java.util.function.Consumer;
 
 /**
  * Hazelcast as a broker meets it. Each member notices joins and deaths at a moment of its own, and a silence only after
- * five seconds. The replica is out of reach from the small side of a partition, and is gone once every member is.
+ * seven seconds. The replica is out of reach from the small side of a partition, and is gone once every member is.
  */
 final class SimulatedHazelcast {
-    private static final long SILENCE_MILLIS = 5_000;
+    private static final long SILENCE_MILLIS = 7_000;
 
     private final World world;
     private final Map<Long, NavigableMap<Long, byte[]>> journals = new HashMap<>();

@@ -75,8 +75,17 @@ class ViewsTest {
         world.partition(List.of(world.machines.get(1)), 30_000);
         world.scheduler.runFor(9_000);
 
-        assertThat(world.broker(0).ready()).isTrue();
-        assertThat(world.broker(1).ready()).isFalse();
+        assertThat(world.lives()).filteredOn(Life::ready).containsExactly(world.broker(0));
+    }
+
+    @Test
+    void aMasterThatHasGoneDeafEndsBeforeHazelcastWouldSuspectTheOthers() {
+        world.grow(1).grow(2);
+        Life master = world.broker(0);
+
+        world.machines.forEach(other -> world.links.cut(other, master.machine, 30_000));
+
+        assertThat(world.scheduler.runUntil(() -> !master.alive, 5_500)).isTrue();
     }
 
     @Test

@@ -6,6 +6,9 @@ import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.stats.Count;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -184,14 +187,23 @@ class ViewsTest {
 
     @Test
     void theLogExplainsEachViewElectionAndAdoption() {
-        Simulation simulation = new Simulation(565, Sabotage.NONE);
+        world.grow(1).grow(1).grow(1);
+        new Device(world, "c", true).connect(world.broker(0));
+        PrintStream console = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
 
-        simulation.run();
+        System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+        try {
+            world.broker(0).kill();
+            world.converge();
+        } finally {
+            System.setErr(console);
+        }
 
-        assertThat(simulation.transcript())
-                .containsPattern("View \\d+: b\\d, .*; b\\d was evicted: \\w+")
-                .containsPattern("b\\d leads view \\d+, elected on a graph of \\d+ brokers")
-                .containsPattern("Adopted \\d+ sessions and \\d+ retained messages from b\\d");
+        assertThat(log.toString(StandardCharsets.UTF_8))
+                .contains("View 4: b1, b2; b0 was evicted: Hazelcast no longer lists it")
+                .contains("b1 leads view 4, elected on a graph of 2 brokers")
+                .contains("Adopted 1 sessions and 0 retained messages from b0");
     }
 
     private Device publisherWithSubscriberOn(int broker) {

@@ -108,8 +108,12 @@ final class Faults {
         Life life = machine.life();
         world.log("FAULT: replace " + machine);
         life.drain();
-        world.await(machine + " to drain", () -> !life.alive).converge();
-        machine.disk.clear();
+        world.await(machine + " to drain", () -> !life.alive);
+        // A broker that found itself the last member has handed nothing over, and its disk is needed.
+        if (life.leftCleanly) {
+            world.converge();
+            machine.disk.clear();
+        }
         world.start(machine);
         world.converge();
     }

@@ -10,6 +10,8 @@
   <!-- It warns at every start that it is off, which is on purpose. -->
   <logger name="com.hazelcast.spi.impl.operationexecutor.slowoperationdetector" level="error"/>
   <logger name="com.hivemq" level="warn"/>
+  <!-- It warns of each client id that the broker assigns, as pub and sub ask it to. -->
+  <logger name="com.hivemq.client.internal.mqtt.handler.connect.MqttConnectHandler" level="error"/>
   <logger name="io.netty" level="warn"/>
   <!-- A standalone node tells of its start and stop itself, with the admin port. -->
   <logger name="io.skipcast.broker.internal.runtime.RunningBroker" level="warn"/>

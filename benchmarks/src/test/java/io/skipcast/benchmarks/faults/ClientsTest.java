@@ -24,9 +24,11 @@ class ClientsTest {
         Optional<String> program = Child.find("mosquitto");
         assumeTrue(program.isPresent() || "true".equals(System.getenv("CI")), "mosquitto is not installed");
         int port = Ports.free();
+        // Mosquitto promises order only with one message in flight.
         Path config = Files.writeString(
                 folder.resolve("mosquitto.conf"),
-                "listener " + port + " 127.0.0.1\nallow_anonymous true\nmax_queued_messages 100000\n");
+                "listener " + port + " 127.0.0.1\nallow_anonymous true\nmax_queued_messages 100000\n"
+                        + "max_inflight_messages 1\n");
         Network network = new Network();
         try (Child broker = Child.start(
                         List.of(program.orElseThrow(), "-c", config.toString()), folder.resolve("mosquitto.log"));

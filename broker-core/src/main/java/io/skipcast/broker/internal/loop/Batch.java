@@ -8,7 +8,7 @@ import org.slf4j.LoggerFactory;
  * Calls that one thread records and another makes, in order. Recording allocates nothing, as long as the call is a
  * lambda that captures nothing.
  */
-public final class Batch implements Runnable {
+public final class Batch {
     private static final Logger LOG = LoggerFactory.getLogger(Batch.class);
     private static final int SLOTS = 4;
     private static final int MIN_CALLS = 8;
@@ -16,18 +16,19 @@ public final class Batch implements Runnable {
     private Object[] references;
     private int[] numbers;
     private int size;
+    private int made;
 
     @FunctionalInterface
     public interface Call<T, A, B> {
         void make(T target, A first, B second, int number);
     }
 
-    public Batch(int expectedCalls) {
+    Batch(int expectedCalls) {
         numbers = new int[Math.max(MIN_CALLS, expectedCalls)];
         references = new Object[SLOTS * numbers.length];
     }
 
-    public <T, A, B> void add(Call<T, A, B> call, T target, A first, B second, int number) {
+    <T, A, B> void add(Call<T, A, B> call, T target, A first, B second, int number) {
         if (size == numbers.length) {
             numbers = Arrays.copyOf(numbers, 2 * size);
             references = Arrays.copyOf(references, 2 * SLOTS * size);
@@ -40,15 +41,15 @@ public final class Batch implements Runnable {
         numbers[size++] = number;
     }
 
-    public int size() {
+    int size() {
         return size;
     }
 
-    /** Makes the calls. One that throws does not stop the rest. */
-    @Override
+    /** Makes up to {@code limit} more of the calls. One that throws does not stop the rest. True once all are made. */
     @SuppressWarnings("unchecked") // add() checked each call against its arguments.
-    public void run() {
-        for (int i = 0; i < size; i++) {
+    boolean make(int limit) {
+        int end = made + Math.min(limit, size - made);
+        for (int i = made; i < end; i++) {
             int at = SLOTS * i;
             try {
                 ((Call<Object, Object, Object>) references[at])
@@ -57,5 +58,7 @@ public final class Batch implements Runnable {
                 LOG.error("A call between event loops failed", e);
             }
         }
+        made = end;
+        return made == size;
     }
 }

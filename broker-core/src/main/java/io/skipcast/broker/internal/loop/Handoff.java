@@ -11,6 +11,8 @@ public final class Handoff {
     /** What a call weighs apart from any message that it carries. */
     private static final int CALL_BYTES = 32;
 
+    private static final int CALLS_PER_LOOK_AT_THE_CLOCK = 16;
+
     private final Loop from;
     private final Loop to;
     private final Runnable onFirstCall;
@@ -63,6 +65,15 @@ public final class Handoff {
 
     /** Hands the batch over, or makes its calls at once if both ends are one loop. */
     public void send() {
+        send(Integer.MAX_VALUE);
+    }
+
+    /** As {@link #send}, but the calls may be spread over several turns. Call it from a task, at most once. */
+    public void sendInSlices() {
+        send(CALLS_PER_LOOK_AT_THE_CLOCK);
+    }
+
+    private void send(int slice) {
         if (batch.size() == 0) {
             return;
         }
@@ -72,14 +83,19 @@ public final class Handoff {
         batchBytes = 0;
         bytesInTransit.addAndGet(bytes);
         if (from == to) {
-            make(calls, bytes);
+            make(calls, bytes, slice);
         } else {
-            to.execute(() -> make(calls, bytes));
+            to.execute(() -> make(calls, bytes, slice));
         }
     }
 
-    private void make(Batch calls, long bytes) {
-        calls.run();
+    private void make(Batch calls, long bytes, int slice) {
+        while (!calls.make(slice)) {
+            if (to.turnIsOver()) {
+                to.continueWith(() -> make(calls, bytes, slice));
+                return;
+            }
+        }
         bytesInTransit.addAndGet(-bytes);
         if (watched) {
             watched = false;

@@ -15,18 +15,19 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A Vert.x event loop that works in turns. A turn follows the reading of all ready sockets: it runs the waiting tasks,
- * and then each hook once. So work is batched by how busy the loop is, with no timer.
+ * and then each hook once. So work is batched by how busy the loop is, with no timer. A turn that runs long leaves its
+ * remaining tasks to the next, or a burst of work would silence the heartbeats and cost the broker its lease.
  */
 public final class Loop implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
 
-    /** Tasks that keep coming must not keep the loop from its sockets. */
-    private static final int MAX_TASKS_PER_TURN = 4096;
+    private static final long TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Context context;
     private final EventLoop thread;
@@ -35,6 +36,8 @@ public final class Loop implements Executor {
     private final List<Runnable> outputHooks = new CopyOnWriteArrayList<>();
     private final AtomicBoolean turnDue = new AtomicBoolean();
     private final Handler<Void> turn = ignored -> turn();
+    private @Nullable Runnable unfinished;
+    private long turnStartNanos;
 
     public Loop(Context context) {
         this.context = context;
@@ -113,18 +116,30 @@ public final class Loop implements Executor {
         outputHooks.add(hook);
     }
 
+    /** For a task of this loop: whether it should stop, and leave the rest of its work to {@link #continueWith}. */
+    boolean turnIsOver() {
+        return System.nanoTime() - turnStartNanos > TURN_NANOS;
+    }
+
+    /** Runs the rest of the current task before any other task, once the sockets have been served. */
+    void continueWith(Runnable rest) {
+        unfinished = rest;
+    }
+
     private void turn() {
-        for (int i = 0; i < MAX_TASKS_PER_TURN; i++) {
-            Runnable task = tasks.poll();
-            if (task == null) {
-                break;
-            }
+        turnStartNanos = System.nanoTime();
+        Runnable task = unfinished == null ? tasks.poll() : unfinished;
+        unfinished = null;
+        while (task != null) {
             runGuarded(task);
+            task = unfinished != null || turnIsOver() ? null : tasks.poll();
         }
         turnEndHooks.forEach(Loop::runGuarded);
         outputHooks.forEach(Loop::runGuarded);
         turnDue.set(false);
-        if (!tasks.isEmpty() && !thread.isShuttingDown() && turnDue.compareAndSet(false, true)) {
+        if ((unfinished != null || !tasks.isEmpty())
+                && !thread.isShuttingDown()
+                && turnDue.compareAndSet(false, true)) {
             // Netty polls the sockets before a scheduled task, but not before a plain one.
             thread.schedule(() -> context.runOnContext(turn), 0, TimeUnit.NANOSECONDS);
         }

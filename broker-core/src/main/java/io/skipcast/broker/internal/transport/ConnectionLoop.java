@@ -187,7 +187,7 @@ final class ConnectionLoop {
     }
 
     private void sendToCore() {
-        toCore.send();
+        toCore.sendInSlices();
     }
 
     private void endTurn() {

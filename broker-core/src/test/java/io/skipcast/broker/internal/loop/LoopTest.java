@@ -52,6 +52,24 @@ class LoopTest {
     }
 
     @Test
+    void aLongBatchLetsTimersInAndIsNotOvertaken() {
+        Handoff handoff = new Handoff(loop, loop, () -> {}, () -> {});
+        AtomicBoolean fired = new AtomicBoolean();
+
+        loop.execute(() -> {
+            vertx.setTimer(1, id -> fired.set(true));
+            for (int i = 0; i < 100; i++) {
+                handoff.add(this::useUpTheTurn);
+            }
+            handoff.add(() -> events.add(fired.get()));
+            loop.execute(() -> events.add("next task"));
+            handoff.sendInSlices();
+        });
+
+        await().untilAsserted(() -> assertThat(events).containsExactly(true, "next task"));
+    }
+
+    @Test
     void aHandoffKeepsOrderPastAFailureAndSaysWhenItHasDrained() {
         Loop other = loop.siblings(5).get(0);
         Handoff handoff = new Handoff(loop, other, loop::wake, () -> events.add("drained"));
@@ -67,5 +85,11 @@ class LoopTest {
 
         await().untilAsserted(() -> assertThat(events).containsExactly(true, true, 7, "drained"));
         assertThat(loop.submit(() -> handoff.holdsMoreThan(0)).await()).isFalse();
+    }
+
+    private void useUpTheTurn() {
+        while (!loop.turnIsOver()) {
+            Thread.onSpinWait();
+        }
     }
 }

@@ -83,6 +83,23 @@ final class NodeIndex {
         refreshPath(root, node);
     }
 
+    /**
+     * Takes a leaving node out of the upper levels at which our own previous key links to it. That is most of them, and
+     * it spares each a request and its searches. Level 0 is always left.
+     */
+    void unlinkFromOwnPredecessor(Node node) {
+        Node previous = before(node.position, node.height() - 1);
+        remoteLinkCount -= node.remoteLinkCount();
+        for (int level = node.height() - 1;
+                level > 0 && previous.link(level).equals(node.position) && !previous.isFrozenAt(level);
+                level--) {
+            setLink(previous, level, node.link(level));
+            node.dropLevel();
+        }
+        remoteLinkCount += node.remoteLinkCount();
+        refreshPath(root, node);
+    }
+
     /** A link to one of our own keys that came over the wire need not keep a second copy of it. */
     private Position withoutCopy(Position link) {
         Node own = link.owner() == head.position.owner() ? last(root, link, true, 0) : null;

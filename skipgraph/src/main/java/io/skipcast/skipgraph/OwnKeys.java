@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 
 /**
@@ -31,6 +32,9 @@ final class OwnKeys {
     private final List<Node> insertBacklog = new ArrayList<>();
     private final List<Node> removalBacklog = new ArrayList<>();
     private final Map<Node, List<Runnable>> awaitingVisibility = new HashMap<>();
+    /** The keys that are being linked or unlinked. */
+    private final Map<Position, Node> running = new HashMap<>();
+
     private int insertWindow = MIN_INSERT_WINDOW;
     private int runningInserts;
     private int runningRemovals;
@@ -87,8 +91,8 @@ final class OwnKeys {
     }
 
     void linked(Linked answer) {
-        Node node = index.get(answer.key());
-        requireExpected(node.state == State.INSERTING && node.height() == answer.level(), answer);
+        Node node =
+                waitingFor(answer, answer.key(), key -> key.state == State.INSERTING && key.height() == answer.level());
         index.addLevels(node, answer.links());
         mailbox.release(node);
         List<Runnable> callbacks = awaitingVisibility.remove(node);
@@ -100,6 +104,7 @@ final class OwnKeys {
             return;
         }
         node.state = State.LINKED;
+        running.remove(node.position);
         if (node.hidden) {
             queueRemoval(node);
         }
@@ -111,23 +116,25 @@ final class OwnKeys {
     }
 
     void unlinked(Unlinked answer) {
-        Node node = index.get(answer.key());
-        requireExpected(node.isFrozenAt(answer.level()), answer);
+        Node node = waitingFor(answer, answer.key(), key -> key.isFrozenAt(answer.level()));
         index.dropLevel(node);
-        mailbox.release(node);
         if (node.height() > 0) {
             requestUnlink(node);
             return;
         }
+        mailbox.release(node);
         index.remove(node);
+        running.remove(node.position);
         runningRemovals--;
         startRemovals();
     }
 
     private void startInserts() {
         while (runningInserts < insertWindow && !insertBacklog.isEmpty()) {
+            Node node = takeAtRandom(insertBacklog);
+            running.put(node.position, node);
             runningInserts++;
-            requestLink(takeAtRandom(insertBacklog));
+            requestLink(node);
         }
     }
 
@@ -142,6 +149,7 @@ final class OwnKeys {
             Node node = takeAtRandom(removalBacklog);
             if (node.hidden) {
                 node.state = State.LEAVING;
+                running.put(node.position, node);
                 runningRemovals++;
                 requestUnlink(node);
             } else {
@@ -155,6 +163,8 @@ final class OwnKeys {
     }
 
     private void requestUnlink(Node node) {
+        index.unlinkFromOwnPredecessor(node);
+        mailbox.release(node);
         int level = node.height() - 1;
         mailbox.send(self, new Unlink(node.position, level, node.link(level)));
     }
@@ -165,9 +175,11 @@ final class OwnKeys {
         return nodes.remove(last);
     }
 
-    private static void requireExpected(boolean expected, SkipGraphMessage answer) {
-        if (!expected) {
+    private Node waitingFor(SkipGraphMessage answer, Position key, Predicate<Node> fitsAnswer) {
+        Node node = running.get(key);
+        if (node == null || !fitsAnswer.test(node)) {
             throw new IllegalStateException("No request is waiting for " + answer);
         }
+        return node;
     }
 }

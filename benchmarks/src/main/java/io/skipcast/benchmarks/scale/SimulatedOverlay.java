@@ -38,7 +38,7 @@ final class SimulatedOverlay {
         SkipGraph graph = graph(broker);
         graph.insert(
                 RouteKeys.subscriber(Interest.in(Filter.parse(topic))),
-                () -> graph.multicast(RouteKeys.publishersAffectedBy(topic), new byte[0], () -> {}));
+                () -> graph.multicast(RouteKeys.publishersAffectedBy(List.of(topic)), new byte[0], () -> {}));
         return settle();
     }
 

@@ -131,12 +131,12 @@ public final class Advertiser {
             List<Advert> batch = Stream.generate(toNotice::removeFirst)
                     .limit(Math.min(toNotice.size(), NOTICES_PER_MULTICAST))
                     .toList();
-            Set<KeyRange> ranges = new LinkedHashSet<>();
-            batch.forEach(advert -> ranges.addAll(
-                    RouteKeys.publishersAffectedBy(advert.interest.filter().pattern())));
+            List<KeyRange> ranges = RouteKeys.publishersAffectedBy(batch.stream()
+                    .map(advert -> advert.interest.filter().pattern())
+                    .toList());
             Notice notice = new Notice(
                     peers.viewNumber(), peers.self(), interests(batch, Phase.ADDING), interests(batch, Phase.REMOVING));
-            overlay.multicast(List.copyOf(ranges), Records.encode(notice), () -> batch.forEach(this::noticed));
+            overlay.multicast(ranges, Records.encode(notice), () -> batch.forEach(this::noticed));
         }
         return any;
     }

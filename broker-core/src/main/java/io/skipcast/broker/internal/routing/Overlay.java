@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.routing;
 
+import io.skipcast.broker.internal.cluster.Countdown;
 import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.View;
@@ -14,6 +15,7 @@ import io.skipcast.skipgraph.SkipGraphMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +26,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,12 @@ import org.jspecify.annotations.Nullable;
 final class Overlay {
     /** How many old keys are inserted at once, so that a new key never waits behind a whole rebuild. */
     private static final int REBUILD_WINDOW = 1_024;
+
+    /** Past this many bytes of keys, asking every member costs less than the graph's cutting at each key. */
+    private static final int NARROW_BYTES = 16 << 10;
+
+    /** More than the longest key. */
+    private static final int PAGE_BYTES = 96 << 10;
 
     @Tag(10)
     record GraphMessage(long generation, byte[] message) {}
@@ -54,7 +63,11 @@ final class Overlay {
     @Tag(12)
     record DirectQuery(List<Span> spans, int maxBytes) implements Peers.Request<Keys> {}
 
-    record Keys(List<byte[]> keys, boolean truncated) {}
+    record Keys(List<byte[]> keys, boolean truncated) {
+        List<Entry> entries(long owner) {
+            return keys.stream().map(key -> new Entry(Key.of(key), owner)).toList();
+        }
+    }
 
     @Tag(13)
     record DirectNotice(byte[] payload) implements Peers.Request<Peers.Done> {}
@@ -182,8 +195,27 @@ final class Overlay {
         }
         peers.askEach(peers.members(), new DirectQuery(Span.of(ranges), maxBytes), (Map<Long, Keys> answers) -> {
             List<Entry> entries = new ArrayList<>();
-            answers.forEach((owner, found) -> found.keys.forEach(key -> entries.add(new Entry(Key.of(key), owner))));
+            answers.forEach((owner, found) -> entries.addAll(found.entries(owner)));
             done.accept(new QueryResult(entries, answers.values().stream().anyMatch(Keys::truncated), 1));
+        });
+    }
+
+    /**
+     * Reads ranges that may hold very many keys, a page at a time, so that it never holds up the lookups behind it. The
+     * ranges must not overlap. {@code page} returns false to hear no more of that member's.
+     */
+    void readAll(List<KeyRange> ranges, Predicate<List<Entry>> page, Runnable done) {
+        query(ranges, NARROW_BYTES, result -> {
+            Countdown members = new Countdown(done);
+            if (result.truncated()) {
+                List<KeyRange> inOrder = ranges.stream()
+                        .sorted(Comparator.comparing(KeyRange::from))
+                        .toList();
+                peers.members().forEach(member -> readPages(member, inOrder, page, members.add()));
+            } else {
+                page.test(result.entries());
+            }
+            members.start();
         });
     }
 
@@ -193,6 +225,18 @@ final class Overlay {
         } else {
             peers.askEach(peers.members(), new DirectNotice(payload), answers -> done.run());
         }
+    }
+
+    private void readPages(long member, List<KeyRange> ranges, Predicate<List<Entry>> page, Runnable done) {
+        peers.ask(member, new DirectQuery(Span.of(ranges), PAGE_BYTES), (Keys found) -> {
+            List<Entry> entries = found.entries(member);
+            if (page.test(entries) && found.truncated) {
+                readPages(
+                        member, RouteKeys.after(entries.get(entries.size() - 1).key(), ranges), page, done);
+            } else {
+                done.run();
+            }
+        });
     }
 
     private boolean indexed() {

@@ -2,12 +2,12 @@ package io.skipcast.broker.internal.routing;
 
 import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.message.FilterTree;
+import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.wire.Records;
+import io.skipcast.skipgraph.Entry;
 import io.skipcast.skipgraph.Key;
-import io.skipcast.skipgraph.KeyRange;
-import io.skipcast.skipgraph.QueryResult;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,8 +29,6 @@ final class RouteCache {
     private static final long SWEEP_MILLIS = 30_000;
     private static final int TOPICS_PER_LOOKUP = 512;
     private static final int MAX_LOADING = 256;
-    /** A key takes at least this many times its length once it is cached. */
-    private static final int BYTES_PER_KEY_BYTE = 4;
 
     private final Overlay overlay;
     private final Peers peers;
@@ -59,10 +57,9 @@ final class RouteCache {
         Watch watch = topicWatches.get(topic);
         Route route = watch == null ? null : watch.route(topic);
         if (route == null && !prefixWatches.isEmpty()) {
-            matches.clear();
-            prefixWatches.match(visible(topic), matches);
-            for (int i = 0; route == null && i < matches.size(); i++) {
-                route = topic.startsWith(matches.get(i).name) ? matches.get(i).route(topic) : null;
+            List<Watch> covering = prefixWatchesOf(topic);
+            for (int i = 0; route == null && i < covering.size(); i++) {
+                route = covering.get(i).route(topic);
             }
         }
         return route;
@@ -86,7 +83,7 @@ final class RouteCache {
         stats.add(Count.ROUTE_LOOKUPS, batch.size());
         overlay.query(RouteKeys.subscribersOf(batch.keySet()), Integer.MAX_VALUE, result -> {
             RouteTable table = new RouteTable();
-            holders(result).forEach(table::add);
+            holders(result.entries()).forEach(table::add);
             batch.forEach((topic, waiters) -> {
                 Route route = table.route(topic);
                 waiters.forEach(waiter -> waiter.accept(route));
@@ -150,20 +147,22 @@ final class RouteCache {
         }
         bytes += watch.bytes();
         loading++;
-        int maxKeyBytes = (int) Math.min(Integer.MAX_VALUE, limitBytes / BYTES_PER_KEY_BYTE);
         overlay.add(
                 watch.key,
-                () -> overlay.query(watch.ranges(), maxKeyBytes, result -> {
+                () -> overlay.readAll(watch.ranges(), page -> load(watch, page), () -> {
                     loading--;
-                    if (watches.get(watch.key) != watch) {
-                        return;
-                    }
-                    if (result.truncated()) {
-                        dropOversized(watch);
-                    } else {
-                        update(watch, () -> watch.load(holders(result)));
-                    }
+                    update(watch, watch::loaded);
                 }));
+    }
+
+    /** False once the watch has been dropped. */
+    private boolean load(Watch watch, List<Entry> page) {
+        update(watch, () -> watch.load(holders(page)));
+        return holds(watch);
+    }
+
+    private boolean holds(Watch watch) {
+        return watches.get(watch.key) == watch;
     }
 
     private void apply(Interest interest, long broker, boolean added) {
@@ -171,27 +170,52 @@ final class RouteCache {
         if (holder == null || watches.isEmpty()) {
             return;
         }
-        for (KeyRange range : RouteKeys.publishersAffectedBy(interest.filter().pattern())) {
-            for (Watch watch : List.copyOf(RouteKeys.within(watches, range).values())) {
-                update(watch, () -> watch.change(holder, added));
-            }
+        for (Watch watch : affectedBy(interest.filter().pattern())) {
+            update(watch, () -> watch.change(holder, added));
         }
     }
 
+    private List<Watch> affectedBy(String pattern) {
+        if (Topics.hasWildcard(pattern)) {
+            return RouteKeys.publishersAffectedBy(List.of(pattern)).stream()
+                    .flatMap(range -> RouteKeys.within(watches, range).values().stream())
+                    .distinct()
+                    .toList();
+        }
+        List<Watch> affected = new ArrayList<>(prefixWatchesOf(pattern));
+        Watch own = topicWatches.get(pattern);
+        if (own != null) {
+            affected.add(own);
+        }
+        return affected;
+    }
+
+    /** The list holds until the next call. */
+    private List<Watch> prefixWatchesOf(String topic) {
+        matches.clear();
+        prefixWatches.match(visible(topic), matches);
+        for (int i = matches.size() - 1; i >= 0; i--) {
+            // The pattern a/# matches a as well, which is not under the prefix a/.
+            if (!topic.startsWith(matches.get(i).name)) {
+                matches.remove(i);
+            }
+        }
+        return matches;
+    }
+
     private void update(Watch watch, Runnable change) {
+        if (!holds(watch)) {
+            return;
+        }
         long before = watch.bytes();
         change.run();
         bytes += watch.bytes() - before;
         if (bytes > limitBytes && watch.bytes() > before) {
-            dropOversized(watch);
+            if (watch.prefix) {
+                oversizedPrefixes.add(watch.name);
+            }
+            drop(watch);
         }
-    }
-
-    private void dropOversized(Watch watch) {
-        if (watch.prefix) {
-            oversizedPrefixes.add(watch.name);
-        }
-        drop(watch);
     }
 
     private void drop(Watch watch) {
@@ -205,8 +229,8 @@ final class RouteCache {
         overlay.remove(watch.key);
     }
 
-    private List<Route.Holder> holders(QueryResult result) {
-        return result.entries().stream()
+    private List<Route.Holder> holders(List<Entry> entries) {
+        return entries.stream()
                 .map(entry -> holder(RouteKeys.interest(entry.key()), entry.owner()))
                 .filter(Objects::nonNull)
                 .toList();

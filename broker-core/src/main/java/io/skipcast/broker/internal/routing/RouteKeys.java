@@ -7,6 +7,7 @@ import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.KeyRange;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -74,26 +75,30 @@ public final class RouteKeys {
 
     /** The ranges that hold every subscriber key that may match a topic under the prefix. */
     static List<KeyRange> subscribersUnder(String prefix) {
-        List<KeyRange> ranges = new ArrayList<>(List.of(startingWith("E" + prefix), startingWith("W" + prefix)));
-        prefixes(prefix).forEach(stem -> ranges.add(startingWith("W" + stem + '\0')));
+        List<KeyRange> ranges = new ArrayList<>(List.of(startingWith("E" + prefix)));
+        prefixes(prefix).forEach(stem -> ranges.add(startingWith("W" + stem + (stem.equals(prefix) ? "" : "\0"))));
         return ranges;
     }
 
-    /** The ranges that hold every publisher key whose cache a change to this pattern may affect. */
-    public static List<KeyRange> publishersAffectedBy(String pattern) {
-        String stem = Topics.stem(pattern);
+    /** The ranges that hold every publisher key whose cache a change to one of the patterns may affect. */
+    public static List<KeyRange> publishersAffectedBy(Collection<String> patterns) {
         List<KeyRange> ranges = new ArrayList<>();
-        prefixes(stem).forEach(prefix -> ranges.add(KeyRange.exactly(prefixPublisher(prefix))));
-        if (stem.equals(pattern)) {
-            ranges.add(KeyRange.exactly(topicPublisher(pattern)));
-            return ranges;
+        Set<String> prefixes = new LinkedHashSet<>();
+        for (String pattern : patterns) {
+            String stem = Topics.stem(pattern);
+            prefixes.addAll(prefixes(stem));
+            if (stem.equals(pattern)) {
+                ranges.add(KeyRange.exactly(topicPublisher(pattern)));
+                continue;
+            }
+            ranges.add(startingWith("P" + stem));
+            ranges.add(startingWith("Q" + stem));
+            if (!stem.isEmpty()) {
+                // a/# matches a as well.
+                ranges.add(KeyRange.exactly(topicPublisher(stem.substring(0, stem.length() - 1))));
+            }
         }
-        ranges.add(startingWith("P" + stem));
-        ranges.add(startingWith("Q" + stem));
-        if (!stem.isEmpty()) {
-            // a/# matches a as well.
-            ranges.add(KeyRange.exactly(topicPublisher(stem.substring(0, stem.length() - 1))));
-        }
+        prefixes.forEach(prefix -> ranges.add(KeyRange.exactly(prefixPublisher(prefix))));
         return ranges;
     }
 
@@ -104,6 +109,15 @@ public final class RouteKeys {
             prefixes.add(text.substring(0, slash + 1));
         }
         return prefixes;
+    }
+
+    /** What is left of some ranges beyond a key. */
+    static List<KeyRange> after(Key key, List<KeyRange> ranges) {
+        Key next = Key.of(Arrays.copyOf(key.bytes(), key.length() + 1));
+        return ranges.stream()
+                .filter(range -> range.from().compareTo(next) >= 0 || range.contains(next))
+                .map(range -> range.contains(next) ? new KeyRange(next, range.to()) : range)
+                .toList();
     }
 
     /** The part of a sorted map that lies in a range. */

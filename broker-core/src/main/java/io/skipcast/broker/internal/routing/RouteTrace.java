@@ -40,7 +40,7 @@ public record RouteTrace(List<Match> keys, List<Hop> tree, int lookupHops, boole
     static List<KeyRange> ranges(String topic) {
         return Stream.concat(
                         RouteKeys.subscribersOf(List.of(topic)).stream(),
-                        RouteKeys.publishersAffectedBy(topic).stream())
+                        RouteKeys.publishersAffectedBy(List.of(topic)).stream())
                 .toList();
     }
 

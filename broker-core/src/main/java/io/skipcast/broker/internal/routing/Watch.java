@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The cached routes of one topic, or of every topic under a prefix. Its publisher key makes subscribers report each
- * change. Changes that come while the first answer is awaited are applied on top of it.
+ * change. Changes that come while it loads are applied on top of what was read.
  */
 final class Watch {
     private static final int OVERHEAD_BYTES = 1_024;
@@ -42,19 +42,22 @@ final class Watch {
     }
 
     void load(List<Route.Holder> holders) {
+        holders.forEach(this::add);
+    }
+
+    void loaded() {
         List<Change> changes = Objects.requireNonNull(changesWhileLoading);
         changesWhileLoading = null;
-        holders.forEach(holder -> change(holder, true));
         changes.forEach(change -> change(change.holder, change.added));
     }
 
     void change(Route.Holder holder, boolean added) {
         if (changesWhileLoading != null) {
             changesWhileLoading.add(new Change(holder, added));
-        } else if (!added) {
+        } else if (added) {
+            add(holder);
+        } else {
             table.remove(holder);
-        } else if (prefix || Topics.matches(holder.interest().filter().pattern(), name)) {
-            table.add(holder);
         }
         topicRoute = null;
     }
@@ -73,5 +76,11 @@ final class Watch {
             topicRoute = table.route(topic);
         }
         return topicRoute;
+    }
+
+    private void add(Route.Holder holder) {
+        if (prefix || Topics.matches(holder.interest().filter().pattern(), name)) {
+            table.add(holder);
+        }
     }
 }

@@ -39,7 +39,8 @@ public final class Cold extends Scenario {
     String measure(Lab lab) throws IOException {
         String cold = PAIRS + " -t " + topics;
         Deployment cluster = lab.skipcast(3);
-        warm(cluster, cluster.target(), List.of(PAIRS, cold));
+        warm(cluster, cluster.target(), List.of(PAIRS));
+        warm(cluster, cluster.target(), List.of(cold));
         Figures hotSpeed = new Figures();
         Figures coldSpeed = new Figures();
         Figures subscribing = new Figures();

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -104,9 +105,7 @@ final class Lab implements AutoCloseable {
     long liveHeapBytes(Child jvm) throws IOException {
         Path histogram = scratch.path().resolve("histogram-" + jvm.pid() + ".txt");
         Files.deleteIfExists(histogram);
-        Child.run(
-                List.of(Child.jdk("jcmd"), "-J-XX:TieredStopAtLevel=1", Long.toString(jvm.pid()), "GC.class_histogram"),
-                histogram);
+        Child.run(jcmd(jvm, "GC.class_histogram"), histogram);
         return field(histogram, "Total")
                 .map(total -> Long.parseLong(total.split(" +")[1]))
                 .orElseThrow(() -> new RunFailure("jcmd gave no total; see " + histogram));
@@ -118,6 +117,7 @@ final class Lab implements AutoCloseable {
         if (deployment.kind() == Kind.JVM) {
             for (Child jvm : deployment.processes()) {
                 bytes += liveHeapBytes(jvm);
+                releaseCompilerMemory(jvm);
             }
         }
         return bytes
@@ -133,6 +133,16 @@ final class Lab implements AutoCloseable {
     public void close() {
         started.forEach(Child::close);
         scratch.close();
+    }
+
+    /** A compilation borrows tens of megabytes, which the JVM frees within 5 s, and the C library only when asked. */
+    private void releaseCompilerMemory(Child jvm) {
+        Wait.hold(Duration.ofSeconds(6));
+        Child.run(jcmd(jvm, "System.trim_native_heap"), toolLog());
+    }
+
+    private static List<String> jcmd(Child jvm, String command) {
+        return List.of(Child.jdk("jcmd"), "-J-XX:TieredStopAtLevel=1", Long.toString(jvm.pid()), command);
     }
 
     private Deployment skipcast(int size, List<String> java, List<String> extraSettings) throws IOException {

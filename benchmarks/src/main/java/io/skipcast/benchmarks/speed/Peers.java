@@ -69,7 +69,9 @@ public final class Peers extends Scenario {
             Contest contest = left.get(0);
             progress("== " + contest.title());
             if (contest.metric() == Contest.Metric.MEMORY) {
-                weigh(lab, contest);
+                for (int round = 0; round < repeats; round++) {
+                    weigh(lab, contest);
+                }
             } else {
                 race(lab, contest, left);
             }
@@ -81,7 +83,7 @@ public final class Peers extends Scenario {
 
                 Thousands of deliveries per broker CPU-second, unless a unit is given, with 64-byte payloads: the median of %d runs
                 of %s s, with their range. NATS speaks its own protocol, with no acknowledgements. HiveMQ CE is always one broker.
-                Mosquitto keeps sessions in memory. Memory is measured once, on a new broker: the growth of the resident set, and for
+                Mosquitto keeps sessions in memory. Memory is measured on new brokers: the growth of the resident set, and for
                 a JVM, whose heap is resident from the start, that of the live heap too.
                 """.formatted(repeats, Chart.number(seconds));
     }
@@ -107,6 +109,10 @@ public final class Peers extends Scenario {
                 Deployment deployment = entrant.product.start(lab, entrant.size);
                 running.put(entrant, deployment);
                 warm(deployment, deployment.target(), racesOf(entrant, left));
+            }
+            Deployment deployment = Objects.requireNonNull(running.get(entrant));
+            if (contest.metric() == Contest.Metric.THROUGHPUT) {
+                warm(deployment, deployment.target(), List.of(contest.flags()));
             }
         }
         for (int round = 0; round < repeats; round++) {

@@ -3,6 +3,7 @@ package io.skipcast.benchmarks.speed;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.server.bench.Result;
 import io.skipcast.server.bench.Target;
+import io.skipcast.server.bench.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +29,8 @@ abstract class Scenario implements Callable<Integer> {
     static final String PAIRS = "-p 500 -s 500 -t 500 -w 16";
     static final String THROUGHPUT = "thousand deliveries per CPU-second";
 
+    private static final double WARM_COMPILER_SHARE = 0.1;
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
@@ -36,10 +39,13 @@ abstract class Scenario implements Callable<Integer> {
     int repeats = 3;
 
     @Option(names = "--seconds", description = "The measured time of a run, after a lead-in of half that.")
-    double seconds = 2;
+    double seconds = 3;
 
-    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Load on each JVM before it is measured.")
-    double warmUpSeconds = 12;
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            description = "After this long, a warm-up starts no more rounds.")
+    double warmUpSeconds = 60;
 
     @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each broker's JVM.")
     private String heap;
@@ -123,21 +129,26 @@ abstract class Scenario implements Callable<Integer> {
         return shown(deployment, flags, checked(deployment, flags, deployment.run(target, timed(flags))));
     }
 
-    /** Gives a JVM a share of each workload, so that it is compiled for them all. */
+    /** Runs the workloads in turn on a JVM until its compilers are all but done with them. */
     final void warm(Deployment deployment, Target target, List<String> workloads) throws IOException {
-        for (String flags : workloads) {
-            warmFor(
-                    deployment,
-                    target,
-                    flags,
-                    warmUpSeconds * deployment.processes().size() / workloads.size());
-        }
-    }
-
-    final void warmFor(Deployment deployment, Target target, String flags, double forSeconds) throws IOException {
-        if (deployment.kind() == Deployment.Kind.JVM && forSeconds > 0) {
-            progress("warming " + deployment.name() + " with " + flags);
-            checked(deployment, flags, deployment.run(target, flags + " -W 0 -D 30 -d " + forSeconds));
+        long startNanos = System.nanoTime();
+        double elapsed = 0;
+        double compilerShare = deployment.kind() == Deployment.Kind.JVM ? 1 : 0;
+        while (compilerShare > WARM_COMPILER_SHARE && elapsed < warmUpSeconds) {
+            double compilersBefore = Compilers.cpuSeconds(deployment.pids());
+            double allBefore = Usage.cpuSeconds(deployment.pids());
+            for (String flags : workloads) {
+                checked(deployment, flags, deployment.run(target, flags + " -W 0 -D 30 -d " + seconds));
+            }
+            compilerShare = (Compilers.cpuSeconds(deployment.pids()) - compilersBefore)
+                    / (Usage.cpuSeconds(deployment.pids()) - allBefore);
+            elapsed = (System.nanoTime() - startNanos) / 1e9;
+            progress(String.format(
+                    Locale.ROOT,
+                    "warming %s: %.0f s, compilers %.0f%%",
+                    deployment.name(),
+                    elapsed,
+                    100 * compilerShare));
         }
     }
 

@@ -96,9 +96,10 @@ public final class Sizes extends Scenario {
         return Integer.parseInt(ends[1]) - Integer.parseInt(ends[0]) - SPARE_FILES;
     }
 
-    /** A first batch only warms the code. Retained messages stay, so they get more room than by default. */
+    /** A first batch only warms the code. The limits are raised to let a million in. */
     private void grow(Lab lab, Part part, int most, IntFunction<String> flags) throws IOException {
-        try (Deployment broker = lab.skipcast(1, "limits.retained=1GiB", "routing.linger=1ms")) {
+        try (Deployment broker =
+                lab.skipcast(1, "limits.retained=1GiB", "limits.session-memory=2GiB", "routing.linger=1ms")) {
             int small = Math.max(10, most / 10);
             broker.run(flags.apply(small));
             add(lab, broker, part, small, flags.apply(small));
@@ -176,7 +177,7 @@ public final class Sizes extends Scenario {
 
     private void compare(Variant... variants) throws IOException {
         for (Variant variant : variants) {
-            warmFor(variant.broker, variant.target, variant.flags, warmUpSeconds / 2);
+            warm(variant.broker, variant.target, List.of(variant.flags));
         }
         List<Figures> perCpu =
                 Stream.generate(Figures::new).limit(variants.length).toList();

@@ -10,7 +10,6 @@ import io.skipcast.server.bench.Result;
 import io.skipcast.server.bench.Target;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,18 +81,12 @@ public final class Sizes extends Scenario {
                 + "with no third, the load shares one of them.\n";
     }
 
-    /** Each connection takes a file in both processes, and a port to connect from. */
-    private static int connectionLimit(int wanted) throws IOException {
+    /** Each connection takes a file in both processes. */
+    private static int connectionLimit(int wanted) {
         long files = ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
                 ? unix.getMaxFileDescriptorCount()
                 : Long.MAX_VALUE;
-        return (int) Math.min(wanted, Math.min(files - SPARE_FILES, ephemeralPorts()));
-    }
-
-    private static int ephemeralPorts() throws IOException {
-        Path range = Path.of("/proc/sys/net/ipv4/ip_local_port_range");
-        String[] ends = (Files.isReadable(range) ? Files.readAllLines(range).get(0) : "49152 65535").split("\\s+");
-        return Integer.parseInt(ends[1]) - Integer.parseInt(ends[0]) - SPARE_FILES;
+        return (int) Math.min(wanted, files - SPARE_FILES);
     }
 
     /** A first batch only warms the code. The limits are raised to let a million in. */

@@ -2,6 +2,8 @@ package io.skipcast.server.bench;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -15,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What the clients of one run share, and the loop that serves them. */
 final class Hub implements Closeable {
+    /** Linux takes milliseconds to find a free port once an address has used half of its 28,000. */
+    private static final int CONNECTIONS_PER_ADDRESS = 5_000;
+
+    private static final boolean LINUX = System.getProperty("os.name").equals("Linux");
+
     final Workload workload;
     final Layout layout;
     final Names names;
@@ -29,6 +36,7 @@ final class Hub implements Closeable {
     private final boolean websocket;
     private final @Nullable SSLContext tls;
     private final Selector selector;
+    private int dialled;
 
     Hub(Target target, Workload workload) throws IOException {
         this.workload = workload;
@@ -42,7 +50,7 @@ final class Hub implements Closeable {
     }
 
     TcpWire dial(InetSocketAddress address, Client client) throws IOException {
-        return new TcpWire(address, selector, client);
+        return new TcpWire(sourceFor(address), address, selector, client);
     }
 
     Wire layersOver(TcpWire tcp, InetSocketAddress address) throws IOException {
@@ -66,6 +74,13 @@ final class Hub implements Closeable {
     @Override
     public void close() throws IOException {
         selector.close();
+    }
+
+    /** All of 127.0.0.0/8 is this machine on Linux, so a load on loopback need not run out of ports. */
+    private @Nullable InetAddress sourceFor(InetSocketAddress target) throws IOException {
+        int block = dialled++ / CONNECTIONS_PER_ADDRESS;
+        boolean loopback = target.getAddress() instanceof Inet4Address host && host.isLoopbackAddress();
+        return block > 0 && loopback && LINUX ? InetAddress.getByAddress(new byte[] {127, 0, (byte) block, 1}) : null;
     }
 
     private static void serve(SelectionKey key) {

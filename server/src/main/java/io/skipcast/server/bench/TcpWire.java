@@ -3,12 +3,14 @@ package io.skipcast.server.bench;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
 /** A socket, from the start of its connecting. */
 final class TcpWire implements Wire {
@@ -17,11 +19,15 @@ final class TcpWire implements Wire {
     private final Carry unsent = new Carry();
     private boolean connected;
 
-    TcpWire(InetSocketAddress address, Selector selector, Object owner) throws IOException {
+    TcpWire(@Nullable InetAddress source, InetSocketAddress address, Selector selector, Object owner)
+            throws IOException {
         channel = SocketChannel.open();
         try {
             channel.configureBlocking(false);
             channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+            if (source != null) {
+                channel.bind(new InetSocketAddress(source, 0));
+            }
             connected = channel.connect(address);
             key = channel.register(selector, connected ? SelectionKey.OP_READ : SelectionKey.OP_CONNECT, owner);
         } catch (IOException e) {

@@ -7,8 +7,10 @@ import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.thread.Worker;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,13 +44,16 @@ final class ReplicaReader implements Replicas {
     }
 
     @Override
-    public void read(long brokerId, Consumer<Contents> done) {
+    public <T> void read(long brokerId, Function<Contents, T> decode, Consumer<T> done) {
         worker.run(() -> {
             Contents contents = tryRead(brokerId);
             if (contents == null) {
-                worker.runAfter(RETRY_MILLIS, () -> read(brokerId, done));
+                worker.runAfter(RETRY_MILLIS, () -> read(brokerId, decode, done));
             } else {
-                core.execute(() -> done.accept(contents));
+                // A failure to decode is thrown on the core thread, where it ends the node.
+                CompletableFuture<T> decoded =
+                        CompletableFuture.completedFuture(contents).thenApply(decode);
+                core.execute(() -> done.accept(decoded.join()));
             }
         });
     }

@@ -3,16 +3,18 @@ package io.skipcast.broker.internal.node;
 import io.skipcast.broker.internal.cluster.Countdown;
 import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Past;
-import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.Rendezvous;
 import io.skipcast.broker.internal.cluster.Seat;
 import io.skipcast.broker.internal.cluster.View;
 import io.skipcast.broker.internal.retained.RetainedStore;
 import io.skipcast.broker.internal.session.Sessions;
 import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.store.Estate;
 import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.wire.Records;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -21,70 +23,101 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes over the sessions, wills and retained messages that earlier lives have left, on this disk or in the replica. */
+/**
+ * Takes over the sessions, wills and retained messages that earlier lives have left, on this disk or in the replica. A
+ * large state is taken a step each tick, since a broker that fell silent for the whole of it would be evicted.
+ */
 final class Inheritance {
     private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
+
+    /** One each for sessions, wills and retained messages. */
+    private static final int STEPS_OF_A_SMALL_STATE = 3;
+
+    /** This broker's part of one journal. */
+    private record Share(String source, Estate sessions, Estate retained, boolean whole) {
+        boolean isEmpty() {
+            return sessions.count() + retained.count() == 0;
+        }
+    }
 
     private final Parts parts;
     private final Replicas replicas;
     private final Sessions sessions;
     private final RetainedStore retained;
     private final boolean clustered;
+    private final int stepSize;
+    private final Optional<Past> past;
     /** Reported only if the view activates. In one that was abandoned, the journal may be gone because it was adopted. */
     private final List<Seat> incomplete = new ArrayList<>();
 
-    private @Nullable SortedMap<Long, byte[]> onDisk;
+    private final Deque<Runnable> diskSteps = new ArrayDeque<>();
+    private final Deque<Runnable> replicaSteps = new ArrayDeque<>();
+    private @Nullable Share onDisk;
 
-    Inheritance(Parts parts, Replicas replicas, Sessions sessions, RetainedStore retained, boolean clustered) {
+    Inheritance(Parts parts, Replicas replicas, Sessions sessions, RetainedStore retained, NodeOptions options) {
         this.parts = parts;
         this.replicas = replicas;
         this.sessions = sessions;
         this.retained = retained;
-        this.clustered = clustered;
-        this.onDisk = parts.ledger().journal().takeRecovered();
+        clustered = options.cluster().clustered();
+        stepSize = options.adoptionStep();
+        SortedMap<Long, byte[]> entries = parts.ledger().journal().takeRecovered();
+        past = Optional.ofNullable(entries.get(Past.JOURNAL_KEY)).map(bytes -> Records.decode(Past.class, bytes));
+        onDisk = share(parts.peers().self(), "the data directory", new Replicas.Contents(entries, true), name -> true);
     }
 
     /** What the data directory says of its last view. */
     Optional<Past> past() {
-        return Optional.ofNullable(onDisk)
-                .map(entries -> entries.get(Past.JOURNAL_KEY))
-                .map(bytes -> Records.decode(Past.class, bytes));
+        return past;
     }
 
-    /** The first view decides what becomes of the disk. Its first batch replaces what was there, so this cannot wait. */
+    /** The journal's first batch replaces what is on the disk, so it must not be written while this is true. */
+    boolean readingDisk() {
+        return !diskSteps.isEmpty();
+    }
+
+    /** The first view decides what becomes of the disk. A later one starts on the replicas afresh. */
     void installed(View view) {
-        SortedMap<Long, byte[]> entries = onDisk;
+        Share share = onDisk;
         onDisk = null;
         incomplete.clear();
-        if (entries != null && view.heirs().contains(parts.peers().self())) {
-            take(parts.peers().self(), "the data directory", entries, name -> true);
-        } else if (entries != null && entries.size() > 1) {
+        replicaSteps.clear();
+        if (share != null && view.heirs().contains(parts.peers().self())) {
+            take(share, diskSteps, () -> {});
+        } else if (share != null && !share.isEmpty()) {
             LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
         }
     }
 
     /** Adopts this broker's share of every orphan, then leaves each session and retained message in one place. */
     void adopt(View view, Runnable done) {
-        Peers peers = parts.peers();
+        long self = parts.peers().self();
+        List<Long> members = view.ids();
+        Predicate<String> mine = name -> Rendezvous.owner(name, members) == self;
         Countdown reads = new Countdown(() -> sessions.settleRivals(() -> retained.rebalance(done)));
         for (View.Orphan orphan : clustered ? view.orphans() : List.<View.Orphan>of()) {
+            Seat seat = orphan.seat();
             Runnable read = reads.add();
-            replicas.read(orphan.seat().id(), contents -> {
-                if (peers.viewNumber() == view.number()) {
-                    if (orphan.served() && !contents.whole()) {
-                        incomplete.add(orphan.seat());
+            replicas.read(seat.id(), contents -> share(seat.id(), seat.name(), contents, mine), share -> {
+                if (parts.peers().viewNumber() == view.number()) {
+                    if (orphan.served() && !share.whole) {
+                        incomplete.add(seat);
                     }
-                    int taken = take(
-                            orphan.seat().id(),
-                            orphan.seat().name(),
-                            contents.entries(),
-                            name -> Rendezvous.owner(name, peers.members()) == peers.self());
-                    parts.stats().add(Count.SESSIONS_ADOPTED, taken);
-                    read.run();
+                    take(share, replicaSteps, () -> {
+                        parts.stats().add(Count.SESSIONS_ADOPTED, share.sessions.count());
+                        read.run();
+                    });
                 }
             });
         }
         reads.start();
+    }
+
+    void tick() {
+        Runnable step = readingDisk() ? diskSteps.poll() : replicaSteps.poll();
+        if (step != null) {
+            step.run();
+        }
     }
 
     void activated(View view) {
@@ -94,13 +127,30 @@ final class Inheritance {
         }
     }
 
-    private int take(long broker, String source, SortedMap<Long, byte[]> entries, Predicate<String> mine) {
-        int sessionCount = sessions.adopt(broker, entries, mine);
-        int retainedCount = retained.adopt(entries, mine);
-        if (sessionCount + retainedCount > 0) {
-            LOG.info("Adopted {} sessions and {} retained messages from {}", sessionCount, retainedCount, source);
-        }
-        return sessionCount;
+    private Share share(long broker, String source, Replicas.Contents contents, Predicate<String> mine) {
+        return new Share(
+                source,
+                sessions.estate(broker, contents.entries(), mine, stepSize),
+                retained.estate(contents.entries(), mine, stepSize),
+                contents.whole());
+    }
+
+    private void take(Share share, Deque<Runnable> later, Runnable done) {
+        List<Runnable> steps = new ArrayList<>(share.sessions.steps());
+        steps.addAll(share.retained.steps());
+        // A lone broker has nobody to miss it.
+        boolean atOnce = !clustered || steps.size() <= STEPS_OF_A_SMALL_STATE;
+        steps.add(() -> {
+            if (!share.isEmpty()) {
+                LOG.info(
+                        "Adopted {} sessions and {} retained messages from {}",
+                        share.sessions.count(),
+                        share.retained.count(),
+                        share.source);
+            }
+            done.run();
+        });
+        steps.forEach(atOnce ? Runnable::run : later::add);
     }
 
     private void reportLoss(Seat seat) {

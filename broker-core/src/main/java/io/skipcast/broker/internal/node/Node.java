@@ -90,8 +90,7 @@ public final class Node {
                 outside.queues(),
                 outside.audiences(),
                 listener::willPublished);
-        inheritance = new Inheritance(
-                parts, outside.replicas(), sessions, retained, options.cluster().clustered());
+        inheritance = new Inheritance(parts, outside.replicas(), sessions, retained, options);
         cluster = new Cluster(self, inheritance.past(), options.cluster(), parts, new ViewEvents());
         coordinator = new Coordinator(self, parts, cluster, sessions.relocation(), options.placement(), listener);
         inspector = new Inspector(self, parts, cluster, router, sessions, coordinator, traffic);
@@ -255,6 +254,7 @@ public final class Node {
         long now = parts.clock().millis();
         parts.frames().tick(now);
         parts.ledger().tick(now);
+        inheritance.tick();
         router.tick();
         sessions.tick();
         retained.tick();
@@ -281,7 +281,9 @@ public final class Node {
         }
         if (!stopped) {
             parts.frames().flush();
-            parts.ledger().journal().endTurn();
+            if (!inheritance.readingDisk()) {
+                parts.ledger().journal().endTurn();
+            }
             reportCongestion();
             reportStatus();
         }

@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.broker.internal.store.Estate;
 import io.skipcast.broker.internal.store.Ledger;
 import io.skipcast.broker.internal.wire.Tag;
 import java.util.ArrayList;
@@ -77,13 +78,17 @@ public final class RetainedStore {
         peers.ask(owner(message.topic()), new Retain(message), (Stored answer) -> done.accept(answer.stored));
     }
 
-    /** Takes the messages in another life's journal whose topics pass the test, and says how many those were. */
-    public int adopt(SortedMap<Long, byte[]> journal, Predicate<String> mine) {
-        List<RetainedShard.Retained> adopted = Ledger.read(journal, RetainedShard.Retained.class).values().stream()
+    /** The messages in the journal of an earlier life whose topics pass the test. */
+    public Estate estate(SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
+        List<RetainedShard.Retained> found = Ledger.read(journal, RetainedShard.Retained.class).values().stream()
                 .filter(retained -> mine.test(retained.message().topic()))
                 .toList();
-        adopted.forEach(shard::adopt);
-        return adopted.size();
+        List<Runnable> steps = new ArrayList<>();
+        for (int from = 0; from < found.size(); from += stepSize) {
+            List<RetainedShard.Retained> part = found.subList(from, Math.min(found.size(), from + stepSize));
+            steps.add(() -> part.forEach(shard::adopt));
+        }
+        return new Estate(found.size(), steps);
     }
 
     /**

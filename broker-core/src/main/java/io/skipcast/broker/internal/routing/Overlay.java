@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.routing;
 
-import io.skipcast.broker.internal.cluster.Countdown;
 import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Peers;
 import io.skipcast.broker.internal.cluster.View;
@@ -15,18 +14,15 @@ import io.skipcast.skipgraph.SkipGraphMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -42,32 +38,11 @@ final class Overlay {
     /** Past this many bytes of keys, asking every member costs less than the graph's cutting at each key. */
     private static final int NARROW_BYTES = 16 << 10;
 
-    /** More than the longest key. */
-    private static final int PAGE_BYTES = 96 << 10;
-
     @Tag(10)
     record GraphMessage(long generation, byte[] message) {}
 
     @Tag(11)
     record Indexed() {}
-
-    record Span(byte[] from, Optional<byte[]> to) {
-        static List<Span> of(List<KeyRange> ranges) {
-            return ranges.stream()
-                    .map(r -> new Span(
-                            r.from().bytes(), Optional.ofNullable(r.to()).map(Key::bytes)))
-                    .toList();
-        }
-    }
-
-    @Tag(12)
-    record DirectQuery(List<Span> spans, int maxBytes) implements Peers.Request<Keys> {}
-
-    record Keys(List<byte[]> keys, boolean truncated) {
-        List<Entry> entries(long owner) {
-            return keys.stream().map(key -> new Entry(Key.of(key), owner)).toList();
-        }
-    }
 
     @Tag(13)
     record DirectNotice(byte[] payload) implements Peers.Request<Peers.Done> {}
@@ -81,6 +56,7 @@ final class Overlay {
     private record Early(long from, GraphMessage message) {}
 
     private final Peers peers;
+    private final DirectQueries direct;
     private final RandomGenerator random;
     private final Consumer<byte[]> onNotice;
     private final NavigableMap<Key, Presence> keys = new TreeMap<>();
@@ -94,11 +70,11 @@ final class Overlay {
 
     Overlay(Peers peers, RandomGenerator random, Consumer<byte[]> onNotice) {
         this.peers = peers;
+        this.direct = new DirectQueries(peers, keys);
         this.random = random;
         this.onNotice = onNotice;
         peers.onAcrossViews(GraphMessage.class, this::receive);
         peers.on(Indexed.class, Lane.CONTROL, (from, message) -> indexedMembers.add(from));
-        peers.answer(DirectQuery.class, Lane.CONTROL, Keys.class, (from, query, reply) -> reply.accept(find(query)));
         peers.answer(DirectNotice.class, Lane.CONTROL, Peers.Done.class, (from, notice, reply) -> {
             onNotice.accept(notice.payload);
             reply.accept(Peers.DONE);
@@ -191,31 +167,20 @@ final class Overlay {
                     done.accept(result);
                 }
             });
-            return;
+        } else {
+            direct.query(ranges, maxBytes, done);
         }
-        peers.askEach(peers.members(), new DirectQuery(Span.of(ranges), maxBytes), (Map<Long, Keys> answers) -> {
-            List<Entry> entries = new ArrayList<>();
-            answers.forEach((owner, found) -> entries.addAll(found.entries(owner)));
-            done.accept(new QueryResult(entries, answers.values().stream().anyMatch(Keys::truncated), 1));
-        });
     }
 
-    /**
-     * Reads ranges that may hold very many keys, a page at a time, so that it never holds up the lookups behind it. The
-     * ranges must not overlap. {@code page} returns false to hear no more of that member's.
-     */
-    void readAll(List<KeyRange> ranges, Predicate<List<Entry>> page, Runnable done) {
+    /** Reads ranges that do not overlap and may hold very many keys, without holding up the lookups behind it. */
+    void readAll(List<KeyRange> ranges, Consumer<List<Entry>> page, BooleanSupplier wanted, Runnable done) {
         query(ranges, NARROW_BYTES, result -> {
-            Countdown members = new Countdown(done);
             if (result.truncated()) {
-                List<KeyRange> inOrder = ranges.stream()
-                        .sorted(Comparator.comparing(KeyRange::from))
-                        .toList();
-                peers.members().forEach(member -> readPages(member, inOrder, page, members.add()));
+                direct.readPages(ranges, page, wanted, done);
             } else {
-                page.test(result.entries());
+                page.accept(result.entries());
+                done.run();
             }
-            members.start();
         });
     }
 
@@ -225,18 +190,6 @@ final class Overlay {
         } else {
             peers.askEach(peers.members(), new DirectNotice(payload), answers -> done.run());
         }
-    }
-
-    private void readPages(long member, List<KeyRange> ranges, Predicate<List<Entry>> page, Runnable done) {
-        peers.ask(member, new DirectQuery(Span.of(ranges), PAGE_BYTES), (Keys found) -> {
-            List<Entry> entries = found.entries(member);
-            if (page.test(entries) && found.truncated) {
-                readPages(
-                        member, RouteKeys.after(entries.get(entries.size() - 1).key(), ranges), page, done);
-            } else {
-                done.run();
-            }
-        });
     }
 
     private boolean indexed() {
@@ -263,23 +216,5 @@ final class Overlay {
         } else if (message.generation == generation && graph != null) {
             graph.receive(from, SkipGraphCodec.decode(message.message));
         }
-    }
-
-    private Keys find(DirectQuery query) {
-        List<byte[]> found = new ArrayList<>();
-        long bytes = 0;
-        for (Span span : query.spans) {
-            for (Key key : RouteKeys.within(
-                            keys,
-                            new KeyRange(Key.of(span.from), span.to.map(Key::of).orElse(null)))
-                    .keySet()) {
-                bytes += key.length();
-                if (bytes > query.maxBytes) {
-                    return new Keys(found, true);
-                }
-                found.add(key.bytes());
-            }
-        }
-        return new Keys(found, false);
     }
 }

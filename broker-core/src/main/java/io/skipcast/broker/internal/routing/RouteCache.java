@@ -147,18 +147,15 @@ final class RouteCache {
         }
         bytes += watch.bytes();
         loading++;
-        overlay.add(
-                watch.key,
-                () -> overlay.readAll(watch.ranges(), page -> load(watch, page), () -> {
-                    loading--;
-                    update(watch, watch::loaded);
-                }));
+        overlay.add(watch.key, () -> load(watch));
     }
 
-    /** False once the watch has been dropped. */
-    private boolean load(Watch watch, List<Entry> page) {
-        update(watch, () -> watch.load(holders(page)));
-        return holds(watch);
+    private void load(Watch watch) {
+        Consumer<List<Entry>> page = entries -> update(watch, () -> watch.load(holders(entries)));
+        overlay.readAll(watch.ranges(), page, () -> holds(watch), () -> {
+            loading--;
+            update(watch, watch::loaded);
+        });
     }
 
     private boolean holds(Watch watch) {

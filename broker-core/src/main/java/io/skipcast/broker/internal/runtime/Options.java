@@ -54,7 +54,12 @@ final class Options {
                 settings.get(Keys.DRAIN_RATE),
                 HeapShares.of(settings).sessionMemoryBytes());
         return new NodeOptions(
-                cluster, routing, sessions, HeapShares.of(settings).retainedBytes(), placement(blueprint));
+                cluster,
+                routing,
+                sessions,
+                HeapShares.of(settings).retainedBytes(),
+                NodeOptions.DEFAULTS.adoptionStep(),
+                placement(blueprint));
     }
 
     private static PlacementOptions placement(Blueprint blueprint) {

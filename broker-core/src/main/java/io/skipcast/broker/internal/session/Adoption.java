@@ -1,7 +1,10 @@
 package io.skipcast.broker.internal.session;
 
+import io.skipcast.broker.internal.store.Estate;
 import io.skipcast.broker.internal.store.Ledger;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.Predicate;
@@ -33,31 +36,34 @@ final class Adoption {
         this.handover = handover;
     }
 
-    /** Adopts the client ids that pass the test, and says how many sessions that made. */
-    int adopt(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine) {
-        SortedMap<Long, Entries.SeenEntry> seen = Ledger.read(journal, Entries.SeenEntry.class);
-        Entries.SeenEntry own = seen.values().stream()
-                .filter(Entries.SeenEntry::own)
-                .findFirst()
-                .orElse(new Entries.SeenEntry(true, Map.of()));
-        Map<Entries.SeenEntry, Progress> groups = new HashMap<>();
-        int adopted = 0;
-        for (JournalImages.Found found : JournalImages.read(journal, mine)) {
+    /** The client ids that pass the test, in steps of about {@code stepSize} sessions and subscriptions. */
+    Estate estate(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
+        Followed followed = new Followed(Ledger.read(journal, Entries.SeenEntry.class));
+        List<JournalImages.Found> sessions = JournalImages.read(journal, mine);
+        List<Entries.WillEntry> theirWills = Ledger.read(journal, Entries.WillEntry.class).values().stream()
+                .filter(will -> mine.test(will.clientId()))
+                .toList();
+        List<Runnable> steps = new ArrayList<>();
+        for (int from = 0, to = 0; to < sessions.size(); from = to) {
+            for (int size = 0; to < sessions.size() && size < stepSize; to++) {
+                size += 1 + sessions.get(to).image().subscriptions().size();
+            }
+            List<JournalImages.Found> part = List.copyOf(sessions.subList(from, to));
+            steps.add(() -> adopt(part, followed));
+        }
+        steps.add(() -> wills.adopt(broker, theirWills));
+        return new Estate(sessions.size(), steps);
+    }
+
+    private void adopt(List<JournalImages.Found> sessions, Followed followed) {
+        for (JournalImages.Found found : sessions) {
             Session rival = table.find(found.image().clientId());
             if (rival == null || rival.epoch < found.image().epoch()) {
                 handover.delete(new Handover.Delete(found.image().clientId(), false, true));
-                Entries.SeenEntry followed = seen.getOrDefault(found.progressKey(), own);
-                restore(found.image(), groups.computeIfAbsent(followed, entry -> progress.adopt(entry.sequences())));
-                adopted++;
+                restore(found.image(), followed.by(found));
             }
         }
         queues.commit();
-        wills.adopt(
-                broker,
-                Ledger.read(journal, Entries.WillEntry.class).values().stream()
-                        .filter(will -> mine.test(will.clientId()))
-                        .toList());
-        return adopted;
     }
 
     private void restore(SessionImage image, Progress followed) {
@@ -70,5 +76,25 @@ final class Adoption {
         }
         table.restore(session, image);
         rivals.suspect(session);
+    }
+
+    /** How far the sessions of one journal had got. Those that had got equally far share one {@link Progress}. */
+    private final class Followed {
+        private final SortedMap<Long, Entries.SeenEntry> seen;
+        private final Entries.SeenEntry own;
+        private final Map<Entries.SeenEntry, Progress> groups = new HashMap<>();
+
+        Followed(SortedMap<Long, Entries.SeenEntry> seen) {
+            this.seen = seen;
+            this.own = seen.values().stream()
+                    .filter(Entries.SeenEntry::own)
+                    .findFirst()
+                    .orElse(new Entries.SeenEntry(true, Map.of()));
+        }
+
+        Progress by(JournalImages.Found session) {
+            return groups.computeIfAbsent(
+                    seen.getOrDefault(session.progressKey(), own), entry -> progress.adopt(entry.sequences()));
+        }
     }
 }

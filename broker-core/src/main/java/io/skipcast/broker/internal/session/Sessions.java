@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.routing.Recipient;
 import io.skipcast.broker.internal.routing.Router;
 import io.skipcast.broker.internal.routing.RoutingBarrier;
 import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.internal.store.Estate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -175,9 +176,9 @@ public final class Sessions {
         retained.installed();
     }
 
-    /** Adopts, from the journal of an earlier life, the client ids that pass the test. Says how many sessions it took. */
-    public int adopt(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine) {
-        return adoption.adopt(broker, journal, mine);
+    /** The sessions and wills in the journal of an earlier life whose client ids pass the test. */
+    public Estate estate(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
+        return adoption.estate(broker, journal, mine, stepSize);
     }
 
     /** Call when all is adopted. Afterwards each session has one copy in the cluster. */

@@ -321,7 +321,7 @@ class HazelcastClusterTest {
 
         Replicas.Contents read(long id) {
             CompletableFuture<Replicas.Contents> contents = new CompletableFuture<>();
-            cluster.replicas().read(id, contents::complete);
+            cluster.replicas().read(id, found -> found, contents::complete);
             return contents.orTimeout(30, TimeUnit.SECONDS).join();
         }
 

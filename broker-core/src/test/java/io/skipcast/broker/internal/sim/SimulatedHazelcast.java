@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Hazelcast as a broker meets it. Each member notices joins and deaths at a moment of its own, and a silence only after
@@ -43,17 +44,18 @@ final class SimulatedHazelcast {
     Replicas replicas(Life life) {
         return new Replicas() {
             @Override
-            public void read(long brokerId, Consumer<Contents> done) {
+            public <T> void read(long brokerId, Function<Contents, T> decode, Consumer<T> done) {
                 world.scheduler.after(
                         world.scheduler.delay(5 * world.maxDelayMillis) + (inReach(life) ? 0 : 200),
                         () -> life.run(() -> {
                             if (!inReach(life)) {
-                                read(brokerId, done);
+                                read(brokerId, decode, done);
                                 return;
                             }
                             NavigableMap<Long, byte[]> chunks = journals.getOrDefault(brokerId, new TreeMap<>());
                             Recovered recovered = Recovered.fold(chunks);
-                            done.accept(new Contents(recovered.entries(), recovered.whole() && !chunks.isEmpty()));
+                            done.accept(decode.apply(
+                                    new Contents(recovered.entries(), recovered.whole() && !chunks.isEmpty())));
                         }));
             }
 

@@ -69,6 +69,10 @@ final class Simulation {
                 churn ? 0 : scheduler.pick(List.of(0L, 8_000L, 1L << 20)),
                 16 << 20,
                 churn ? 0 : scheduler.pick(List.of(0L, 0L, 2_000L))));
+        if (seed % 2 == 1) {
+            // Adoption then takes many turns, as it does for a large state, and faults can fall between them.
+            world.options = world.options.withAdoptionStep(1);
+        }
         world.grow(scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11));
 
         Checker checker = new Checker(world);

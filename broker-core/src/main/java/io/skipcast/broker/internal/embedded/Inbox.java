@@ -53,8 +53,8 @@ final class Inbox {
     }
 
     /** Completes once the handler has had all that it was woken for. */
-    CompletableFuture<Void> flushed() {
-        return thread.flushed();
+    synchronized CompletableFuture<Void> flushed() {
+        return beingEmptied ? thread.flushed() : CompletableFuture.completedFuture(null);
     }
 
     synchronized long dropped() {

@@ -32,6 +32,7 @@ public final class Loop implements Executor {
     private final Context context;
     private final EventLoop thread;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> urgent = new ConcurrentLinkedQueue<>();
     private final List<Runnable> turnEndHooks = new CopyOnWriteArrayList<>();
     private final List<Runnable> outputHooks = new CopyOnWriteArrayList<>();
     private final AtomicBoolean turnDue = new AtomicBoolean();
@@ -68,6 +69,12 @@ public final class Loop implements Executor {
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
+        wake();
+    }
+
+    /** Runs the task at the start of a turn, however many others wait. */
+    public void executeFirst(Runnable task) {
+        urgent.add(task);
         wake();
     }
 
@@ -121,12 +128,15 @@ public final class Loop implements Executor {
         return System.nanoTime() - turnStartNanos > TURN_NANOS;
     }
 
-    /** Runs the rest of the current task before any other task, once the sockets have been served. */
+    /** Runs the rest of the current task before those that wait behind it, once the sockets have been served. */
     void continueWith(Runnable rest) {
         unfinished = rest;
     }
 
     private void turn() {
+        for (int left = urgent.size(); left > 0; left--) {
+            runGuarded(urgent.remove());
+        }
         turnStartNanos = System.nanoTime();
         Runnable task = unfinished == null ? tasks.poll() : unfinished;
         unfinished = null;
@@ -137,9 +147,8 @@ public final class Loop implements Executor {
         turnEndHooks.forEach(Loop::runGuarded);
         outputHooks.forEach(Loop::runGuarded);
         turnDue.set(false);
-        if ((unfinished != null || !tasks.isEmpty())
-                && !thread.isShuttingDown()
-                && turnDue.compareAndSet(false, true)) {
+        boolean moreToDo = unfinished != null || !tasks.isEmpty() || !urgent.isEmpty();
+        if (moreToDo && !thread.isShuttingDown() && turnDue.compareAndSet(false, true)) {
             // Netty polls the sockets before a scheduled task, but not before a plain one.
             thread.schedule(() -> context.runOnContext(turn), 0, TimeUnit.NANOSECONDS);
         }

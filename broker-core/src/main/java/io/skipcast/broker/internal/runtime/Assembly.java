@@ -108,12 +108,12 @@ final class Assembly {
         supervisor.close(Duration.ofNanos(deadline.nanosLeft()));
     }
 
-    /** Runs a task on the core thread. A busy thread skips a round instead of catching up. */
+    /** Runs a task on the core thread, ahead of any backlog, since the lease depends on it. Missed rounds are skipped. */
     private void every(Duration period, Runnable task) {
         AtomicBoolean due = new AtomicBoolean();
         site.workers().every(period, () -> {
             if (due.compareAndSet(false, true)) {
-                site.core().execute(() -> {
+                site.core().executeFirst(() -> {
                     due.set(false);
                     task.run();
                 });

@@ -70,6 +70,22 @@ class LoopTest {
     }
 
     @Test
+    void anUrgentTaskPassesALongBatch() {
+        Handoff handoff = new Handoff(loop, loop, () -> {}, () -> {});
+
+        loop.execute(() -> {
+            for (int i = 0; i < 20; i++) {
+                handoff.add(this::useUpTheTurn);
+            }
+            handoff.add(() -> events.add("batch"));
+            loop.executeFirst(() -> events.add("urgent"));
+            handoff.sendInSlices();
+        });
+
+        await().untilAsserted(() -> assertThat(events).containsExactly("urgent", "batch"));
+    }
+
+    @Test
     void aHandoffKeepsOrderPastAFailureAndSaysWhenItHasDrained() {
         Loop other = loop.siblings(5).get(0);
         Handoff handoff = new Handoff(loop, other, loop::wake, () -> events.add("drained"));

@@ -19,7 +19,6 @@ import java.util.function.Consumer;
 
 /** Finds keys without the Skip Graph, by asking every member for its own. A new view cancels the callbacks. */
 final class DirectQueries {
-    /** More than the longest key. */
     private static final int PAGE_BYTES = 96 << 10;
 
     record Span(byte[] from, Optional<byte[]> to) {
@@ -90,7 +89,8 @@ final class DirectQueries {
         for (Span span : query.spans) {
             for (Key key : RouteKeys.within(ownKeys, span.range()).keySet()) {
                 bytes += key.length();
-                if (bytes > query.maxBytes) {
+                // A page needs one key to go on from, however long that is.
+                if (bytes > query.maxBytes && !found.isEmpty()) {
                     return new Keys(found, true);
                 }
                 found.add(key.bytes());

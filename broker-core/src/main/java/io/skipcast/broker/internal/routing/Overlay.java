@@ -35,7 +35,7 @@ final class Overlay {
     /** How many old keys are inserted at once, so that a new key never waits behind a whole rebuild. */
     private static final int REBUILD_WINDOW = 1_024;
 
-    /** Past this many bytes of keys, asking every member costs less than the graph's cutting at each key. */
+    /** A scan of the graph does work for every key that it passes. Beyond this, asking each member is cheaper. */
     private static final int NARROW_BYTES = 16 << 10;
 
     @Tag(10)
@@ -172,7 +172,7 @@ final class Overlay {
         }
     }
 
-    /** Reads ranges that do not overlap and may hold very many keys, without holding up the lookups behind it. */
+    /** Reads ranges that do not overlap and may hold very many keys, in pages between which lookups get through. */
     void readAll(List<KeyRange> ranges, Consumer<List<Entry>> page, BooleanSupplier wanted, Runnable done) {
         query(ranges, NARROW_BYTES, result -> {
             if (result.truncated()) {

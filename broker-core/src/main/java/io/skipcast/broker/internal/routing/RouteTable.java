@@ -21,6 +21,10 @@ final class RouteTable {
         Route route;
     }
 
+    static long bytesOf(Route.Holder holder) {
+        return HOLDER_BYTES + holder.interest().filter().pattern().length();
+    }
+
     long bytes() {
         return bytes;
     }
@@ -31,7 +35,7 @@ final class RouteTable {
         if (!cell.holders.contains(holder)) {
             cell.holders.add(holder);
             cell.route = null;
-            bytes += HOLDER_BYTES + pattern.length();
+            bytes += bytesOf(holder);
         }
     }
 
@@ -40,7 +44,7 @@ final class RouteTable {
         Cell cell = cells.get(pattern);
         if (cell != null && cell.holders.remove(holder)) {
             cell.route = null;
-            bytes -= HOLDER_BYTES + pattern.length();
+            bytes -= bytesOf(holder);
             if (cell.holders.isEmpty()) {
                 cells.remove(pattern);
             }

@@ -23,6 +23,7 @@ final class Watch {
 
     private final RouteTable table = new RouteTable();
     private @Nullable List<Change> changesWhileLoading = new ArrayList<>();
+    private long changeBytes;
     private @Nullable Route topicRoute;
 
     private record Change(Route.Holder holder, boolean added) {}
@@ -38,7 +39,7 @@ final class Watch {
     }
 
     long bytes() {
-        return OVERHEAD_BYTES + 3L * name.length() + table.bytes();
+        return OVERHEAD_BYTES + 3L * name.length() + table.bytes() + changeBytes;
     }
 
     void load(List<Route.Holder> holders) {
@@ -48,12 +49,14 @@ final class Watch {
     void loaded() {
         List<Change> changes = Objects.requireNonNull(changesWhileLoading);
         changesWhileLoading = null;
+        changeBytes = 0;
         changes.forEach(change -> change(change.holder, change.added));
     }
 
     void change(Route.Holder holder, boolean added) {
         if (changesWhileLoading != null) {
             changesWhileLoading.add(new Change(holder, added));
+            changeBytes += RouteTable.bytesOf(holder);
         } else if (added) {
             add(holder);
         } else {
@@ -65,10 +68,10 @@ final class Watch {
     /** Null until loaded. */
     @Nullable
     Route route(String topic) {
+        used = true;
         if (changesWhileLoading != null) {
             return null;
         }
-        used = true;
         if (prefix) {
             return table.route(topic);
         }

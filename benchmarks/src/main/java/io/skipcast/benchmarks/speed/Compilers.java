@@ -16,14 +16,14 @@ final class Compilers {
 
     private Compilers() {}
 
-    /** 0 where there is no Linux to ask. */
+    /** NaN where there is no Linux to ask. */
     static double cpuSeconds(List<Long> pids) {
         long ticks = 0;
         for (long pid : pids) {
             try (Stream<Path> threads = Files.list(Path.of("/proc/" + pid + "/task"))) {
                 ticks += threads.mapToLong(Compilers::ticksIfCompiler).sum();
             } catch (IOException e) {
-                return 0;
+                return Double.NaN;
             }
         }
         return ticks / TICKS_PER_SECOND;

@@ -134,7 +134,8 @@ abstract class Scenario implements Callable<Integer> {
         long startNanos = System.nanoTime();
         double elapsed = 0;
         double compilerShare = deployment.kind() == Deployment.Kind.JVM ? 1 : 0;
-        while (compilerShare > WARM_COMPILER_SHARE && elapsed < warmUpSeconds) {
+        // The share is negative if a compiler thread has ended, and NaN if it is unknown.
+        while (!(compilerShare >= 0 && compilerShare <= WARM_COMPILER_SHARE) && elapsed < warmUpSeconds) {
             double compilersBefore = Compilers.cpuSeconds(deployment.pids());
             double allBefore = Usage.cpuSeconds(deployment.pids());
             for (String flags : workloads) {

@@ -25,13 +25,14 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes over the sessions, wills and retained messages that earlier lives have left, on this disk or in the replica. A
- * large state is taken a step each tick, since a broker that fell silent for the whole of it would be evicted.
+ * large state is taken a step each tick, since a broker that fell silent for the whole of it would be evicted. The
+ * journal is held meanwhile: its first batch replaces the disk, and no batch may hold a session without its messages.
  */
 final class Inheritance {
     private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
 
-    /** One each for sessions, wills and retained messages. */
-    private static final int STEPS_OF_A_SMALL_STATE = 3;
+    /** As many as the smallest state has, which need not wait for ticks. */
+    private static final int MAX_STEPS_AT_ONCE = 4;
 
     /** This broker's part of one journal. */
     private record Share(String source, Estate sessions, Estate retained, boolean whole) {
@@ -50,8 +51,8 @@ final class Inheritance {
     /** Reported only if the view activates. In one that was abandoned, the journal may be gone because it was adopted. */
     private final List<Seat> incomplete = new ArrayList<>();
 
-    private final Deque<Runnable> diskSteps = new ArrayDeque<>();
-    private final Deque<Runnable> replicaSteps = new ArrayDeque<>();
+    private final Deque<Runnable> steps = new ArrayDeque<>();
+    private boolean adoptingFromDisk;
     private @Nullable Share onDisk;
 
     Inheritance(Parts parts, Replicas replicas, Sessions sessions, RetainedStore retained, NodeOptions options) {
@@ -71,19 +72,19 @@ final class Inheritance {
         return past;
     }
 
-    /** The journal's first batch replaces what is on the disk, so it must not be written while this is true. */
-    boolean readingDisk() {
-        return !diskSteps.isEmpty();
-    }
-
     /** The first view decides what becomes of the disk. A later one starts on the replicas afresh. */
     void installed(View view) {
         Share share = onDisk;
         onDisk = null;
         incomplete.clear();
-        replicaSteps.clear();
+        if (!adoptingFromDisk && !steps.isEmpty()) {
+            steps.clear();
+            sessions.adoptionInterrupted();
+            parts.ledger().journal().holdBatches(false);
+        }
         if (share != null && view.heirs().contains(parts.peers().self())) {
-            take(share, diskSteps, () -> {});
+            adoptingFromDisk = true;
+            take(share, () -> adoptingFromDisk = false);
         } else if (share != null && !share.isEmpty()) {
             LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
         }
@@ -103,7 +104,7 @@ final class Inheritance {
                     if (orphan.served() && !share.whole) {
                         incomplete.add(seat);
                     }
-                    take(share, replicaSteps, () -> {
+                    take(share, () -> {
                         parts.stats().add(Count.SESSIONS_ADOPTED, share.sessions.count());
                         read.run();
                     });
@@ -114,9 +115,9 @@ final class Inheritance {
     }
 
     void tick() {
-        Runnable step = readingDisk() ? diskSteps.poll() : replicaSteps.poll();
-        if (step != null) {
-            step.run();
+        if (!steps.isEmpty()) {
+            steps.remove().run();
+            parts.ledger().journal().holdBatches(!steps.isEmpty());
         }
     }
 
@@ -135,11 +136,9 @@ final class Inheritance {
                 contents.whole());
     }
 
-    private void take(Share share, Deque<Runnable> later, Runnable done) {
-        List<Runnable> steps = new ArrayList<>(share.sessions.steps());
+    private void take(Share share, Runnable done) {
+        steps.addAll(share.sessions.steps());
         steps.addAll(share.retained.steps());
-        // A lone broker has nobody to miss it.
-        boolean atOnce = !clustered || steps.size() <= STEPS_OF_A_SMALL_STATE;
         steps.add(() -> {
             if (!share.isEmpty()) {
                 LOG.info(
@@ -150,7 +149,11 @@ final class Inheritance {
             }
             done.run();
         });
-        steps.forEach(atOnce ? Runnable::run : later::add);
+        // A lone broker has nobody to miss it.
+        boolean atOnce = !clustered || steps.size() <= MAX_STEPS_AT_ONCE;
+        do {
+            tick();
+        } while (atOnce && !steps.isEmpty());
     }
 
     private void reportLoss(Seat seat) {

@@ -281,9 +281,7 @@ public final class Node {
         }
         if (!stopped) {
             parts.frames().flush();
-            if (!inheritance.readingDisk()) {
-                parts.ledger().journal().endTurn();
-            }
+            parts.ledger().journal().endTurn();
             reportCongestion();
             reportStatus();
         }

@@ -11,6 +11,9 @@ import java.util.function.Predicate;
 
 /** Takes over sessions and wills from the journal of an earlier life, while a view's barrier is open. */
 final class Adoption {
+    /** A session or a subscription takes about as long to adopt as this many places in its queue. */
+    private static final int PLACES_PER_SESSION = 10;
+
     private final SessionTable table;
     private final SubscriptionIndex index;
     private final QueueStore queues;
@@ -44,15 +47,32 @@ final class Adoption {
                 .filter(will -> mine.test(will.clientId()))
                 .toList();
         List<Runnable> steps = new ArrayList<>();
+        int stepPlaces = stepSize * PLACES_PER_SESSION;
         for (int from = 0, to = 0; to < sessions.size(); from = to) {
-            for (int size = 0; to < sessions.size() && size < stepSize; to++) {
-                size += 1 + sessions.get(to).image().subscriptions().size();
+            for (long weight = 0; to < sessions.size() && weight < stepPlaces; to++) {
+                weight += weight(sessions.get(to).image());
             }
-            List<JournalImages.Found> part = List.copyOf(sessions.subList(from, to));
+            List<JournalImages.Found> part = sessions.subList(from, to);
             steps.add(() -> adopt(part, followed));
         }
-        steps.add(() -> wills.adopt(broker, theirWills));
+        // A message is journaled only when all its sessions are in, so that it is still stored once.
+        long places = sessions.stream()
+                .mapToLong(found -> found.image().queue().size())
+                .sum();
+        for (; places > stepPlaces; places -= stepPlaces) {
+            steps.add(() -> queues.commitSome(stepPlaces));
+        }
+        steps.add(() -> {
+            queues.commit();
+            wills.adopt(broker, theirWills);
+        });
         return new Estate(sessions.size(), steps);
+    }
+
+    private static long weight(SessionImage image) {
+        return image.queue().size()
+                + PLACES_PER_SESSION
+                        * (1L + image.subscriptions().size() + image.received().size());
     }
 
     private void adopt(List<JournalImages.Found> sessions, Followed followed) {
@@ -63,7 +83,6 @@ final class Adoption {
                 restore(found.image(), followed.by(found));
             }
         }
-        queues.commit();
     }
 
     private void restore(SessionImage image, Progress followed) {

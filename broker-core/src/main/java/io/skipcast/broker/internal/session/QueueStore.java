@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.queue.QueueBudget;
 import io.skipcast.broker.internal.store.Ledger;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,7 +37,7 @@ final class QueueStore {
     /** A message, the holds that its journal entry lists, and how many of those are still open. */
     private static final class Shared {
         final Envelope message;
-        List<Hold> holds = new ArrayList<>(1);
+        final ArrayList<Hold> holds = new ArrayList<>(1);
         long key = Ledger.NO_KEY;
         int holders;
         boolean thinned;
@@ -97,6 +98,17 @@ final class QueueStore {
         return true;
     }
 
+    /** Journals the oldest of those messages, until they have about this many places between them. */
+    void commitSome(int places) {
+        Iterator<Shared> oldestFirst = uncommitted.values().iterator();
+        for (int left = places; left > 0 && oldestFirst.hasNext(); ) {
+            Shared shared = oldestFirst.next();
+            oldestFirst.remove();
+            left -= shared.holds.size();
+            write(shared);
+        }
+    }
+
     void progressed(StoredQueue queue) {
         dirty.add(queue);
     }
@@ -154,8 +166,8 @@ final class QueueStore {
         if (shared.holders == 0) {
             return;
         }
-        if (shared.holders < shared.holds.size()) {
-            shared.holds = shared.holds.stream().filter(hold -> !hold.released).toList();
+        if (shared.holds.removeIf(hold -> hold.released)) {
+            shared.holds.trimToSize();
         }
         shared.key = shared.key == Ledger.NO_KEY ? ledger.newKey() : shared.key;
         ledger.put(

@@ -181,6 +181,11 @@ public final class Sessions {
         return adoption.estate(broker, journal, mine, stepSize);
     }
 
+    /** Call when an estate is given up half way. The sessions taken from it so far stay, with all their messages. */
+    public void adoptionInterrupted() {
+        queues.commit();
+    }
+
     /** Call when all is adopted. Afterwards each session has one copy in the cluster. */
     public void settleRivals(Runnable done) {
         rivals.settle(done);

@@ -38,6 +38,11 @@ public final class BatchJournal implements Journal {
 
     private long durableVersion;
     private boolean rewriteWanted;
+
+    /** A hold lasts until the end of the turn that lifts it, because only then does the log have all its changes. */
+    private boolean held;
+
+    private boolean holdWanted;
     private @Nullable Flight flight;
     private long nowMillis;
 
@@ -109,7 +114,14 @@ public final class BatchJournal implements Journal {
             turn.clear();
             endedVersion++;
         }
+        held = holdWanted;
         startBatchIfDue();
+    }
+
+    @Override
+    public void holdBatches(boolean hold) {
+        holdWanted = hold;
+        held |= hold;
     }
 
     @Override
@@ -132,7 +144,7 @@ public final class BatchJournal implements Journal {
     }
 
     private void startBatchIfDue() {
-        if (flight != null) {
+        if (flight != null || held) {
             return;
         }
         boolean awaited = !waiters.isEmpty() && endedVersion > durableVersion;

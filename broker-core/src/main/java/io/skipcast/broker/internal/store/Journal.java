@@ -10,7 +10,8 @@ import java.util.function.Consumer;
  * thread.
  *
  * <p>A journal starts empty. What an earlier run left on disk is in {@link #takeRecovered}, and stays on disk until this
- * journal's first batch, all of it, has replaced it.
+ * journal's first batch, all of it, has replaced it. Whoever takes more than a turn to put it back must
+ * {@link #holdBatches hold} that batch.
  */
 public interface Journal {
     /** The entries that the previous run left, by key. Only the first call returns them. */
@@ -38,6 +39,9 @@ public interface Journal {
 
     /** Marks a point at which the state is consistent, and starts a batch if there is one to write. */
     void endTurn();
+
+    /** While held, turns are gathered but no batch starts, so that a change of many turns is stored whole or not at all. */
+    void holdBatches(boolean held);
 
     /** Retries failed writes. */
     void tick(long nowMillis);

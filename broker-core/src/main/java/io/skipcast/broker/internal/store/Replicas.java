@@ -21,7 +21,7 @@ public interface Replicas {
     /** What was read of a journal. {@code whole} is false if it was missing or had gaps. */
     record Contents(SortedMap<Long, byte[]> entries, boolean whole) {}
 
-    /** Reads the journal of a broker that has left. It tries until the replica answers, and decodes on another thread. */
+    /** Reads the journal of a broker that has left. It tries until the replica answers, and may decode on another thread. */
     <T> void read(long brokerId, Function<Contents, T> decode, Consumer<T> done);
 
     /** Frees the journal of a broker whose state has been adopted. */

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 /** State that takes many turns to adopt. A step of one session makes a small state behave as a large one does. */
 class LargeStateTest {
     private static final int SESSIONS = 60;
+    private static final String PAYLOAD = "m".repeat(20_000);
 
     private final World world = new World(1);
     private List<Device> devices;
@@ -27,7 +28,7 @@ class LargeStateTest {
         devices.forEach(device -> device.disconnect(true));
         world.scheduler.runFor(100);
         Device publisher = new Device(world, "publisher", false).connect(world.broker(0));
-        publisher.publish("t", "m");
+        publisher.publish("t", PAYLOAD);
         publisher.disconnect(true);
     }
 
@@ -51,6 +52,26 @@ class LargeStateTest {
         assertThatEverySessionHasItsMessage();
     }
 
+    @Test
+    void aMessageThatManySessionsShareIsStillStoredOnce() {
+        restartAll();
+        world.converge();
+
+        assertThat(world.broker(4).journal.storedBytes()).isBetween(1L * PAYLOAD.length(), 2L * PAYLOAD.length());
+    }
+
+    @Test
+    void anAdoptionThatANewViewInterruptsLosesNothing() {
+        world.broker(4).kill();
+        awaitHalfWay(world.broker(3));
+
+        world.broker(2).kill();
+        world.converge();
+        restartAll();
+
+        assertThatEverySessionHasItsMessage();
+    }
+
     private void restartAll() {
         List.copyOf(world.lives()).forEach(Life::kill);
         world.machines.forEach(world::start);
@@ -66,7 +87,7 @@ class LargeStateTest {
         world.converge();
         devices.forEach(device -> device.connect(world.broker(0)));
         world.scheduler.runFor(500);
-        assertThat(devices).extracting(device -> device.inbox).containsOnly(List.of("m"));
+        assertThat(devices).extracting(device -> device.inbox).containsOnly(List.of(PAYLOAD));
         assertThat(world.total(Count.STATE_LOSSES)).isZero();
     }
 }

@@ -3,23 +3,17 @@ package io.skipcast.broker.internal.routing;
 import io.skipcast.broker.internal.message.FilterTree;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** Some subscriber keys, arranged so that the route of any topic that they cover can be read off. */
 final class RouteTable {
     private static final int HOLDER_BYTES = 256;
 
-    private final FilterTree<Cell> cells = new FilterTree<>();
-    private final List<Cell> matches = new ArrayList<>(1);
+    /** Each pattern's own route. There may be one for each user, so a lookup should touch little memory. */
+    private final FilterTree<Route> routes = new FilterTree<>();
+
+    private final List<Route> matches = new ArrayList<>(1);
     private long bytes;
-
-    /** The holders of one pattern. */
-    private static final class Cell {
-        final List<Route.Holder> holders = new ArrayList<>(1);
-
-        @Nullable
-        Route route;
-    }
 
     static long bytesOf(Route.Holder holder) {
         return HOLDER_BYTES + holder.interest().filter().pattern().length();
@@ -30,42 +24,30 @@ final class RouteTable {
     }
 
     void add(Route.Holder holder) {
-        String pattern = holder.interest().filter().pattern();
-        Cell cell = cells.computeIfAbsent(pattern, unused -> new Cell());
-        if (!cell.holders.contains(holder)) {
-            cell.holders.add(holder);
-            cell.route = null;
-            bytes += bytesOf(holder);
-        }
+        change(holder, true);
     }
 
     void remove(Route.Holder holder) {
-        String pattern = holder.interest().filter().pattern();
-        Cell cell = cells.get(pattern);
-        if (cell != null && cell.holders.remove(holder)) {
-            cell.route = null;
-            bytes -= bytesOf(holder);
-            if (cell.holders.isEmpty()) {
-                cells.remove(pattern);
-            }
-        }
+        change(holder, false);
     }
 
     Route route(String topic) {
         matches.clear();
-        cells.match(topic, matches);
-        if (matches.size() == 1) {
-            Cell cell = matches.get(0);
-            if (cell.route == null) {
-                cell.route = Route.of(cell.holders);
-            }
-            return cell.route;
+        routes.match(topic, matches);
+        return Route.union(matches);
+    }
+
+    private void change(Route.Holder holder, boolean present) {
+        String pattern = holder.interest().filter().pattern();
+        Route route = Objects.requireNonNullElse(routes.get(pattern), Route.NOWHERE);
+        if (route.has(holder) == present) {
+            return;
         }
-        if (matches.isEmpty()) {
-            return Route.NOWHERE;
+        Route changed = present ? route.with(holder) : route.without(holder);
+        bytes += present ? bytesOf(holder) : -bytesOf(holder);
+        routes.remove(pattern);
+        if (!changed.isEmpty()) {
+            routes.computeIfAbsent(pattern, unused -> changed);
         }
-        List<Route.Holder> holders = new ArrayList<>();
-        matches.forEach(cell -> holders.addAll(cell.holders));
-        return Route.of(holders);
     }
 }

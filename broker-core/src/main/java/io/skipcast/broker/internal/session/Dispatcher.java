@@ -109,12 +109,19 @@ final class Dispatcher implements Recipient {
     }
 
     private void deliverToOneFilter(Subscribers subscribers, Parcel parcel) {
+        if (subscribers.sole != null) {
+            offer(subscribers.sole, parcel);
+            return;
+        }
         List<Subscription> others = deliverToAudience(subscribers, parcel);
         for (int i = 0; i < others.size(); i++) {
-            Subscription subscription = others.get(i);
-            if (takes(subscription, parcel)) {
-                give(subscription.session, parcel.message(), subscription.grant, parcel);
-            }
+            offer(others.get(i), parcel);
+        }
+    }
+
+    private void offer(Subscription subscription, Parcel parcel) {
+        if (takes(subscription, parcel)) {
+            give(subscription.session, parcel.message(), subscription.grant, parcel);
         }
     }
 
@@ -157,7 +164,7 @@ final class Dispatcher implements Recipient {
     private boolean takes(Subscription subscription, Parcel parcel) {
         return subscription.active
                 && progress.of(subscription.session).fresh
-                && !(subscription.options.noLocal() && subscription.session.clientId.equals(parcel.publisher()));
+                && !(subscription.noLocal && subscription.session.clientId.equals(parcel.publisher()));
     }
 
     /** Returns the groups that have no member here to take the message. */

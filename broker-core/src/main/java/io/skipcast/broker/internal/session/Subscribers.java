@@ -20,6 +20,10 @@ final class Subscribers {
     private int turn;
     private @Nullable Split split;
 
+    /** Set if there is just one, as on a per-user topic. Those are too many to cache, so each reference followed is slow. */
+    @Nullable
+    Subscription sole;
+
     Subscribers(Filter filter) {
         this.filter = filter;
     }
@@ -50,6 +54,7 @@ final class Subscribers {
 
     void changed() {
         split = null;
+        sole = all.size() == 1 ? all.get(0) : null;
     }
 
     Split split(Audience.Factory audiences) {
@@ -86,7 +91,7 @@ final class Subscribers {
             if (subscription.active
                     && client != null
                     && !subscription.session.stored()
-                    && !subscription.options.noLocal()
+                    && !subscription.noLocal
                     && !subscription.overlaps) {
                 clients.add(client);
                 grants.add(subscription.grant);

@@ -8,7 +8,11 @@ import io.skipcast.broker.internal.store.Ledger;
 final class Subscription {
     final Session session;
     Subscribe options;
+
+    // What each delivery needs of the options.
     Grant grant;
+    boolean noLocal;
+
     boolean active;
     long key = Ledger.NO_KEY;
     /** Its place in the index's list, so that it can be removed without a search. */
@@ -22,6 +26,7 @@ final class Subscription {
         this.session = session;
         this.options = options;
         this.grant = grantOf(options);
+        this.noLocal = options.noLocal();
     }
 
     Filter filter() {
@@ -31,6 +36,7 @@ final class Subscription {
     void replaceOptions(Subscribe next) {
         options = next;
         grant = grantOf(next);
+        noLocal = next.noLocal();
     }
 
     private static Grant grantOf(Subscribe options) {

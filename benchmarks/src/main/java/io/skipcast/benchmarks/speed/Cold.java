@@ -21,6 +21,9 @@ public final class Cold extends Scenario {
     /** Longer than a broker takes to refresh its status. */
     private static final Duration STEADY = Duration.ofSeconds(4);
 
+    /** Long enough to fill the route caches, and to collect the garbage of subscribing. */
+    private static final int LEAD_IN_SECONDS = 15;
+
     @Option(names = "--topics", description = "How many topics, which 500 pairs of clients share.")
     private int topics = 200_000;
 
@@ -28,6 +31,7 @@ public final class Cold extends Scenario {
 
     public Cold() {
         super("1g");
+        seconds = 6;
     }
 
     @Override
@@ -40,14 +44,16 @@ public final class Cold extends Scenario {
         String cold = PAIRS + " -t " + topics;
         Deployment cluster = lab.skipcast(3);
         warm(cluster, cluster.target(), List.of(PAIRS));
-        warm(cluster, cluster.target(), List.of(cold));
+        String settled = cold + " -W " + LEAD_IN_SECONDS;
+        runTimed(cluster, cluster.target(), settled);
         Figures hotSpeed = new Figures();
         Figures coldSpeed = new Figures();
         Figures subscribing = new Figures();
         for (int round = 0; round < repeats; round++) {
             awaitSteadyOverlay(cluster.brokers());
+            warm(cluster, cluster.target(), List.of(PAIRS));
             hotSpeed.add(throughput(runTimed(cluster, cluster.target(), PAIRS)));
-            Result result = runTimed(cluster, cluster.target(), cold);
+            Result result = runTimed(cluster, cluster.target(), settled);
             coldSpeed.add(throughput(result));
             subscribing.add(result.setup().subscribesPerSecond());
         }

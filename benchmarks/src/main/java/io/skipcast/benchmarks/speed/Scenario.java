@@ -44,7 +44,7 @@ abstract class Scenario implements Callable<Integer> {
     @Option(
             names = "--warm-up",
             paramLabel = "SECONDS",
-            description = "After this long, a warm-up starts no more rounds.")
+            description = "After this long for each JVM, a warm-up starts no more rounds.")
     double warmUpSeconds = 60;
 
     @Option(names = "--heap", paramLabel = "SIZE", description = "The heap of each broker's JVM.")
@@ -121,12 +121,15 @@ abstract class Scenario implements Callable<Integer> {
         return result;
     }
 
-    final String timed(String flags) {
-        return flags + " -W " + seconds / 2 + " -d " + seconds + " -D 15";
-    }
-
+    /** The flags may set a lead-in of their own. */
     final Result runTimed(Deployment deployment, Target target, String flags) throws IOException {
-        return shown(deployment, flags, checked(deployment, flags, deployment.run(target, timed(flags))));
+        return shown(
+                deployment,
+                flags,
+                checked(
+                        deployment,
+                        flags,
+                        deployment.run(target, "-W " + seconds / 2 + " -d " + seconds + " -D 15 " + flags)));
     }
 
     /** Runs the workloads in turn on a JVM until its compilers are all but done with them. */
@@ -135,7 +138,8 @@ abstract class Scenario implements Callable<Integer> {
         double elapsed = 0;
         double compilerShare = deployment.kind() == Deployment.Kind.JVM ? 1 : 0;
         // The share is negative if a compiler thread has ended, and NaN if it is unknown.
-        while (!(compilerShare >= 0 && compilerShare <= WARM_COMPILER_SHARE) && elapsed < warmUpSeconds) {
+        while (!(compilerShare >= 0 && compilerShare <= WARM_COMPILER_SHARE)
+                && elapsed < warmUpSeconds * deployment.pids().size()) {
             double compilersBefore = Compilers.cpuSeconds(deployment.pids());
             double allBefore = Usage.cpuSeconds(deployment.pids());
             for (String flags : workloads) {

@@ -1,6 +1,7 @@
 package io.skipcast.benchmarks.speed;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.benchmarks.process.Ports;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sizes",
         description =
-                "Ten times the connections, subscriptions and retained messages; payloads, protocols and event loops.")
+                "Ten times the connections, subscriptions and retained messages; a crash; payloads, protocols and event loops.")
 public final class Sizes extends Scenario {
     private static final int SPARE_FILES = 1_000;
     private static final String NARROW_FAN_OUT = "-s 100 -w 16";
@@ -33,6 +34,7 @@ public final class Sizes extends Scenario {
         CONNECTIONS,
         SUBSCRIPTIONS,
         RETAINED,
+        CRASH,
         PAYLOADS,
         PROTOCOLS,
         LOOPS
@@ -49,6 +51,8 @@ public final class Sizes extends Scenario {
     private double scale = 1;
 
     private final Markdown counts = new Markdown("What", "How many", "Added a second", "Bytes each");
+    private final Markdown crashes =
+            new Markdown("Retained messages on three brokers", "Seconds from `kill -9` until two serve");
     private final Markdown speeds =
             new Markdown("Variant", "Flags", "Thousand deliveries per CPU-second", "Thousand a second", "Ratio");
 
@@ -69,14 +73,18 @@ public final class Sizes extends Scenario {
             switch (part) {
                 case CONNECTIONS -> grow(lab, part, connectionLimit(million / 10), n -> "-i -d 0 -s " + n + " -t " + n);
                 case SUBSCRIPTIONS -> grow(lab, part, million, n -> "-i -d 0 -s 100 -t " + n);
-                case RETAINED ->
-                    grow(lab, part, million, n -> "-s 0 --retain -q 1 -w 100 -D 60 -p 10 -t " + n + " -n " + n / 10);
+                case RETAINED -> grow(lab, part, million, Sizes::retaining);
+                case CRASH -> {
+                    crash(lab, million / 10);
+                    crash(lab, million);
+                }
                 case PAYLOADS -> comparePayloads(lab);
                 case PROTOCOLS -> compareProtocols(lab);
                 case LOOPS -> compareLoops(lab);
             }
         }
-        return counts + "\nBytes are the growth of the live heap, measured once on a new broker.\n\n" + speeds
+        return counts + "\nBytes are the growth of the live heap, measured once on a new broker.\n\n" + crashes + "\n"
+                + speeds
                 + "\nRatios are per CPU-second, to the first variant of a group. Two event loops take two cores; "
                 + "with no third, the load shares one of them.\n";
     }
@@ -118,6 +126,20 @@ public final class Sizes extends Scenario {
                 default -> result.publishesPerSecond();
             };
             counts.row(part.name().toLowerCase(Locale.ROOT), count, rate, (lab.liveHeapBytes(jvm) - before) / count);
+        }
+    }
+
+    private static String retaining(int count) {
+        return "-s 0 --retain -q 1 -w 100 -D 60 -p 10 -t " + count + " -n " + count / 10;
+    }
+
+    private void crash(Lab lab, int retained) throws IOException {
+        try (Deployment cluster = lab.skipcast(3, "limits.retained=1GiB")) {
+            checked(cluster, retaining(retained), cluster.run(retaining(retained)));
+            long killedNanos = System.nanoTime();
+            cluster.brokers().get(2).close();
+            Agreement.await(cluster.brokers().subList(0, 2));
+            crashes.row(retained, (System.nanoTime() - killedNanos) / 1e9);
         }
     }
 

@@ -77,7 +77,7 @@ public final class Cold extends Scenario {
         }
         awaitSteadyOverlay(cluster.brokers());
         Figures rival = new Figures();
-        try (Deployment nats = Product.NATS.start(lab, 3)) {
+        try (Deployment nats = Product.NATS.start(lab, 3, false)) {
             for (int round = 0; round < repeats; round++) {
                 rival.add(nats.run(flags + " -i -d 0").setup().subscribesPerSecond());
                 Wait.hold(Duration.ofSeconds(1));

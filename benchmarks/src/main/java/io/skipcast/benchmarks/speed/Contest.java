@@ -59,6 +59,10 @@ record Contest(
         return product == rival || ((brokers == 1 || product.clusters()) && !(product == NATS && flags.contains("-q")));
     }
 
+    boolean isPersistent() {
+        return flags.contains("-k");
+    }
+
     int sizeOf(Product product) {
         return product.clusters() ? brokers : 1;
     }

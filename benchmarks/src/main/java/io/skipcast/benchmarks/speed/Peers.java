@@ -19,7 +19,11 @@ import picocli.CommandLine.Option;
 public final class Peers extends Scenario {
     private static final String PRIMING = "-i -s 2000 -t 2000";
 
-    private record Entrant(Product product, int size) {}
+    private record Entrant(Product product, int size, boolean storing) {
+        Deployment start(Lab lab) throws IOException {
+            return product.start(lab, size, storing);
+        }
+    }
 
     @Option(
             names = "--only",
@@ -82,8 +86,9 @@ public final class Peers extends Scenario {
         return standings.table() + """
 
                 Thousands of deliveries per broker CPU-second, unless a unit is given, with 64-byte payloads: the median of %d runs
-                of %s s, with their range. NATS speaks its own protocol, with no acknowledgements. HiveMQ CE is always one broker.
-                Mosquitto keeps sessions in memory. Memory is measured on new brokers: the growth of the resident set, and for
+                of %s s, with their range. NATS speaks its own protocol, with no acknowledgements. HiveMQ CE is always one broker,
+                and uses its files only for the persistent rows. Mosquitto keeps sessions in memory.
+                Memory is measured on new brokers: the growth of the resident set, and for
                 a JVM, whose heap is resident from the start, that of the live heap too.
                 """.formatted(repeats, Chart.number(seconds));
     }
@@ -99,14 +104,15 @@ public final class Peers extends Scenario {
         return Stream.of(Product.values())
                 .filter(product -> with.isEmpty() ? product.missingProgram().isEmpty() : with.contains(product))
                 .filter(contest::admits)
-                .map(product -> new Entrant(product, contest.sizeOf(product)))
+                .map(product -> new Entrant(
+                        product, contest.sizeOf(product), contest.isPersistent() || !product.storesOnlyIfAsked()))
                 .toList();
     }
 
     private void race(Lab lab, Contest contest, List<Contest> left) throws IOException {
         for (Entrant entrant : entrants(contest)) {
             if (!running.containsKey(entrant)) {
-                Deployment deployment = entrant.product.start(lab, entrant.size);
+                Deployment deployment = entrant.start(lab);
                 running.put(entrant, deployment);
                 warm(deployment, deployment.target(), racesOf(entrant, left));
             }
@@ -132,7 +138,7 @@ public final class Peers extends Scenario {
     /** A used broker has freed memory to reuse, and a new one has code to load, so a new one gets a few clients first. */
     private void weigh(Lab lab, Contest contest) throws IOException {
         for (Entrant entrant : entrants(contest)) {
-            try (Deployment deployment = entrant.product.start(lab, entrant.size);
+            try (Deployment deployment = entrant.start(lab);
                     Load priming = deployment.open(deployment.target(), PRIMING + " -d 0.5")) {
                 priming.run();
                 long before = lab.footprintBytes(deployment);

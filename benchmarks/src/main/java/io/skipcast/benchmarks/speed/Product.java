@@ -60,11 +60,16 @@ enum Product {
         return this == SKIPCAST || this == NATS;
     }
 
-    Deployment start(Lab lab, int size) throws IOException {
+    /** HiveMQ CE's files slow its clean sessions too, so it does without them where nothing must be stored. */
+    boolean storesOnlyIfAsked() {
+        return this == HIVEMQ;
+    }
+
+    Deployment start(Lab lab, int size, boolean storing) throws IOException {
         return switch (this) {
             case SKIPCAST -> lab.skipcast(size);
             case NATS -> startNats(lab, size);
-            case HIVEMQ -> startHiveMq(lab);
+            case HIVEMQ -> startHiveMq(lab, storing);
             case MOSQUITTO -> startMosquitto(lab);
         };
     }
@@ -106,7 +111,7 @@ enum Product {
         return new Deployment(title, List.of(broker), List.of(port), Kind.NATIVE, List.of());
     }
 
-    private Deployment startHiveMq(Lab lab) throws IOException {
+    private Deployment startHiveMq(Lab lab, boolean storing) throws IOException {
         Path folder = lab.newFolder("hivemq");
         try (InputStream pom = Objects.requireNonNull(Product.class.getResourceAsStream("hivemq-pom.xml"))) {
             Files.copy(pom, folder.resolve("pom.xml"));
@@ -122,9 +127,10 @@ enum Product {
                 <hivemq>
                   <listeners><tcp-listener><port>%d</port><bind-address>127.0.0.1</bind-address></tcp-listener></listeners>
                   <mqtt><queued-messages><max-queue-size>1000000</max-queue-size></queued-messages></mqtt>
+                  <persistence><mode>%s</mode></persistence>
                   <anonymous-usage-statistics><enabled>false</enabled></anonymous-usage-statistics>
                 </hivemq>
-                """.formatted(port));
+                """.formatted(port, storing ? "file" : "in-memory"));
         List<String> command = new ArrayList<>(lab.java());
         command.addAll(
                 List.of("-cp", Files.readString(folder.resolve("classpath")).strip(), "Run.java"));

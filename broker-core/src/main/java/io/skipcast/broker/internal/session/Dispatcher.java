@@ -31,7 +31,6 @@ final class Dispatcher implements Recipient {
     private final RetainedReads retained;
     private final Audience.Factory audiences;
     private final Stats stats;
-    private final List<Subscribers> matches = new ArrayList<>();
     private final List<Session> merging = new ArrayList<>();
     private final Set<Session> overflowed = new LinkedHashSet<>();
     /** A change of view can lose a refusal on its way, so the repeat of that parcel is refused in the same way. */
@@ -99,12 +98,11 @@ final class Dispatcher implements Recipient {
         if (parcel.message().retain() && progress.own.fresh) {
             retained.observe(parcel.message());
         }
-        matches.clear();
-        index.matchOrdinary(parcel.message().topic(), matches);
+        List<Subscribers> matches = index.matchOrdinary(parcel.message().topic());
         if (matches.size() == 1) {
             deliverToOneFilter(matches.get(0), parcel);
         } else if (!matches.isEmpty()) {
-            deliverMerged(parcel);
+            deliverMerged(matches, parcel);
         }
     }
 
@@ -135,7 +133,7 @@ final class Dispatcher implements Recipient {
     }
 
     /** The largest filter keeps its audience, less the sessions that another of the filters matches too. */
-    private void deliverMerged(Parcel parcel) {
+    private void deliverMerged(List<Subscribers> matches, Parcel parcel) {
         Subscribers largest = Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
         for (Subscribers other : matches) {
             for (int i = 0; other != largest && i < other.all.size(); i++) {

@@ -24,6 +24,8 @@ final class SubscriptionIndex {
     private final Relocation relocation;
     private final FilterTree<Subscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, Subscribers>> shared = new FilterTree<>();
+    private final List<Subscribers> lastMatches = new ArrayList<>();
+    private @Nullable String lastTopic;
     private int size;
     private long bytes;
 
@@ -50,6 +52,7 @@ final class SubscriptionIndex {
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new Subscribers(filter));
         bytes += weight(filter, subscribers.all.isEmpty());
         subscribers.add(subscription);
+        lastTopic = null;
         session.subscriptions.put(filter, subscription);
         size++;
         relocation.subscriptionsChanged(session);
@@ -87,6 +90,7 @@ final class SubscriptionIndex {
         recount(subscription, false);
         Subscribers subscribers = subscribersOf(subscription);
         subscribers.remove(subscription);
+        lastTopic = null;
         subscription.session.subscriptions.remove(filter);
         size--;
         relocation.subscriptionsChanged(subscription.session);
@@ -112,8 +116,14 @@ final class SubscriptionIndex {
         session.subscriptions.values().forEach(subscription -> recount(subscription, session.client != null));
     }
 
-    void matchOrdinary(String topic, List<Subscribers> matches) {
-        ordinary.match(topic, matches);
+    /** The list holds until the next call. A publisher's messages come in runs, so the last answer is kept. */
+    List<Subscribers> matchOrdinary(String topic) {
+        if (!topic.equals(lastTopic)) {
+            lastTopic = topic;
+            lastMatches.clear();
+            ordinary.match(topic, lastMatches);
+        }
+        return lastMatches;
     }
 
     List<Filter> groupsMatching(String topic) {

@@ -60,7 +60,10 @@ final class Listeners {
                     .connectHandler(socket -> {
                         ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
                         if (loop.services().capacity().takeSocket(end.channel())) {
-                            loop.open(new Wire(end, socket.remoteAddress(), advertised), end);
+                            Wire wire = listener.tls() == null && PlainWire.suits(end)
+                                    ? new PlainWire(end, socket.remoteAddress(), advertised)
+                                    : new Wire(end, socket.remoteAddress(), advertised);
+                            loop.open(wire, end);
                             dropVertxSocket(vertx(loop), end);
                         }
                     })

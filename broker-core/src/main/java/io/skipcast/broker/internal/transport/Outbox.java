@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.transport;
 
-import io.netty.buffer.ByteBuf;
 import io.skipcast.broker.internal.mqtt.PacketWriter;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** What one connection will be sent at the end of the turn, as ranges of its loop's {@link Output}. */
@@ -40,22 +40,21 @@ final class Outbox {
         return bytes;
     }
 
-    /** Copies the ranges to the target, filling in the packet ids. */
-    void copyTo(ByteBuf target, byte[] source, PacketWriter scratch) {
+    /** The ranges as one run of bytes, with the packet ids filled in. It is a view of one of the two arguments. */
+    ByteBuffer gather(byte[] source, PacketWriter scratch) {
         if (used == FIELDS && ranges[PACKET_ID_AT] == PublishEncoder.NO_PACKET_ID) {
-            target.writeBytes(source, ranges[START], bytes);
-        } else {
-            scratch.clear();
-            for (int i = 0; i < used; i += FIELDS) {
-                int start = ranges[i + START];
-                int shift = scratch.size() - start;
-                scratch.writeBytes(source, start, ranges[i + END] - start);
-                if (ranges[i + PACKET_ID_AT] != PublishEncoder.NO_PACKET_ID) {
-                    scratch.setShort(ranges[i + PACKET_ID_AT] + shift, ranges[i + PACKET_ID]);
-                }
-            }
-            target.writeBytes(scratch.array(), 0, bytes);
+            return ByteBuffer.wrap(source, ranges[START], bytes);
         }
+        scratch.clear();
+        for (int i = 0; i < used; i += FIELDS) {
+            int start = ranges[i + START];
+            int shift = scratch.size() - start;
+            scratch.writeBytes(source, start, ranges[i + END] - start);
+            if (ranges[i + PACKET_ID_AT] != PublishEncoder.NO_PACKET_ID) {
+                scratch.setShort(ranges[i + PACKET_ID_AT] + shift, ranges[i + PACKET_ID]);
+            }
+        }
+        return ByteBuffer.wrap(scratch.array(), 0, bytes);
     }
 
     void clear() {

@@ -8,6 +8,7 @@ import io.skipcast.broker.internal.mqtt.PacketWriter;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Stats;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -112,13 +113,11 @@ final class Output {
         }
     }
 
-    /** Empties an outbox into a buffer for its wire. */
-    ByteBuf take(Outbox outbox, Wire wire) {
+    /** Empties an outbox. The bytes hold until the next call to this class. */
+    ByteBuffer take(Outbox outbox) {
         bytesSent += outbox.bytes();
         try {
-            ByteBuf bytes = wire.allocate(outbox.bytes());
-            outbox.copyTo(bytes, encoded.array(), scratch);
-            return bytes;
+            return outbox.gather(encoded.array(), scratch);
         } finally {
             // Whatever happened, the next connection to borrow it must find it empty.
             outbox.clear();

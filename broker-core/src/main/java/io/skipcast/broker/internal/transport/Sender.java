@@ -10,6 +10,7 @@ import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Property;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import io.skipcast.broker.internal.mqtt.Reason;
+import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -144,10 +145,14 @@ final class Sender {
         if (outbox == null || outbox.bytes() == 0) {
             return;
         }
+        ByteBuffer bytes = output.take(outbox);
+        if (largePayload == null && wire.writeAtOnce(bytes)) {
+            return;
+        }
         // A large write makes the socket unwritable and writable again, which is no news.
         flushing = true;
         try {
-            wire.write(output.take(outbox, wire));
+            wire.write(wire.allocate(bytes.remaining()).writeBytes(bytes));
             if (largePayload != null) {
                 wire.write(largePayload);
             }

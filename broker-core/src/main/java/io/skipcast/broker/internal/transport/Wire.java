@@ -9,6 +9,7 @@ import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -83,7 +84,12 @@ class Wire extends ChannelInboundHandlerAdapter {
         return context.alloc().directBuffer(bytes);
     }
 
-    final void write(ByteBuf bytes) {
+    /** Writes what the socket takes now, if this kind of wire can. False if any bytes remain for {@link #write}. */
+    boolean writeAtOnce(ByteBuffer bytes) {
+        return false;
+    }
+
+    void write(ByteBuf bytes) {
         context.write(frame(bytes), context.voidPromise());
     }
 

@@ -68,7 +68,7 @@ public final class Handoff {
         send(Integer.MAX_VALUE);
     }
 
-    /** As {@link #send}, but the calls may be spread over several turns. Call it from a task, and once in each. */
+    /** As {@link #send}, but the calls may be spread over several turns. Call it from a task, at most once per task. */
     public void sendInSlices() {
         send(CALLS_PER_LOOK_AT_THE_CLOCK);
     }

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 final class Inheritance {
     private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
 
-    /** As many as the smallest state has, which need not wait for ticks. */
+    /** One each for sessions, wills, retained messages and finishing. So small a state need not wait for ticks. */
     private static final int MAX_STEPS_AT_ONCE = 4;
 
     /** This broker's part of one journal. */
@@ -79,8 +79,8 @@ final class Inheritance {
         incomplete.clear();
         if (!adoptingFromDisk && !steps.isEmpty()) {
             steps.clear();
-            sessions.adoptionInterrupted();
-            parts.ledger().journal().holdBatches(false);
+            steps.add(this::finishInterrupted);
+            tick();
         }
         if (share != null && view.heirs().contains(parts.peers().self())) {
             adoptingFromDisk = true;
@@ -125,6 +125,12 @@ final class Inheritance {
         incomplete.forEach(this::reportLoss);
         if (clustered) {
             view.departed().forEach(seat -> replicas.discard(seat.id()));
+        }
+    }
+
+    private void finishInterrupted() {
+        if (!sessions.journalSomeAdopted(stepSize)) {
+            steps.add(this::finishInterrupted);
         }
     }
 

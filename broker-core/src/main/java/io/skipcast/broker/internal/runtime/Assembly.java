@@ -108,7 +108,7 @@ final class Assembly {
         supervisor.close(Duration.ofNanos(deadline.nanosLeft()));
     }
 
-    /** Runs a task on the core thread, ahead of any backlog, since the lease depends on it. Missed rounds are skipped. */
+    /** Runs a task on the core thread, ahead of any backlog, as the tick needs for the lease. Missed rounds are skipped. */
     private void every(Duration period, Runnable task) {
         AtomicBoolean due = new AtomicBoolean();
         site.workers().every(period, () -> {

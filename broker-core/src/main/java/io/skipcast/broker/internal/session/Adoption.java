@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 /** Takes over sessions and wills from the journal of an earlier life, while a view's barrier is open. */
 final class Adoption {
     /** A session or a subscription takes about as long to adopt as this many places in its queue. */
-    private static final int PLACES_PER_SESSION = 10;
+    static final int PLACES_PER_SESSION = 10;
 
     private final SessionTable table;
     private final SubscriptionIndex index;
@@ -39,7 +39,7 @@ final class Adoption {
         this.handover = handover;
     }
 
-    /** The client ids that pass the test, in steps of about {@code stepSize} sessions and subscriptions. */
+    /** The client ids that pass the test, in steps that each take as long as {@code stepSize} empty sessions. */
     Estate estate(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
         Followed followed = new Followed(Ledger.read(journal, Entries.SeenEntry.class));
         List<JournalImages.Found> sessions = JournalImages.read(journal, mine);

@@ -52,7 +52,7 @@ final class QueueStore {
     final Clock clock;
 
     private final Serving serving;
-    // The collections of one turn are replaced, not cleared: clearing costs as much as their largest size ever.
+    // These collections are replaced, not cleared: clearing costs as much as their largest size ever.
     private Map<Envelope, Shared> uncommitted = new LinkedHashMap<>();
     private List<Shared> thinned = new ArrayList<>();
     private Set<StoredQueue> dirty = new LinkedHashSet<>();
@@ -98,8 +98,8 @@ final class QueueStore {
         return true;
     }
 
-    /** Journals the oldest of those messages, until they have about this many places between them. */
-    void commitSome(int places) {
+    /** As {@link #commit}, for the oldest messages, up to about this many places. True if none is left. */
+    boolean commitSome(int places) {
         Iterator<Shared> oldestFirst = uncommitted.values().iterator();
         for (int left = places; left > 0 && oldestFirst.hasNext(); ) {
             Shared shared = oldestFirst.next();
@@ -107,6 +107,7 @@ final class QueueStore {
             left -= shared.holds.size();
             write(shared);
         }
+        return uncommitted.isEmpty();
     }
 
     void progressed(StoredQueue queue) {

@@ -181,9 +181,9 @@ public final class Sessions {
         return adoption.estate(broker, journal, mine, stepSize);
     }
 
-    /** Call when an estate is given up half way. The sessions taken from it so far stay, with all their messages. */
-    public void adoptionInterrupted() {
-        queues.commit();
+    /** The sessions of an estate that is given up half way stay. True once all their messages are journaled. */
+    public boolean journalSomeAdopted(int stepSize) {
+        return queues.commitSome(stepSize * Adoption.PLACES_PER_SESSION);
     }
 
     /** Call when all is adopted. Afterwards each session has one copy in the cluster. */

@@ -20,7 +20,7 @@ final class Subscribers {
     private int turn;
     private @Nullable Split split;
 
-    /** Set if there is just one, as on a per-user topic. Those are too many to cache, so each reference followed is slow. */
+    /** Set if there is just one, as on a per-user topic. Those overflow the processor's cache, so references are slow. */
     @Nullable
     Subscription sole;
 

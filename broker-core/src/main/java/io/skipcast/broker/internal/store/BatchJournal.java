@@ -28,7 +28,7 @@ public final class BatchJournal implements Journal {
     private final ChunkLog log;
     private SortedMap<Long, byte[]> recovered;
 
-    /** Changes reach the log only when their turn ends, so a batch may start at any moment. */
+    /** Changes reach the log only when their turn ends, so a batch that is not held may start at any moment. */
     private final List<Change> turn = new ArrayList<>();
 
     private final Deque<Waiter> waiters = new ArrayDeque<>();

@@ -37,7 +37,7 @@ public interface Journal {
     /** The bytes of the live entries. */
     long storedBytes();
 
-    /** Marks a point at which the state is consistent, and starts a batch if there is one to write. */
+    /** Unless batches are held, marks a point at which the state is consistent, and starts a batch if one is due. */
     void endTurn();
 
     /** While held, turns are gathered but no batch starts, so that a change of many turns is stored whole or not at all. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plain TCP on the JDK's sockets. While nothing waits in Netty, bytes go straight to the socket, since for a short write
- * Netty's buffer and queue cost a fifth as much as the system call. What the socket does not take goes Netty's way.
+ * Netty's buffer and queue add a fifth to the cost of the system call. What the socket does not take goes Netty's way.
  */
 final class PlainWire extends Wire {
     private final SocketChannel socket;

@@ -157,6 +157,10 @@ final class Sender {
                 wire.write(largePayload);
             }
             wire.flush();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Half a packet may have gone, so nothing may follow it.
+            wire.context().close();
+            throw e;
         } finally {
             flushing = false;
         }

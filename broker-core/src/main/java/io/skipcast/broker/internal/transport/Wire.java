@@ -84,7 +84,7 @@ class Wire extends ChannelInboundHandlerAdapter {
         return context.alloc().directBuffer(bytes);
     }
 
-    /** Writes what the socket takes now, if this kind of wire can. False if any bytes remain for {@link #write}. */
+    /** Consumes what the socket takes now, if this kind of wire can. False if any bytes remain for {@link #write}. */
     boolean writeAtOnce(ByteBuffer bytes) {
         return false;
     }

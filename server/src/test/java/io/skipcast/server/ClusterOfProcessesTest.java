@@ -41,7 +41,6 @@ class ClusterOfProcessesTest {
         Programs.require("mosquitto_pub");
         Programs.require("mosquitto_sub");
         List<String> ports = Stream.generate(TestCluster::freePort)
-                .distinct()
                 .limit(3)
                 .map(String::valueOf)
                 .toList();

@@ -6,11 +6,9 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.ClusterStatus;
 import io.skipcast.broker.Port;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -19,25 +17,26 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Real brokers in this JVM, named a, b, c and so on, with MQTT and WebSocket on free loopback ports. */
 public final class TestCluster implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final int FIRST_PORT = 20_000;
+    private static final int PORT_COUNT = 12_000;
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(PORT_COUNT));
 
     private final BiConsumer<Integer, Broker.Builder> customizer;
-    private final List<Integer> clusterPorts = new ArrayList<>();
+    private final List<Integer> clusterPorts;
     private final Map<Integer, Broker> running = new ConcurrentHashMap<>();
 
     private TestCluster(int size, BiConsumer<Integer, Broker.Builder> customizer) {
         this.customizer = customizer;
-        while (clusterPorts.size() < size) {
-            int port = freePort();
-            if (!clusterPorts.contains(port)) {
-                clusterPorts.add(port);
-            }
-        }
+        clusterPorts = Stream.generate(TestCluster::freePort).limit(size).toList();
     }
 
     public static TestCluster start(int size) {
@@ -56,18 +55,23 @@ public final class TestCluster implements AutoCloseable {
         }
     }
 
-    /** A port that is free now, and below the range from which the system gives ports to outgoing connections. */
+    /** A free port that was not given before, and is below the range that the system gives to outgoing connections. */
     public static int freePort() {
-        IOException last = null;
-        for (int attempt = 0; attempt < 100; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
-            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-                return socket.getLocalPort();
-            } catch (IOException e) {
-                last = e;
+        for (int tried = 0; tried < PORT_COUNT; tried++) {
+            int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORT_COUNT;
+            if (isFree(port)) {
+                return port;
             }
         }
-        throw new UncheckedIOException("no free port", last);
+        throw new IllegalStateException("no free port");
+    }
+
+    public static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     public Broker get(int index) {

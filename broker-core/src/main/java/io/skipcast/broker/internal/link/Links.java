@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.link;
 import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.cluster.Network;
+import io.skipcast.broker.internal.loop.VertxInternals;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Stats;
 import io.vertx.core.Future;
@@ -138,7 +139,7 @@ public final class Links implements Network {
         membersChanged(List.of());
         // Not awaited: a connection whose peer has stopped reading lingers until it has been silent for long enough.
         client.close();
-        return server.close();
+        return server.close().eventually(() -> VertxInternals.portsReleased(vertx));
     }
 
     /** The innermost message, without the dump of bytes that Netty adds to some. */

@@ -5,6 +5,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.EventExecutor;
 import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.WebSocket;
@@ -16,6 +18,8 @@ import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 
 /** All that the broker takes from Vert.x's internal API, so that an upgrade has one file to mend. */
 public final class VertxInternals {
@@ -32,6 +36,22 @@ public final class VertxInternals {
 
     public static Channel channel(HttpConnection connection) {
         return ((ConnectionBase) connection).channel();
+    }
+
+    /**
+     * Completes when the servers that have closed have also let go of their ports. The JDK keeps a closed channel's
+     * socket until its selector runs again, which Netty does before it runs a task that the loop itself has scheduled.
+     */
+    public static Future<Void> portsReleased(Vertx vertx) {
+        Promise<Void> released = Promise.promise();
+        EventLoop acceptor = ((VertxInternal) vertx).acceptorEventLoopGroup().next();
+        try {
+            acceptor.execute(() -> acceptor.schedule(() -> {}, 0, TimeUnit.MILLISECONDS)
+                    .addListener(ranOrCancelled -> released.complete()));
+        } catch (RejectedExecutionException selectorIsGone) {
+            released.complete();
+        }
+        return released.future();
     }
 
     static EventLoop eventLoop(Context context) {

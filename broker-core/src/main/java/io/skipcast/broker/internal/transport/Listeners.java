@@ -96,8 +96,10 @@ final class Listeners {
         return Future.all(updates).mapEmpty();
     }
 
+    /** Completes once the ports are free. */
     Future<Void> close() {
         return Future.join(servers.stream().map(server -> server.close.get()).toList())
+                .eventually(() -> VertxInternals.portsReleased(vertx(loops.get(0))))
                 .mapEmpty();
     }
 

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.hazelcast;
 
+import static io.skipcast.broker.testing.TestCluster.freePort;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -267,12 +268,6 @@ class HazelcastClusterTest {
 
     private static Member member(long id) {
         return new Member(id, "b" + id, 3, "link:1", "mqtt:2", "");
-    }
-
-    private static int freePort() throws IOException {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
-            return socket.getLocalPort();
-        }
     }
 
     private static void await(Callable<Boolean> condition) {

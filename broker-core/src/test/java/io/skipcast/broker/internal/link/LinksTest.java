@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.stats.Count;
 import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.broker.testing.TestCluster;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -188,6 +189,16 @@ class LinksTest {
         }
         await(() ->
                 !lines("Cannot link to broker b2 at " + LOOPBACK + ":" + port).isEmpty());
+    }
+
+    @Test
+    void thePortIsFreeAtTheMomentThatClosingCompletes() {
+        for (int round = 0; round < 200; round++) {
+            Links links = new Peer(1, PLAIN).links;
+            int port = links.port();
+            boolean free = on(() -> links.close().map(closed -> TestCluster.isFree(port)));
+            assertThat(free).as("round %d", round).isTrue();
+        }
     }
 
     private void assertRefused(Peer a, String cause) {

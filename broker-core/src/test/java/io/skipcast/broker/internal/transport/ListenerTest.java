@@ -14,6 +14,7 @@ import io.skipcast.broker.internal.mqtt.Packets;
 import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.broker.testing.TestCluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
@@ -157,6 +158,18 @@ class ListenerTest {
                             .listenTcp(Listener.plain("127.0.0.1", rig.port))
                             .await())
                     .isInstanceOf(BindException.class);
+        }
+    }
+
+    @Test
+    void thePortIsFreeAtTheMomentThatClosingCompletes() {
+        for (int round = 0; round < 200; round++) {
+            MqttTransport transport =
+                    new MqttTransport(rig.core, rig, Gatekeeper.OPEN, rig.queues, rig.stats, TransportOptions.DEFAULTS);
+            int port = transport.listenTcp(Listener.plain("127.0.0.1", 0)).await();
+            boolean free =
+                    transport.close().map(closed -> TestCluster.isFree(port)).await();
+            assertThat(free).as("round %d", round).isTrue();
         }
     }
 

@@ -10,11 +10,9 @@ import io.skipcast.broker.internal.mqtt.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.PacketHandler;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Properties;
-import io.skipcast.broker.internal.mqtt.Property;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.session.Dismissal;
 import io.skipcast.broker.internal.session.Subscribe;
 import io.skipcast.broker.internal.stats.Count;
 import java.util.List;
@@ -43,6 +41,7 @@ final class Connection implements PacketHandler {
     private final Wire wire;
     private final Sender sender;
     private final Receiver receiver;
+    private final Farewell farewell;
     private final long openedMillis = ConnectionLoop.uptimeMillis();
     private State state = State.AWAITING_CONNECT;
     private @Nullable Handshake handshake;
@@ -56,7 +55,6 @@ final class Connection implements PacketHandler {
     private boolean wantsReasonStrings;
     private boolean awaitingHook;
     private boolean peerGone;
-    private boolean closing;
     private @Nullable String movingTo;
 
     Connection(ConnectionLoop loop, Wire wire) {
@@ -64,6 +62,7 @@ final class Connection implements PacketHandler {
         this.wire = wire;
         this.sender = new Sender(this, loop.output(), wire);
         this.receiver = new Receiver(this, loop, wire);
+        this.farewell = new Farewell(this, wire);
     }
 
     Services services() {
@@ -74,6 +73,10 @@ final class Connection implements PacketHandler {
         return sender;
     }
 
+    Farewell farewell() {
+        return farewell;
+    }
+
     CoreLink core() {
         return exchanges().core();
     }
@@ -82,8 +85,16 @@ final class Connection implements PacketHandler {
         return receiver.version();
     }
 
+    boolean connectSeen() {
+        return receiver.connectSeen();
+    }
+
     boolean authenticated() {
         return exchanges != null;
+    }
+
+    boolean isOpen() {
+        return state == State.OPEN;
     }
 
     boolean closed() {
@@ -96,7 +107,7 @@ final class Connection implements PacketHandler {
         try {
             receiver.received(bytes);
         } catch (RuntimeException e) {
-            failed(e);
+            farewell.failed(e);
         }
     }
 
@@ -269,17 +280,17 @@ final class Connection implements PacketHandler {
                 if (state == State.AWAITING_CONNECT) {
                     end(false, false, "no CONNECT came in time");
                 } else {
-                    close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
+                    farewell.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
                 }
             }
         } else if (nowMillis >= endsAtMillis) {
-            close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
+            farewell.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
         } else if (state == State.OPEN
                 && keepAliveSeconds > 0
                 && uptimeMillis - lastHeardMillis > 1500L * keepAliveSeconds
                 && !receiver.stalled()) {
             services().stats().add(Count.KEEP_ALIVE_TIMEOUTS, 1);
-            close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
+            farewell.close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
         }
     }
 
@@ -299,18 +310,6 @@ final class Connection implements PacketHandler {
         }
     }
 
-    void dismissed(Dismissal reason) {
-        switch (reason) {
-            case TAKEN_OVER -> close(Reason.SESSION_TAKEN_OVER, "another connection took the client id");
-            case NOT_OWNER -> close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
-            case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
-            case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full");
-            case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");
-            case SHUTTING_DOWN -> close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
-            case ADMINISTRATIVE -> close(Reason.ADMINISTRATIVE_ACTION, "an operator ended the connection");
-        }
-    }
-
     /** Reads no further, so that the client sends again to the other broker just what it gets no answer to here. */
     void moveTo(String address) {
         if (state == State.OPEN) {
@@ -322,66 +321,18 @@ final class Connection implements PacketHandler {
     /** Ends a moving connection if it owes no more answers. True once it has ended. */
     boolean leaveIfAnswered() {
         if (movingTo != null && !awaitingHook && exchanges().answered()) {
-            sendAway(movingTo);
+            farewell.sendAway(movingTo);
         }
         return closed();
     }
 
-    void sendAway(String address) {
-        if (!closing) {
-            wire.lingerOnClose();
-            farewell(Reason.USE_ANOTHER_SERVER, new Properties().add(Property.SERVER_REFERENCE, address));
-            end(true, false, "it was sent to " + address);
-        }
-    }
-
-    void failed(Throwable failure) {
-        if (failure instanceof Violation violation) {
-            if (violation.reason().breaksProtocol()) {
-                services().stats().add(Count.MALFORMED_PACKETS, 1);
-            }
-            close(violation.reason(), String.valueOf(violation.getMessage()));
-        } else {
-            LOG.error("The connection of {} failed", wire.address(), failure);
-            close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
-        }
-    }
-
-    void closeAsSlow(String why) {
-        if (!closing) {
-            services().stats().add(Count.SLOW_CLIENTS_DISCONNECTED, 1);
-            close(Reason.QUOTA_EXCEEDED, why);
-        }
-    }
-
-    /** Ends the connection, telling the client why as far as its protocol allows. */
-    void close(Reason reason, String why) {
-        if (!closing) {
-            // A client that is still sending should get to read the reason. One that does not read is not waited for.
-            if (state == State.OPEN && version() == Version.MQTT_5 && wire.writable()) {
-                wire.lingerOnClose();
-            }
-            farewell(reason, sender.explain(why));
-            end(false, true, why);
-        }
-    }
-
-    private void farewell(Reason reason, Properties properties) {
-        closing = true;
-        if (state == State.OPEN) {
-            sender.control(out -> PacketEncoder.disconnect(out, version(), reason, properties));
-        } else if (receiver.connectSeen()) {
-            sender.control(out -> PacketEncoder.connack(out, version(), reason, false, properties));
-        }
-    }
-
-    private void end(boolean graceful, boolean publishWill, String why) {
+    /** Closes without a word to the client. */
+    void end(boolean graceful, boolean publishWill, String why) {
         State was = state;
         if (was == State.CLOSED) {
             return;
         }
         state = State.CLOSED;
-        closing = true;
         LOG.debug("The connection of {} ended: {}", wire.address(), why);
         loop.remove(this);
         receiver.release();
@@ -404,7 +355,7 @@ final class Connection implements PacketHandler {
                 task.run();
             }
         } catch (RuntimeException e) {
-            failed(e);
+            farewell.failed(e);
         }
     }
 

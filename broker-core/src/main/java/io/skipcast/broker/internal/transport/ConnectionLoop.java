@@ -168,7 +168,7 @@ final class ConnectionLoop {
     }
 
     private static void shutDown(Connection connection) {
-        connection.close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+        connection.farewell().close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
     }
 
     private boolean throttling() {

@@ -92,12 +92,12 @@ final class CoreLink implements MovableClient {
 
     @Override
     public void dismiss(Dismissal reason) {
-        loop.fromCore().add(() -> connection.dismissed(reason));
+        loop.fromCore().add(() -> connection.farewell().dismissed(reason));
     }
 
     @Override
     public void refer(String address) {
-        loop.fromCore().add(() -> connection.sendAway(address));
+        loop.fromCore().add(() -> connection.farewell().sendAway(address));
     }
 
     @Override

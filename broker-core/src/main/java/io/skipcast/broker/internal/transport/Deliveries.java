@@ -64,7 +64,7 @@ final class Deliveries {
                 sendOrQueue(message, grant);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
-            connection.failed(e);
+            connection.farewell().failed(e);
         }
     }
 
@@ -82,7 +82,7 @@ final class Deliveries {
                 waiting().addStored(message, grant, signedPacketId);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
-            connection.failed(e);
+            connection.farewell().failed(e);
         }
     }
 
@@ -173,7 +173,7 @@ final class Deliveries {
     private void sendOrQueue(Envelope message, Grant grant) {
         if (waiting != null || !hasRoom(message, grant)) {
             if (!waiting().offer(message, grant)) {
-                connection.closeAsSlow("too many messages wait for the client");
+                connection.farewell().closeAsSlow("too many messages wait for the client");
             }
         } else if (message.expiresAtMillis() != Envelope.NEVER_EXPIRES && message.expired(System.currentTimeMillis())) {
             count(Drop.EXPIRED);

@@ -27,7 +27,7 @@ final class FrameMeter extends ChannelInboundHandlerAdapter {
                 connection.services().capacity().takePartialBytes(heldBytes - countedBytes, connection.authenticated());
                 countedBytes = heldBytes;
             } catch (Violation e) {
-                connection.failed(e);
+                connection.farewell().failed(e);
             }
         }
     }

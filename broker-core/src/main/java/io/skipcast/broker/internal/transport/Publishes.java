@@ -278,7 +278,7 @@ final class Publishes {
         if (reason == Reason.SUCCESS) {
             connection.sender().ack(type, ack.packetId);
         } else if (mustResend || connection.version() != Version.MQTT_5) {
-            connection.close(reason, explanation(reason));
+            connection.farewell().close(reason, explanation(reason));
         } else {
             connection.refuse(type, ack.packetId, reason, explanation(reason));
         }

@@ -122,9 +122,9 @@ final class Sender {
             unreadControlBytes += end - start + WRITE_OVERHEAD_BYTES;
         }
         if (end - start > maxPacketBytes) {
-            connection.close(Reason.PACKET_TOO_LARGE, "an answer is over the client's Maximum Packet Size");
+            connection.farewell().close(Reason.PACKET_TOO_LARGE, "an answer is over the client's Maximum Packet Size");
         } else if (unreadControlBytes > MAX_UNREAD_CONTROL_BYTES) {
-            connection.closeAsSlow("the client does not read its answers");
+            connection.farewell().closeAsSlow("the client does not read its answers");
         } else if (end > start) {
             Outbox box = outbox();
             output.add(box, start, end, PublishEncoder.NO_PACKET_ID, 0);

@@ -44,7 +44,9 @@ final class WebSocketWire extends Wire {
             if (message instanceof BinaryWebSocketFrame || message instanceof ContinuationWebSocketFrame) {
                 connection().received(((WebSocketFrame) message).content());
             } else if (message instanceof TextWebSocketFrame) {
-                connection().failed(new Violation(Reason.PROTOCOL_ERROR, "MQTT travels in binary frames, not text"));
+                connection()
+                        .farewell()
+                        .failed(new Violation(Reason.PROTOCOL_ERROR, "MQTT travels in binary frames, not text"));
             } else if (message instanceof PingWebSocketFrame ping && writable()) {
                 context.writeAndFlush(new PongWebSocketFrame(ping.content().retain()), context.voidPromise());
             } else if (message instanceof CloseWebSocketFrame) {

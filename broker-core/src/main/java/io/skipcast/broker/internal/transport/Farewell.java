@@ -1,0 +1,92 @@
+package io.skipcast.broker.internal.transport;
+
+import io.skipcast.broker.internal.mqtt.PacketEncoder;
+import io.skipcast.broker.internal.mqtt.Properties;
+import io.skipcast.broker.internal.mqtt.Property;
+import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.Violation;
+import io.skipcast.broker.internal.session.Dismissal;
+import io.skipcast.broker.internal.stats.Count;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Ends a connection from the broker's side, and tells the client why as far as its protocol allows. */
+final class Farewell {
+    private static final Logger LOG = LoggerFactory.getLogger(Farewell.class);
+
+    private final Connection connection;
+    private final Wire wire;
+
+    /** Sending the last packet can itself be a cause to close. */
+    private boolean begun;
+
+    Farewell(Connection connection, Wire wire) {
+        this.connection = connection;
+        this.wire = wire;
+    }
+
+    void dismissed(Dismissal reason) {
+        switch (reason) {
+            case TAKEN_OVER -> close(Reason.SESSION_TAKEN_OVER, "another connection took the client id");
+            case NOT_OWNER -> close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
+            case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
+            case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full");
+            case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");
+            case SHUTTING_DOWN -> close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+            case ADMINISTRATIVE -> close(Reason.ADMINISTRATIVE_ACTION, "an operator ended the connection");
+        }
+    }
+
+    void failed(Throwable failure) {
+        if (failure instanceof Violation violation) {
+            if (violation.reason().breaksProtocol()) {
+                connection.services().stats().add(Count.MALFORMED_PACKETS, 1);
+            }
+            close(violation.reason(), String.valueOf(violation.getMessage()));
+        } else {
+            LOG.error("The connection of {} failed", wire.address(), failure);
+            close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
+        }
+    }
+
+    void closeAsSlow(String why) {
+        if (isDue()) {
+            connection.services().stats().add(Count.SLOW_CLIENTS_DISCONNECTED, 1);
+            close(Reason.QUOTA_EXCEEDED, why);
+        }
+    }
+
+    void close(Reason reason, String why) {
+        if (isDue()) {
+            // A client that is still sending should get to read the reason. One that does not read is not waited for.
+            if (connection.isOpen() && connection.version() == Version.MQTT_5 && wire.writable()) {
+                wire.lingerOnClose();
+            }
+            say(reason, connection.sender().explain(why));
+            connection.end(false, true, why);
+        }
+    }
+
+    void sendAway(String address) {
+        if (isDue()) {
+            wire.lingerOnClose();
+            say(Reason.USE_ANOTHER_SERVER, new Properties().add(Property.SERVER_REFERENCE, address));
+            connection.end(true, false, "it was sent to " + address);
+        }
+    }
+
+    private boolean isDue() {
+        return !begun && !connection.closed();
+    }
+
+    private void say(Reason reason, Properties properties) {
+        begun = true;
+        Version version = connection.version();
+        if (connection.isOpen()) {
+            connection.sender().control(out -> PacketEncoder.disconnect(out, version, reason, properties));
+        } else if (connection.connectSeen()) {
+            connection.sender().control(out -> PacketEncoder.connack(out, version, reason, false, properties));
+        }
+    }
+}

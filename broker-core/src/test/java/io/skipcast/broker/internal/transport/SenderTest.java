@@ -1,0 +1,72 @@
+package io.skipcast.broker.internal.transport;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.skipcast.broker.internal.gate.Gatekeeper;
+import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.broker.internal.mqtt.PublishEncoder;
+import io.vertx.core.net.SocketAddress;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class SenderTest {
+    private static final Envelope LARGE = Envelope.of("t", new byte[Output.LARGE_PAYLOAD_BYTES], 0, false);
+
+    private final Rig rig = new Rig();
+
+    /** Takes a packet's header, and has no memory for its payload. */
+    private static final class TearingWire extends Wire {
+        TearingWire(ChannelHandlerContext pipelineEnd) {
+            super(pipelineEnd, SocketAddress.inetSocketAddress(1883, "127.0.0.1"), false);
+        }
+
+        @Override
+        void write(ByteBuf bytes) {
+            if (bytes.readableBytes() == LARGE.payload().length) {
+                bytes.release();
+                throw new OutOfMemoryError("Direct buffer memory");
+            }
+            super.write(bytes);
+        }
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    @Test
+    void nothingFollowsAPacketThatWasWrittenInPart() {
+        CompletableFuture.runAsync(
+                        () -> {
+                            EmbeddedChannel socket = new EmbeddedChannel(new ChannelInboundHandlerAdapter());
+                            Wire wire = new TearingWire(socket.pipeline().lastContext());
+                            ConnectionLoop loop = newLoop();
+                            loop.open(wire, socket.pipeline().lastContext());
+                            Sender sender = wire.connection().sender();
+
+                            assertThatThrownBy(() -> sender.publish(
+                                            false, LARGE, Grant.of(0, false, 0), 0, false, PublishEncoder.NO_ALIAS))
+                                    .isInstanceOf(OutOfMemoryError.class);
+
+                            assertThat(socket.isOpen()).isFalse();
+                            loop.output().flush();
+                        },
+                        rig.core)
+                .join();
+    }
+
+    private ConnectionLoop newLoop() {
+        TransportOptions options = TransportOptions.DEFAULTS;
+        Services services = new Services(
+                rig.core, rig, Gatekeeper.OPEN, rig.queues, rig.stats, options, new Capacity(options, rig.stats));
+        return new ConnectionLoop(services, rig.core, () -> {}, (topic, deliveries, nanos) -> {});
+    }
+}

@@ -31,8 +31,8 @@ import org.slf4j.LoggerFactory;
 final class Inheritance {
     private static final Logger LOG = LoggerFactory.getLogger(Inheritance.class);
 
-    /** One each for sessions, wills, retained messages and finishing. So small a state need not wait for ticks. */
-    private static final int MAX_STEPS_AT_ONCE = 4;
+    /** One each for sessions, wills, queued and retained messages, and finishing. So little need not wait for ticks. */
+    private static final int MAX_STEPS_AT_ONCE = 5;
 
     /** This broker's part of one journal. */
     private record Share(String source, Estate sessions, Estate retained, boolean whole) {
@@ -78,8 +78,9 @@ final class Inheritance {
         onDisk = null;
         incomplete.clear();
         if (!adoptingFromDisk && !steps.isEmpty()) {
+            // The sessions that are in already stay, so their messages must be stored.
             steps.clear();
-            steps.add(this::finishInterrupted);
+            steps.add(this::journalQueues);
             tick();
         }
         if (share != null && view.heirs().contains(parts.peers().self())) {
@@ -128,9 +129,10 @@ final class Inheritance {
         }
     }
 
-    private void finishInterrupted() {
+    /** This comes after all the sessions, so that a message that they share is still stored once. */
+    private void journalQueues() {
         if (!sessions.journalSomeAdopted(stepSize)) {
-            steps.add(this::finishInterrupted);
+            steps.addFirst(this::journalQueues);
         }
     }
 
@@ -144,6 +146,7 @@ final class Inheritance {
 
     private void take(Share share, Runnable done) {
         steps.addAll(share.sessions.steps());
+        steps.add(this::journalQueues);
         steps.addAll(share.retained.steps());
         steps.add(() -> {
             if (!share.isEmpty()) {
@@ -155,11 +158,11 @@ final class Inheritance {
             }
             done.run();
         });
+        int atOnce = steps.size() <= MAX_STEPS_AT_ONCE ? MAX_STEPS_AT_ONCE : 1;
         // A lone broker has nobody to miss it.
-        boolean atOnce = !clustered || steps.size() <= MAX_STEPS_AT_ONCE;
-        do {
+        for (int taken = 0; !steps.isEmpty() && (taken < atOnce || !clustered); taken++) {
             tick();
-        } while (atOnce && !steps.isEmpty());
+        }
     }
 
     private void reportLoss(Seat seat) {

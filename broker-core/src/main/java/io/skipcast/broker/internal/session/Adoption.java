@@ -16,7 +16,6 @@ final class Adoption {
 
     private final SessionTable table;
     private final SubscriptionIndex index;
-    private final QueueStore queues;
     private final ProgressBook progress;
     private final Wills wills;
     private final Rivals rivals;
@@ -25,14 +24,12 @@ final class Adoption {
     Adoption(
             SessionTable table,
             SubscriptionIndex index,
-            QueueStore queues,
             ProgressBook progress,
             Wills wills,
             Rivals rivals,
             Handover handover) {
         this.table = table;
         this.index = index;
-        this.queues = queues;
         this.progress = progress;
         this.wills = wills;
         this.rivals = rivals;
@@ -55,17 +52,7 @@ final class Adoption {
             List<JournalImages.Found> part = sessions.subList(from, to);
             steps.add(() -> adopt(part, followed));
         }
-        // A message is journaled only when all its sessions are in, so that it is still stored once.
-        long places = sessions.stream()
-                .mapToLong(found -> found.image().queue().size())
-                .sum();
-        for (; places > stepPlaces; places -= stepPlaces) {
-            steps.add(() -> queues.commitSome(stepPlaces));
-        }
-        steps.add(() -> {
-            queues.commit();
-            wills.adopt(broker, theirWills);
-        });
+        steps.add(() -> wills.adopt(broker, theirWills));
         return new Estate(sessions.size(), steps);
     }
 

@@ -62,7 +62,7 @@ public final class Sessions {
         Handover handover = new Handover(parts, barrier, table, index, queues, presence);
         rivals = new Rivals(parts, table, handover);
         admissions = new Admissions(parts, new Claims(parts, table, wills), handover, rivals, table, presence);
-        adoption = new Adoption(table, index, queues, progress, wills, rivals, handover);
+        adoption = new Adoption(table, index, progress, wills, rivals, handover);
         services = new Attachment.Services(
                 publishes,
                 new Subscribing(parts, index, table, retained, dispatcher, options.maxSubscriptions()),
@@ -181,7 +181,7 @@ public final class Sessions {
         return adoption.estate(broker, journal, mine, stepSize);
     }
 
-    /** The sessions of an estate that is given up half way stay. True once all their messages are journaled. */
+    /** Journals some of the adopted sessions' messages. True once none is left. */
     public boolean journalSomeAdopted(int stepSize) {
         return queues.commitSome(stepSize * Adoption.PLACES_PER_SESSION);
     }

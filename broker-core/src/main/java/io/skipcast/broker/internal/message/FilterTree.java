@@ -64,19 +64,19 @@ public final class FilterTree<V> {
         return level == null ? null : level.value;
     }
 
+    public void put(String pattern, V value) {
+        if (Topics.hasWildcard(pattern)) {
+            grow(pattern).value = value;
+        } else {
+            exact.put(pattern, value);
+        }
+    }
+
     public V computeIfAbsent(String pattern, Function<String, V> create) {
         if (!Topics.hasWildcard(pattern)) {
             return exact.computeIfAbsent(pattern, create);
         }
-        Level<V> level = root;
-        for (String name : pattern.split("/", -1)) {
-            Level<V> child = level.child(name);
-            if (child == null) {
-                child = new Level<>(level, name);
-                level.setChild(name, child);
-            }
-            level = child;
-        }
+        Level<V> level = grow(pattern);
         if (level.value == null) {
             level.value = create.apply(pattern);
         }
@@ -128,6 +128,19 @@ public final class FilterTree<V> {
         if (named != null) {
             match(named, topic, end + 1, matches);
         }
+    }
+
+    private Level<V> grow(String pattern) {
+        Level<V> level = root;
+        for (String name : pattern.split("/", -1)) {
+            Level<V> child = level.child(name);
+            if (child == null) {
+                child = new Level<>(level, name);
+                level.setChild(name, child);
+            }
+            level = child;
+        }
+        return level;
     }
 
     private @Nullable Level<V> find(String pattern) {

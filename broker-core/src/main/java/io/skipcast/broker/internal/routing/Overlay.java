@@ -174,6 +174,10 @@ final class Overlay {
 
     /** Reads ranges that do not overlap and may hold very many keys, in pages between which lookups get through. */
     void readAll(List<KeyRange> ranges, Consumer<List<Entry>> page, BooleanSupplier wanted, Runnable done) {
+        if (!indexed()) {
+            direct.readPages(ranges, page, wanted, done);
+            return;
+        }
         query(ranges, NARROW_BYTES, result -> {
             if (result.truncated()) {
                 direct.readPages(ranges, page, wanted, done);

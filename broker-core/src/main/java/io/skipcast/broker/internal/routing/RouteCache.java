@@ -141,7 +141,7 @@ final class RouteCache {
     private void watch(Watch watch) {
         watches.put(watch.key, watch);
         if (watch.prefix) {
-            prefixWatches.computeIfAbsent(pattern(watch.name), unused -> watch);
+            prefixWatches.put(pattern(watch.name), watch);
         } else {
             topicWatches.put(watch.name, watch);
         }
@@ -172,6 +172,7 @@ final class RouteCache {
         }
     }
 
+    /** A plain pattern touches just the watches that would route it as a topic, which spares it the ranges. */
     private List<Watch> affectedBy(String pattern) {
         if (Topics.hasWildcard(pattern)) {
             return RouteKeys.publishersAffectedBy(List.of(pattern)).stream()

@@ -7,11 +7,11 @@ import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.KeyRange;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -113,7 +113,7 @@ public final class RouteKeys {
 
     /** What is left of some ranges beyond a key. */
     static List<KeyRange> after(Key key, List<KeyRange> ranges) {
-        Key next = Key.of(Arrays.copyOf(key.bytes(), key.length() + 1));
+        Key next = Objects.requireNonNull(KeyRange.exactly(key).to());
         return ranges.stream()
                 .filter(range -> range.from().compareTo(next) >= 0 || range.contains(next))
                 .map(range -> range.contains(next) ? new KeyRange(next, range.to()) : range)

@@ -45,9 +45,10 @@ final class RouteTable {
         }
         Route changed = present ? route.with(holder) : route.without(holder);
         bytes += present ? bytesOf(holder) : -bytesOf(holder);
-        routes.remove(pattern);
-        if (!changed.isEmpty()) {
-            routes.computeIfAbsent(pattern, unused -> changed);
+        if (changed.isEmpty()) {
+            routes.remove(pattern);
+        } else {
+            routes.put(pattern, changed);
         }
     }
 }

@@ -49,7 +49,9 @@ class TopicsTest {
         for (int step = 0; step < 5_000; step++) {
             String filter = path(random, "a", "b", "", "$c", "+") + (random.nextInt(4) == 0 ? "/#" : "");
             if (filters.add(filter)) {
-                tree.computeIfAbsent(filter, same -> same);
+                tree.computeIfAbsent(filter, absent -> "to be replaced");
+                tree.put(filter, filter);
+                assertThat(tree.computeIfAbsent(filter, absent -> "not used")).isEqualTo(filter);
             } else {
                 filters.remove(filter);
                 tree.remove(filter);

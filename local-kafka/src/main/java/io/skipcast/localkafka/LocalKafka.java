@@ -4,8 +4,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -14,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import kafka.server.KafkaConfig;
@@ -77,7 +74,7 @@ public final class LocalKafka implements AutoCloseable {
 
     /** Adds a listener with a security protocol such as {@code SASL_SSL}, from the next start. */
     public synchronized LocalKafka listener(String protocol) {
-        portByListener.put(protocol, freePort());
+        portByListener.put(protocol, LoopbackPorts.next());
         return this;
     }
 
@@ -187,21 +184,5 @@ public final class LocalKafka implements AutoCloseable {
         if (StorageTool.execute(arguments, new PrintStream(OutputStream.nullOutputStream())) != 0) {
             throw new IllegalStateException("Kafka could not format " + directory);
         }
-    }
-
-    /** Below the range that the system hands out, so that no outgoing connection takes it while Kafka is stopped. */
-    private int freePort() {
-        IOException refusal = null;
-        for (int attempt = 0; attempt < 100; attempt++) {
-            int port = ThreadLocalRandom.current().nextInt(10_000, 20_000);
-            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
-                if (!portByListener.containsValue(port)) {
-                    return socket.getLocalPort();
-                }
-            } catch (IOException e) {
-                refusal = e;
-            }
-        }
-        throw new IllegalStateException("found no free port on " + HOST, refusal);
     }
 }

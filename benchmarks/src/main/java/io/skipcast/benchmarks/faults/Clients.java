@@ -28,6 +28,7 @@ final class Clients implements AutoCloseable {
     private static final Duration LAST_DELIVERIES = Duration.ofSeconds(30);
 
     private final Timeline timeline;
+    private final int receiveMaximum;
     private final Ledger ledger;
     private final List<Session> sessions = new ArrayList<>();
     private final List<Publisher> publishers = new ArrayList<>();
@@ -35,7 +36,9 @@ final class Clients implements AutoCloseable {
     private final Map<Integer, List<Publisher>> residentsByPort = new HashMap<>();
     private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
 
-    Clients(Timeline timeline) {
+    /** {@code receiveMaximum} is how many messages a broker may have in flight to each client. */
+    Clients(Timeline timeline, int receiveMaximum) {
+        this.receiveMaximum = receiveMaximum;
         this.timeline = timeline;
         ledger = new Ledger(timeline::note);
     }
@@ -164,7 +167,7 @@ final class Clients implements AutoCloseable {
     }
 
     private Session addSession(String id, IntSupplier ports) {
-        Session session = new Session(id, ports, timeline);
+        Session session = new Session(id, ports, receiveMaximum, timeline);
         sessions.add(session);
         return session;
     }

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.faults;
 
+import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectRestrictions;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
 import io.skipcast.benchmarks.process.ServeProcess;
@@ -71,7 +72,7 @@ public final class Faults implements Callable<Integer> {
         try (Scratch scratch = new Scratch("faults")) {
             try (Timeline timeline = new Timeline(scratch.path());
                     Cluster cluster = new Cluster(brokers, scratch.path(), settings);
-                    Clients clients = new Clients(timeline)) {
+                    Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM)) {
                 timeline.announce("Seed " + seed + ", logs in " + scratch.path());
                 run(kinds, cluster, clients, timeline, report);
                 timeline.note("\n" + report);

@@ -3,6 +3,7 @@ package io.skipcast.benchmarks.faults;
 import io.skipcast.benchmarks.faults.Network.Way;
 import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
+import io.skipcast.localkafka.LoopbackPorts;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +35,7 @@ final class Relay implements AutoCloseable {
         void run() throws IOException, InterruptedException;
     }
 
-    private final int port = Ports.free();
+    private final int port = LoopbackPorts.next();
     private final int targetPort;
     private final Network network;
     private final Tracer tracer;

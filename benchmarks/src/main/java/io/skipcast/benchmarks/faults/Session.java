@@ -21,16 +21,13 @@ final class Session implements AutoCloseable {
     private static final int RETRY_MILLIS = 200;
     private static final int CONNECT_TIMEOUT_SECONDS = 5;
 
-    /** The short keep-alive is how a client notices a frozen broker. */
-    private static final Mqtt5Connect CONNECT = Mqtt5Connect.builder()
-            .cleanStart(false)
-            .sessionExpiryInterval(Duration.ofDays(1).toSeconds())
-            .keepAlive(2)
-            .build();
+    /** A short keep-alive is how a client notices a frozen broker. */
+    private static final int KEEP_ALIVE_SECONDS = 2;
 
     private final String id;
     private final IntSupplier ports;
     private final Timeline timeline;
+    private final Mqtt5Connect hello;
     private final Mqtt5AsyncClient client;
     private final AtomicInteger connects = new AtomicInteger();
     private final AtomicInteger timesLost = new AtomicInteger();
@@ -38,10 +35,18 @@ final class Session implements AutoCloseable {
     private String lastCause = "";
 
     /** {@code ports} is asked for each attempt. */
-    Session(String id, IntSupplier ports, Timeline timeline) {
+    Session(String id, IntSupplier ports, int receiveMaximum, Timeline timeline) {
         this.id = id;
         this.ports = ports;
         this.timeline = timeline;
+        hello = Mqtt5Connect.builder()
+                .cleanStart(false)
+                .sessionExpiryInterval(Duration.ofDays(1).toSeconds())
+                .keepAlive(KEEP_ALIVE_SECONDS)
+                .restrictions()
+                .receiveMaximum(receiveMaximum)
+                .applyRestrictions()
+                .build();
         client = Mqtt5Client.builder()
                 .identifier(id)
                 .transportConfig(nextBroker())
@@ -55,7 +60,7 @@ final class Session implements AutoCloseable {
     }
 
     void connect() {
-        CompletableFuture<?> connected = client.connect(CONNECT);
+        CompletableFuture<?> connected = client.connect(hello);
         Wait.until(id + " to connect", connected::isDone);
         connected.join();
     }
@@ -107,7 +112,7 @@ final class Session implements AutoCloseable {
                 .reconnect(true)
                 .resubscribeIfSessionExpired(false)
                 .republishIfSessionExpired(false)
-                .connect(CONNECT)
+                .connect(hello)
                 .transportConfig(nextBroker())
                 .delay(RETRY_MILLIS, TimeUnit.MILLISECONDS);
     }

@@ -20,6 +20,10 @@ public final class Markdown {
         return this;
     }
 
+    public boolean isEmpty() {
+        return rows.size() == 1;
+    }
+
     @Override
     public String toString() {
         int[] widths = IntStream.range(0, rows.get(0).size())

@@ -1,6 +1,7 @@
 package io.skipcast.benchmarks.process;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.skipcast.localkafka.LoopbackPorts;
 import io.skipcast.server.Main;
 import io.skipcast.server.admin.Json;
 import java.io.File;
@@ -38,11 +39,11 @@ public final class ServeProcess implements AutoCloseable {
 
     private final String name;
     private final Path folder;
-    private final int mqttPort = Ports.free();
-    private final int websocketPort = Ports.free();
-    private final int adminPort = Ports.free();
-    private final int clusterPort = Ports.free();
-    private final int linkPort = Ports.free();
+    private final int mqttPort = LoopbackPorts.next();
+    private final int websocketPort = LoopbackPorts.next();
+    private final int adminPort = LoopbackPorts.next();
+    private final int clusterPort = LoopbackPorts.next();
+    private final int linkPort = LoopbackPorts.next();
     private final List<String> command;
     private volatile @Nullable Child child;
 

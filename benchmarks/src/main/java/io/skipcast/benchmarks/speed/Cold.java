@@ -1,6 +1,5 @@
 package io.skipcast.benchmarks.speed;
 
-import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.ServeProcess;
@@ -93,13 +92,7 @@ public final class Cold extends Scenario {
                 cluster.open(cluster.targetAt(cluster.ports().subList(0, 2)), flags + " -D 30 -n " + topics / 500)) {
             awaitSteadyOverlay(cluster.brokers());
             long killedNanos = System.nanoTime();
-            cluster.brokers().get(2).close();
-            Agreement.await(survivors);
-            table.row(
-                    "After `kill -9`, seconds until the survivors serve",
-                    (System.nanoTime() - killedNanos) / 1e9,
-                    "",
-                    "");
+            table.row("After `kill -9`, seconds until the survivors serve", cluster.crashLast(), "", "");
             table.row(
                     "Seconds until the Skip Graph is rebuilt",
                     (awaitSteadyOverlay(survivors) - killedNanos) / 1e9,

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.speed;
 
+import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.ServeProcess;
 import io.skipcast.server.bench.Load;
@@ -68,6 +69,14 @@ record Deployment(String name, List<Child> processes, List<Integer> ports, Kind 
 
     Result run(String flags) throws IOException {
         return run(target(), flags);
+    }
+
+    /** Kills the last broker, and returns the seconds until the others serve without it. */
+    double crashLast() {
+        long killedNanos = System.nanoTime();
+        brokers.get(brokers.size() - 1).close();
+        Agreement.await(brokers.subList(0, brokers.size() - 1));
+        return (System.nanoTime() - killedNanos) / 1e9;
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.skipcast.benchmarks.speed;
 
 import io.skipcast.benchmarks.process.Child;
-import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.speed.Deployment.Kind;
+import io.skipcast.localkafka.LoopbackPorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -76,8 +76,9 @@ enum Product {
 
     private Deployment startNats(Lab lab, int size) throws IOException {
         Path folder = lab.newFolder("nats");
-        List<Integer> ports = Stream.generate(Ports::free).limit(size).toList();
-        List<Integer> routePorts = Stream.generate(Ports::free).limit(size).toList();
+        List<Integer> ports = Stream.generate(LoopbackPorts::next).limit(size).toList();
+        List<Integer> routePorts =
+                Stream.generate(LoopbackPorts::next).limit(size).toList();
         String routes = routePorts.stream()
                 .map(port -> "\"nats://127.0.0.1:" + port + "\"")
                 .collect(Collectors.joining(","));
@@ -98,7 +99,7 @@ enum Product {
 
     private Deployment startMosquitto(Lab lab) throws IOException {
         Path folder = lab.newFolder("mosquitto");
-        int port = Ports.free();
+        int port = LoopbackPorts.next();
         Path file = Files.writeString(folder.resolve("mosquitto.conf"), """
                 listener %d 127.0.0.1
                 allow_anonymous true
@@ -119,7 +120,7 @@ enum Product {
         Child.run(
                 List.of(path(), "-B", "-q", "dependency:build-classpath", "-Dmdep.outputFile=classpath"),
                 folder.resolve("maven.log"));
-        int port = Ports.free();
+        int port = LoopbackPorts.next();
         Files.createDirectory(folder.resolve("data"));
         Files.createDirectory(folder.resolve("extensions"));
         Files.writeString(folder.resolve("Run.java"), HIVEMQ_MAIN);

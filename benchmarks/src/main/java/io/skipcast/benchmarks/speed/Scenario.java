@@ -155,6 +155,9 @@ abstract class Scenario implements Callable<Integer> {
                     elapsed,
                     100 * compilerShare));
         }
+        if (compilerShare > WARM_COMPILER_SHARE) {
+            problems.add(deployment.name() + " was still compiling when a warm-up reached its limit");
+        }
     }
 
     private static Result shown(Deployment deployment, String flags, Result result) {

@@ -1,11 +1,10 @@
 package io.skipcast.benchmarks.speed;
 
 import com.sun.management.UnixOperatingSystemMXBean;
-import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.Markdown;
-import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
+import io.skipcast.localkafka.LoopbackPorts;
 import io.skipcast.server.bench.Load;
 import io.skipcast.server.bench.Result;
 import io.skipcast.server.bench.Target;
@@ -83,10 +82,16 @@ public final class Sizes extends Scenario {
                 case LOOPS -> compareLoops(lab);
             }
         }
-        return counts + "\nBytes are the growth of the live heap, measured once on a new broker.\n\n" + crashes + "\n"
-                + speeds
-                + "\nRatios are per CPU-second, to the first variant of a group. Two event loops take two cores; "
-                + "with no third, the load shares one of them.\n";
+        return section(counts, "Bytes are the growth of the live heap, measured once on a new broker.")
+                + section(crashes, "Acknowledgements wait for all of this time.")
+                + section(
+                        speeds,
+                        "Ratios are per CPU-second, to the first variant of a group. Two event loops take two cores; "
+                                + "with no third, the load shares one of them.");
+    }
+
+    private static String section(Markdown table, String caption) {
+        return table.isEmpty() ? "" : table + "\n" + caption + "\n\n";
     }
 
     /** Each connection takes a file in both processes. */
@@ -136,10 +141,7 @@ public final class Sizes extends Scenario {
     private void crash(Lab lab, int retained) throws IOException {
         try (Deployment cluster = lab.skipcast(3, "limits.retained=1GiB")) {
             checked(cluster, retaining(retained), cluster.run(retaining(retained)));
-            long killedNanos = System.nanoTime();
-            cluster.brokers().get(2).close();
-            Agreement.await(cluster.brokers().subList(0, 2));
-            crashes.row(retained, (System.nanoTime() - killedNanos) / 1e9);
+            crashes.row(retained, cluster.crashLast());
         }
     }
 
@@ -157,7 +159,7 @@ public final class Sizes extends Scenario {
         String password = UUID.randomUUID().toString();
         keytool(folder, password, "-genkeypair -keyalg EC -dname CN=bench -ext san=ip:127.0.0.1 -validity 2");
         keytool(folder, password, "-exportcert -rfc -file ca.pem");
-        int tlsPort = Ports.free();
+        int tlsPort = LoopbackPorts.next();
         try (Deployment broker = lab.skipcast(
                 1,
                 "mqtt.tls-port=" + tlsPort,

@@ -3,13 +3,13 @@ package io.skipcast.benchmarks.traffic;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Port;
 import io.skipcast.client.ClientBuilder;
 import io.skipcast.client.Message;
 import io.skipcast.client.Qos;
 import io.skipcast.client.SkipcastClient;
+import io.skipcast.localkafka.LoopbackPorts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -104,7 +104,7 @@ final class Trial implements AutoCloseable {
     }
 
     private void startBrokers() {
-        int seedPort = Ports.free();
+        int seedPort = LoopbackPorts.next();
         for (int i = 0; i < BROKERS; i++) {
             Broker.Builder builder = Broker.builder()
                     .name("broker-" + i)

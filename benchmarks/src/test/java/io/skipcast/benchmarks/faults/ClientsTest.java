@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.skipcast.benchmarks.process.Child;
-import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
+import io.skipcast.localkafka.LoopbackPorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,22 +19,23 @@ import org.junit.jupiter.api.io.TempDir;
 class ClientsTest {
     private static final Network.Way WAY = new Network.Way("client", "mosquitto", false);
 
+    /** Mosquitto promises order only with one message in flight to a subscriber. Publishers may have many. */
+    private static final int ORDERLY_WINDOW = 1;
+
     @Test
     void resumedFlowsAreExactOnMosquitto(@TempDir Path folder) throws IOException {
         Optional<String> program = Child.find("mosquitto");
         assumeTrue(program.isPresent() || "true".equals(System.getenv("CI")), "mosquitto is not installed");
-        int port = Ports.free();
-        // Mosquitto promises order only with one message in flight.
+        int port = LoopbackPorts.next();
         Path config = Files.writeString(
                 folder.resolve("mosquitto.conf"),
-                "listener " + port + " 127.0.0.1\nallow_anonymous true\nmax_queued_messages 100000\n"
-                        + "max_inflight_messages 1\n");
+                "listener " + port + " 127.0.0.1\nallow_anonymous true\nmax_queued_messages 100000\n");
         Network network = new Network();
         try (Child broker = Child.start(
                         List.of(program.orElseThrow(), "-c", config.toString()), folder.resolve("mosquitto.log"));
                 Relay relay = new Relay(port, network, accepted -> Optional.of(WAY));
                 Timeline timeline = new Timeline(folder);
-                Clients clients = new Clients(timeline)) {
+                Clients clients = new Clients(timeline, ORDERLY_WINDOW)) {
             clients.start(List.of(relay.port()), 400, new Random(1));
             for (int round = 0; round < 8; round++) {
                 // Flows pile up half done while one direction is cut.

@@ -7,13 +7,12 @@ import io.skipcast.broker.ClusterStatus;
 import io.skipcast.broker.Port;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
+import io.skipcast.localkafka.LoopbackPorts;
 import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,7 +65,7 @@ final class Stage implements AutoCloseable {
     }
 
     void startBrokers(Pace pace) {
-        int seedPort = freePort();
+        int seedPort = LoopbackPorts.next();
         for (String name : BROKERS) {
             Broker.Builder builder =
                     configure(name).join(HOST + ":" + seedPort).clusterPort(running.isEmpty() ? seedPort : 0);
@@ -155,14 +154,6 @@ final class Stage implements AutoCloseable {
                 .set("kafka.properties.session.timeout.ms", "45000")
                 .set("cluster.lease", "20s")
                 .set("cluster.eviction-timeout", "30s");
-    }
-
-    private static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException("cannot find a free port on " + HOST, e);
-        }
     }
 
     private void deleteDirectory() throws IOException {

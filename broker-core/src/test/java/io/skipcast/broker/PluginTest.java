@@ -215,7 +215,7 @@ class PluginTest {
     void aConnectionEndsWhenItsVerdictExpires() {
         Logins tokens = new Logins(
                 "tokens",
-                shown -> completedFuture(Verdict.allowUntil("ann", Instant.now().plusSeconds(1))));
+                shown -> completedFuture(Verdict.allowUntil("ann", Instant.now().plusSeconds(3))));
         try (Broker broker = with(tokens).start()) {
             Remote remote = Remote.clean(broker, "c");
             soon().until(() -> !remote.connected());

@@ -72,10 +72,10 @@ class RebalanceTest {
         assertThat(rig.committed(topic)).containsExactly(0L);
         valve.open();
 
+        await().until(() -> (Double) status(broker, "in", "perSecond") > 0);
         rig.awaitCommitted(topic, 1, 1000);
         assertThat(valve.passedOn("t")).isEqualTo(numbers(1000));
         assertThat(status(broker, "in", "errors")).isEqualTo(Map.of());
-        await().until(() -> (Double) status(broker, "in", "perSecond") > 0);
     }
 
     private static void awaitPaused(Broker broker, int count) {

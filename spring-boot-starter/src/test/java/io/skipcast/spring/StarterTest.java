@@ -106,10 +106,16 @@ class StarterTest {
         int own = TestCluster.freePort();
         int other = TestCluster.freePort();
         Map<String, String> shared = Map.of(
-                "cluster.join", "127.0.0.1:" + own + ",127.0.0.1:" + other,
-                "cluster.link-port", "0",
-                "cluster.lease", "10s",
-                "cluster.eviction-timeout", "15s");
+                "cluster.join",
+                "127.0.0.1:" + own + ",127.0.0.1:" + other,
+                "cluster.bootstrap-size",
+                "2",
+                "cluster.link-port",
+                "0",
+                "cluster.lease",
+                "10s",
+                "cluster.eviction-timeout",
+                "15s");
         var boot = Applications.with(Dashboard.class).lazyInitialization(true);
         Broker.Builder plain = Broker.builder().name("plain").clusterPort(other);
         shared.forEach((key, value) -> {

@@ -31,6 +31,7 @@ public final class Loop implements Executor {
 
     private final Context context;
     private final EventLoop thread;
+    private final long turnNanos;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Queue<Runnable> urgent = new ConcurrentLinkedQueue<>();
     private final List<Runnable> turnEndHooks = new CopyOnWriteArrayList<>();
@@ -41,6 +42,11 @@ public final class Loop implements Executor {
     private long turnStartNanos;
 
     public Loop(Context context) {
+        this(context, TURN_NANOS);
+    }
+
+    Loop(Context context, long turnNanos) {
+        this.turnNanos = turnNanos;
         this.context = context;
         this.thread = VertxInternals.eventLoop(context);
     }
@@ -125,7 +131,7 @@ public final class Loop implements Executor {
 
     /** For a task of this loop: whether it should stop, and leave the rest of its work to {@link #continueWith}. */
     boolean turnIsOver() {
-        return System.nanoTime() - turnStartNanos > TURN_NANOS;
+        return System.nanoTime() - turnStartNanos > turnNanos;
     }
 
     /** Runs the rest of the current task before those that wait behind it, once the sockets have been served. */

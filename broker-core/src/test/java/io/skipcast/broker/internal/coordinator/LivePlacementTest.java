@@ -126,6 +126,8 @@ class LivePlacementTest {
                 .subscribe("seen/#", 1);
         RawClient publisher = open(0).connect(hello(Version.MQTT_5, "talker"));
         Inspection inspection = Inspection.of(cluster.get(0));
+        // This one fills the slow client's window, so that the next waits.
+        publisher.publish(post("seen/1", "x").qos(1));
 
         eventually(() -> {
             publisher.publish(post("seen/1", "x").qos(1));

@@ -23,15 +23,16 @@ class LoopTest {
 
     @Test
     void hooksRunOnceAfterAllTheTasksOfATurnEvenIfOneThrows() {
-        loop.onOutput(() -> events.add("output"));
-        loop.onTurnEnd(() -> events.add("end"));
+        Loop unhurried = new Loop(loop.context(), Long.MAX_VALUE);
+        unhurried.onOutput(() -> events.add("output"));
+        unhurried.onTurnEnd(() -> events.add("end"));
 
-        loop.context().runOnContext(ignored -> {
-            loop.execute(() -> events.add(1));
-            loop.execute(() -> {
+        unhurried.context().runOnContext(ignored -> {
+            unhurried.execute(() -> events.add(1));
+            unhurried.execute(() -> {
                 throw new IllegalStateException("on purpose");
             });
-            loop.execute(() -> events.add(2));
+            unhurried.execute(() -> events.add(2));
         });
 
         await().untilAsserted(() -> assertThat(events).containsExactly(1, 2, "end", "output"));

@@ -93,10 +93,14 @@ class FlowTest {
 
     @Test
     void congestionPausesPublishersPastTheirKeepAliveButNotSubscribers() {
-        RawClient publisher = rig.open().connect(hello(Version.MQTT_5, "p").keepAlive(1));
         rig.core.run(() -> rig.transport.congested(true)).await();
+        int packetId = 7;
 
-        int packetId = publisher.post(post("t", "x").qos(1));
+        RawClient publisher = rig.open()
+                .greet(
+                        hello(Version.MQTT_5, "p").keepAlive(1),
+                        post("t", "x").qos(1).bytes(Version.MQTT_5, packetId));
+        publisher.expect(PacketType.CONNACK);
         rig.awaitCount(Count.READS_PAUSED, 1);
         RawClient subscriber = rig.connect("s").subscribe("t", 0).ping();
         rig.open().connect(hello(Version.MQTT_5, "idle").keepAlive(1)).expectDisconnect(Reason.KEEP_ALIVE_TIMEOUT);

@@ -105,7 +105,7 @@ class GateTest {
         rig = new Rig(
                 credentials -> CompletableFuture.completedFuture(new Admission.Granted(
                         credentials.user() + ":" + new String(credentials.password(), UTF_8),
-                        System.currentTimeMillis() + 1000,
+                        System.currentTimeMillis() + 3000,
                         Permissions.ALL,
                         ConnectionHooks.NONE)),
                 Map.of());

@@ -26,6 +26,9 @@ public final class Cluster {
         /** The departed have stopped serving: adopt their state and store it. */
         void adopt(View view, Runnable done);
 
+        /** The adoption is final, even if a later view overtakes this one. Returns those whose state was not whole. */
+        List<Seat> adopted();
+
         void activated(View view);
 
         void evicted(String reason);
@@ -235,7 +238,8 @@ public final class Cluster {
                 // A later view that this broker has promised is planned on its word that this one was not active.
                 if (membership.standing().promised() == current.number()) {
                     writers = List.of(peers.self());
-                    store(current, membership.activate(), () -> barrier.report(Barrier.Round.SETTLED));
+                    Roster activated = membership.activate(listener.adopted());
+                    store(current, activated, () -> barrier.report(Barrier.Round.SETTLED));
                 }
             }
             case SETTLED -> {

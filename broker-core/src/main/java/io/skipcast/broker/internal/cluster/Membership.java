@@ -93,8 +93,8 @@ final class Membership implements Pulses.Owner {
         leaseRenewed();
     }
 
-    Roster activate() {
-        Roster active = standing().installed().activated();
+    Roster activate(List<Seat> lost) {
+        Roster active = standing().installed().activated(lost);
         history = List.of(active);
         drained.removeIf(id -> !active.includes(id));
         return active;

@@ -11,13 +11,23 @@ import java.util.stream.Stream;
  * @param generation the Skip Graph that the view routes through
  * @param active whether the view is known to have passed its barrier
  * @param departed those whose state the view has yet to adopt; empty once it is active
+ * @param lost the last few brokers whose state could not be adopted whole, oldest first
  */
-public record Roster(long number, long generation, boolean active, List<Seat> members, List<Seat> departed) {
+public record Roster(
+        long number, long generation, boolean active, List<Seat> members, List<Seat> departed, List<Long> lost) {
     static final Comparator<Roster> BY_AGE =
             Comparator.comparingLong(Roster::number).thenComparing(Roster::active);
 
-    Roster activated() {
-        return new Roster(number, generation, true, members, List.of());
+    private static final int REMEMBERED_LOSSES = 64;
+
+    static List<Long> latestLosses(Stream<Long> oldestFirst) {
+        List<Long> all = oldestFirst.distinct().toList();
+        return List.copyOf(all.subList(Math.max(0, all.size() - REMEMBERED_LOSSES), all.size()));
+    }
+
+    Roster activated(List<Seat> newlyLost) {
+        List<Long> losses = latestLosses(Stream.concat(lost.stream(), Seat.ids(newlyLost).stream()));
+        return new Roster(number, generation, true, members, List.of(), losses);
     }
 
     /** Everyone who may hold a part of the cluster's state. */

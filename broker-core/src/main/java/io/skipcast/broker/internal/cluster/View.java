@@ -10,6 +10,7 @@ import java.util.List;
  * @param departed the members of those that are not in this one
  * @param heirs the members that keep the state in their data directories; any other newcomer discards it
  * @param orphans the departed whose state no heir brings, so that it is adopted from the replica
+ * @param lost as in {@link Roster}: one of them that returns holds the only copy of its state, and must not discard it
  */
 public record View(
         long lineage,
@@ -20,7 +21,8 @@ public record View(
         List<Seat> departed,
         List<Long> drained,
         List<Long> heirs,
-        List<Orphan> orphans) {
+        List<Orphan> orphans,
+        List<Long> lost) {
     /** A broker that never served may have written nothing, and then nothing is lost with it. */
     public record Orphan(Seat seat, boolean served) {}
 
@@ -30,6 +32,6 @@ public record View(
 
     Roster roster() {
         return new Roster(
-                number, generation, false, members.stream().map(Seat::of).toList(), departed);
+                number, generation, false, members.stream().map(Seat::of).toList(), departed, lost);
     }
 }

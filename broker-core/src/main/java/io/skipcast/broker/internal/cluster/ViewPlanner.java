@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a set of brokers may form the next view, and what that view must adopt. */
@@ -145,7 +146,16 @@ final class ViewPlanner {
         long generation = plainJoin ? history.get(0).generation() : number;
         List<Long> drainedNow = drained.stream().filter(departedIds::contains).toList();
         return new Plan(
-                new View(lineage, number, generation, members, history, departed, drainedNow, heirs, orphans), "");
+                new View(lineage, number, generation, members, history, departed, drainedNow, heirs, orphans, lost()),
+                "");
+    }
+
+    /** Each member reads the replica for itself, so one may know of a loss that the others missed. */
+    private List<Long> lost() {
+        return Roster.latestLosses(standings.values().stream()
+                .flatMap(s -> Stream.concat(s.past().map(Past::roster).stream(), s.history().stream()))
+                .sorted(Roster.BY_AGE)
+                .flatMap(roster -> roster.lost().stream()));
     }
 
     private boolean present(Seat seat) {

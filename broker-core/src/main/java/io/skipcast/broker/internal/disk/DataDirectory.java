@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A broker's directory, locked while this is open. Every method blocks, and an exception's message is for the user. */
 public final class DataDirectory implements Closeable {
+    static final String FORMAT_FILE = "format";
+    static final String NAME_FILE = "name";
+
     private static final int FORMAT = 1;
-    private static final String FORMAT_FILE = "format";
-    private static final String NAME_FILE = "name";
 
     private final Path path;
     private final DirectoryLock lock;
@@ -109,7 +110,7 @@ public final class DataDirectory implements Closeable {
         return name;
     }
 
-    private static String readText(Path directory, String file) throws IOException {
+    static String readText(Path directory, String file) throws IOException {
         Path path = directory.resolve(file);
         if (!Files.exists(path)) {
             return "";
@@ -119,7 +120,7 @@ public final class DataDirectory implements Closeable {
                 .strip();
     }
 
-    private static void writeText(Path directory, String file, String text) throws IOException {
+    static void writeText(Path directory, String file, String text) throws IOException {
         Path draft = directory.resolve(file + ".new");
         Files.writeString(draft, text + "\n");
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {

@@ -34,6 +34,7 @@ public final class DiskVolume implements Volume, AutoCloseable {
 
     // These belong to the writer's thread.
     private @Nullable ChunkFile file;
+    private @Nullable SetAside dueAside;
     private long unforcedBytes;
     private boolean forcing;
     private boolean failing;
@@ -74,6 +75,15 @@ public final class DiskVolume implements Volume, AutoCloseable {
         this.firstNeeded = firstNeeded;
     }
 
+    /** The next write does it, so that it is tried again as writes are, and no write can come first. */
+    @Override
+    public void setAside() {
+        writer.run(() -> {
+            closeFile();
+            dueAside = new SetAside(directory);
+        });
+    }
+
     /** Ends the write in flight, forces everything to the disk and closes the file. It blocks. */
     @Override
     public void close() {
@@ -102,6 +112,10 @@ public final class DiskVolume implements Volume, AutoCloseable {
 
     private @Nullable Throwable tryAppend(long number, byte[] chunk) {
         try {
+            if (dueAside != null) {
+                dueAside.run();
+                dueAside = null;
+            }
             if (file == null) {
                 file = new ChunkFile(directory, scheme, fsync);
             }

@@ -14,6 +14,7 @@ import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.wire.Records;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +49,7 @@ final class Inheritance {
     private final boolean clustered;
     private final int stepSize;
     private final Optional<Past> past;
-    /** Reported only if the view activates. In one that was abandoned, the journal may be gone because it was adopted. */
+    /** Reported only once the adoption is final. In an abandoned view, the journal may be gone because it was adopted. */
     private final List<Seat> incomplete = new ArrayList<>();
 
     private final Deque<Runnable> steps = new ArrayDeque<>();
@@ -87,7 +88,7 @@ final class Inheritance {
             adoptingFromDisk = true;
             take(share, () -> adoptingFromDisk = false);
         } else if (share != null && !share.isEmpty()) {
-            LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
+            disown(view);
         }
     }
 
@@ -122,10 +123,23 @@ final class Inheritance {
         }
     }
 
-    void activated(View view) {
+    List<Seat> reportLosses() {
         incomplete.forEach(this::reportLoss);
+        return List.copyOf(incomplete);
+    }
+
+    void activated(View view) {
         if (clustered) {
             view.departed().forEach(seat -> replicas.discard(seat.id()));
+        }
+    }
+
+    /** State that the cluster lost cannot simply come back, since clients may have deleted or replaced it since. */
+    private void disown(View view) {
+        if (Collections.disjoint(past.map(Past::writers).orElse(List.of()), view.lost())) {
+            LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
+        } else {
+            parts.ledger().journal().setRecoveredAside();
         }
     }
 

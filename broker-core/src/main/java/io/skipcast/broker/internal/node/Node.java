@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Peers;
+import io.skipcast.broker.internal.cluster.Seat;
 import io.skipcast.broker.internal.cluster.Serving;
 import io.skipcast.broker.internal.cluster.View;
 import io.skipcast.broker.internal.coordinator.Coordinator;
@@ -350,6 +351,11 @@ public final class Node {
         @Override
         public void adopt(View view, Runnable done) {
             inheritance.adopt(view, done);
+        }
+
+        @Override
+        public List<Seat> adopted() {
+            return inheritance.reportLosses();
         }
 
         @Override

@@ -65,6 +65,11 @@ public final class BatchJournal implements Journal {
     }
 
     @Override
+    public void setRecoveredAside() {
+        volumes.get(0).setAside();
+    }
+
+    @Override
     public void put(long key, Writable value) {
         turn.add(new Change(key, value));
     }

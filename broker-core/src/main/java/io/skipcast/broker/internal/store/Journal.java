@@ -17,6 +17,9 @@ public interface Journal {
     /** The entries that the previous run left, by key. Only the first call returns them. */
     SortedMap<Long, byte[]> takeRecovered();
 
+    /** Keeps what the previous run left for the operator, rather than replace it. Call it before the first batch. */
+    void setRecoveredAside();
+
     /** Sets an entry. The value is encoded later, and maybe more than once. */
     void put(long key, Writable value);
 

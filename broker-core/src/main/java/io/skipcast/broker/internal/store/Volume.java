@@ -12,4 +12,7 @@ public interface Volume {
 
     /** Frees the chunks below {@code firstNeeded}, sooner or later. It does no harm if some of them stay or return. */
     void trim(long firstNeeded);
+
+    /** Before the first write: keeps what an earlier run left, if anything, where later writes will not replace it. */
+    default void setAside() {}
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.h2.store.fs.FilePath;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -111,6 +112,56 @@ class DiskVolumeTest {
         }
     }
 
+    @Test
+    void aJournalThatIsSetAsideOpensAsADirectoryOfItsOwn() throws Exception {
+        try (DataDirectory directory = DataDirectory.open(path, "east")) {
+            try (DiskVolume volume = directory.openVolume(Fsync.DEFAULT, core::run)) {
+                assertThat(new JournalDriver(core::run, volume.takeRecovered(), volume).put(1, "old"))
+                        .isTrue();
+            }
+            try (DiskVolume volume = directory.openVolume(Fsync.DEFAULT, core::run)) {
+                JournalDriver journal = new JournalDriver(core::run, volume.takeRecovered(), volume);
+                volume.setAside();
+                assertThat(journal.put(2, "new")).isTrue();
+            }
+        }
+
+        assertThat(reopen()).isEqualTo(Map.of(2L, "new"));
+        try (Stream<Path> files = Files.list(path)) {
+            assertThat(files.filter(Files::isDirectory)).singleElement().satisfies(aside -> {
+                assertThat(aside.getFileName().toString()).startsWith("set-aside-");
+                assertThat(aside.resolve(DataDirectory.NAME_FILE)).hasContent("east");
+                assertThat(reopen(aside)).isEqualTo(Map.of(1L, "old"));
+            });
+        }
+    }
+
+    @Test
+    void nothingOverwritesAJournalThatCannotBeSetAside() throws Exception {
+        try (DataDirectory directory = DataDirectory.open(path, "east")) {
+            try (DiskVolume volume = directory.openVolume(Fsync.DEFAULT, core::run)) {
+                assertThat(new JournalDriver(core::run, volume.takeRecovered(), volume).put(1, "old"))
+                        .isTrue();
+            }
+            try (DiskVolume volume = directory.openVolume(Fsync.DEFAULT, core::run)) {
+                JournalDriver journal = new JournalDriver(core::run, volume.takeRecovered(), volume);
+                Path unreadable = path.resolve(DataDirectory.NAME_FILE);
+                Files.delete(unreadable);
+                Files.createDirectory(unreadable);
+                volume.setAside();
+
+                assertThat(journal.put(2, "new")).isFalse();
+                assertThat(JournalDriver.texts(ChunkFile.recover(path).entries()))
+                        .isEqualTo(Map.of(1L, "old"));
+
+                Files.delete(unreadable);
+                Files.writeString(unreadable, "east");
+                assertThat(journal.sync(() -> {})).isTrue();
+            }
+        }
+        assertThat(reopen()).isEqualTo(Map.of(2L, "new"));
+    }
+
     /** Writes until the disk is full, checks what a restart would find, and then makes room. */
     private void fillThenFree(DiskVolume first, Callable<?> makeRoom) throws Exception {
         Map<Long, String> acknowledged = new TreeMap<>();
@@ -138,6 +189,10 @@ class DiskVolumeTest {
     }
 
     private Map<Long, String> reopen() throws IOException {
+        return reopen(path);
+    }
+
+    private Map<Long, String> reopen(Path path) throws IOException {
         try (DataDirectory directory = DataDirectory.open(path, null);
                 DiskVolume volume = directory.openVolume(Fsync.DEFAULT, core::run)) {
             return JournalDriver.texts(volume.takeRecovered().entries());

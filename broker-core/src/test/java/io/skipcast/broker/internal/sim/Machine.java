@@ -1,5 +1,7 @@
 package io.skipcast.broker.internal.sim;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -7,6 +9,7 @@ import java.util.TreeMap;
 public final class Machine {
     final String name;
     final NavigableMap<Long, byte[]> disk = new TreeMap<>();
+    final List<NavigableMap<Long, byte[]>> setAside = new ArrayList<>();
     public int priority;
     public boolean diskFull;
     /** The side of a partition that it is on. Side 0 keeps the replica. */

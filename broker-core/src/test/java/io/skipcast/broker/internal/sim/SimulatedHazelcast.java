@@ -36,6 +36,10 @@ final class SimulatedHazelcast {
         journals.clear();
     }
 
+    void loseReplicaOf(Life life) {
+        journals.remove(life.member.id());
+    }
+
     Volume volume(Life life) {
         NavigableMap<Long, byte[]> chunks = journals.computeIfAbsent(life.member.id(), id -> new TreeMap<>());
         return new SimulatedVolume(world, life, chunks, () -> inReach(life), () -> true);

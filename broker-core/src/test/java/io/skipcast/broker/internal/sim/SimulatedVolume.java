@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.sim;
 
 import io.skipcast.broker.internal.store.Volume;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -46,6 +47,12 @@ final class SimulatedVolume implements Volume {
         if (reachable.getAsBoolean()) {
             chunks.headMap(firstNeeded).clear();
         }
+    }
+
+    @Override
+    public void setAside() {
+        life.machine.setAside.add(new TreeMap<>(chunks));
+        chunks.clear();
     }
 
     private void later(Runnable action) {

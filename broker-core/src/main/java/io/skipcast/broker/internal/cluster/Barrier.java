@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.cluster;
 
 import io.skipcast.broker.internal.wire.Tag;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,12 +23,14 @@ final class Barrier {
         SETTLED
     }
 
+    /** With {@link Round#ADOPTED}, {@code whole} has the orphans whose journals the member could read in full. */
     @Tag(4)
-    record Reached(Round round) {}
+    record Reached(Round round, List<Long> whole) {}
 
     private final Peers peers;
     private final Consumer<Round> onCompleted;
     private final Map<Round, Set<Long>> reached = new EnumMap<>(Round.class);
+    private final List<Long> whole = new ArrayList<>();
 
     Barrier(Peers peers, Consumer<Round> onCompleted) {
         this.peers = peers;
@@ -37,10 +40,20 @@ final class Barrier {
 
     void reset() {
         reached.clear();
+        whole.clear();
     }
 
     void report(Round round) {
-        peers.tellAll(new Reached(round));
+        peers.tellAll(new Reached(round, List.of()));
+    }
+
+    void reportAdopted(List<Long> readWhole) {
+        peers.tellAll(new Reached(Round.ADOPTED, readWhole));
+    }
+
+    /** Once {@link Round#ADOPTED} is complete: the orphans that every member read in full, and so took its share of. */
+    List<Long> adoptedWhole() {
+        return whole.stream().sorted().toList();
     }
 
     /** The members that have not reported the earliest open round. */
@@ -56,6 +69,12 @@ final class Barrier {
 
     private void onReached(long from, Reached message) {
         Set<Long> done = reached.computeIfAbsent(message.round, round -> new HashSet<>());
+        if (message.round == Round.ADOPTED) {
+            if (done.isEmpty()) {
+                whole.addAll(message.whole);
+            }
+            whole.retainAll(message.whole);
+        }
         if (done.add(from) && done.size() == peers.members().size()) {
             onCompleted.accept(message.round);
         }

@@ -4,8 +4,8 @@ import io.skipcast.broker.internal.store.Ledger;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,11 +23,11 @@ public final class Cluster {
         /** The view has changed. Nothing is served until it activates. */
         void installed(View view);
 
-        /** The departed have stopped serving: adopt their state and store it. */
-        void adopt(View view, Runnable done);
+        /** The departed have stopped serving: adopt their state. {@code done} takes the orphans that were read whole. */
+        void adopt(View view, Consumer<List<Long>> done);
 
-        /** The adoption is final, even if a later view overtakes this one. Returns those whose state was not whole. */
-        List<Seat> adopted();
+        /** The adoption is final, even if a later view overtakes this one. Every member found these orphans whole. */
+        void adopted(View view, List<Long> whole);
 
         void activated(View view);
 
@@ -46,7 +46,6 @@ public final class Cluster {
     private final Agreement agreement;
     private final Barrier barrier;
     private final Election election;
-    private List<Long> writers;
     private @Nullable View view;
     private @Nullable Runnable afterFence;
     private boolean active;
@@ -62,7 +61,6 @@ public final class Cluster {
         this.clock = parts.clock();
         this.ledger = parts.ledger();
         this.listener = listener;
-        writers = past.map(Past::writers).orElse(List.of());
         membership = new Membership(self, past, options, frames, clock);
         agreement = new Agreement(membership, peers, options, parts.random(), this::install);
         barrier = new Barrier(peers, this::roundCompleted);
@@ -186,10 +184,6 @@ public final class Cluster {
     }
 
     private void install(View next) {
-        if (view == null) {
-            List<Long> inherited = next.heirs().contains(peers.self()) ? writers : List.of();
-            writers = Stream.concat(inherited.stream(), Stream.of(peers.self())).toList();
-        }
         if (options.clustered()) {
             LOG.info("View {}: {}{}", next.number(), names(next.members()), departures(next));
         }
@@ -232,14 +226,18 @@ public final class Cluster {
         switch (round) {
             case FENCED -> {
                 membership.pulses.send(membership.listedOthers());
-                listener.adopt(current, peers.inThisView(() -> sync(() -> barrier.report(Barrier.Round.ADOPTED))));
+                listener.adopt(current, whole -> {
+                    if (peers.viewNumber() == current.number()) {
+                        sync(() -> barrier.reportAdopted(whole));
+                    }
+                });
             }
             case ADOPTED -> {
                 // A later view that this broker has promised is planned on its word that this one was not active.
                 if (membership.standing().promised() == current.number()) {
-                    writers = List.of(peers.self());
-                    Roster activated = membership.activate(listener.adopted());
-                    store(current, activated, () -> barrier.report(Barrier.Round.SETTLED));
+                    List<Long> whole = barrier.adoptedWhole();
+                    listener.adopted(current, whole);
+                    store(current, membership.activate(whole), () -> barrier.report(Barrier.Round.SETTLED));
                 }
             }
             case SETTLED -> {
@@ -255,6 +253,7 @@ public final class Cluster {
     }
 
     private void store(View current, Roster roster, Runnable then) {
+        List<Long> writers = membership.standing().writers();
         ledger.journal().put(Past.JOURNAL_KEY, new Past(current.lineage(), roster, writers));
         sync(then);
     }

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.cluster;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -31,6 +32,7 @@ final class Membership implements Pulses.Owner {
     private List<Member> listed = List.of();
     private List<Roster> history = List.of();
     private Optional<Past> past;
+    private List<Long> writers = List.of();
     private Pulses.Exit exit = Pulses.Exit.STAYING;
     private long lineage;
     private long promised;
@@ -49,7 +51,7 @@ final class Membership implements Pulses.Owner {
     }
 
     Standing standing() {
-        return new Standing(lineage, promised, history, past, List.copyOf(drained));
+        return new Standing(lineage, promised, history, past, writers, List.copyOf(drained));
     }
 
     /** Hazelcast's members, oldest first. */
@@ -80,7 +82,12 @@ final class Membership implements Pulses.Owner {
     }
 
     void install(View view) {
-        firstViewNumber = history.isEmpty() ? view.number() : firstViewNumber;
+        if (history.isEmpty()) {
+            firstViewNumber = view.number();
+            Stream<Long> inherited = past.filter(found -> view.heirs().contains(self.id())).stream()
+                    .flatMap(found -> found.writers().stream());
+            writers = Stream.concat(inherited, Stream.of(self.id())).toList();
+        }
         lineage = view.lineage();
         past = Optional.empty();
         history =
@@ -93,8 +100,9 @@ final class Membership implements Pulses.Owner {
         leaseRenewed();
     }
 
-    Roster activate(List<Seat> lost) {
-        Roster active = standing().installed().activated(lost);
+    Roster activate(Collection<Long> adopted) {
+        writers = List.of(self.id());
+        Roster active = standing().installed().activated(adopted);
         history = List.of(active);
         drained.removeIf(id -> !active.includes(id));
         return active;

@@ -11,28 +11,39 @@ import java.util.stream.Stream;
  * @param generation the Skip Graph that the view routes through
  * @param active whether the view is known to have passed its barrier
  * @param departed those whose state the view has yet to adopt; empty once it is active
- * @param lost the last few brokers whose state could not be adopted whole, oldest first
+ * @param novices the members and departed that have never served; empty once it is active
+ * @param adopted the last few brokers whose state the cluster has adopted whole, oldest first
  */
 public record Roster(
-        long number, long generation, boolean active, List<Seat> members, List<Seat> departed, List<Long> lost) {
+        long number,
+        long generation,
+        boolean active,
+        List<Seat> members,
+        List<Seat> departed,
+        List<Long> novices,
+        List<Long> adopted) {
     static final Comparator<Roster> BY_AGE =
             Comparator.comparingLong(Roster::number).thenComparing(Roster::active);
 
-    private static final int REMEMBERED_LOSSES = 64;
+    private static final int REMEMBERED_ADOPTIONS = 64;
 
-    static List<Long> latestLosses(Stream<Long> oldestFirst) {
+    static List<Long> latestAdoptions(Stream<Long> oldestFirst) {
         List<Long> all = oldestFirst.distinct().toList();
-        return List.copyOf(all.subList(Math.max(0, all.size() - REMEMBERED_LOSSES), all.size()));
+        return List.copyOf(all.subList(Math.max(0, all.size() - REMEMBERED_ADOPTIONS), all.size()));
     }
 
-    Roster activated(List<Seat> newlyLost) {
-        List<Long> losses = latestLosses(Stream.concat(lost.stream(), Seat.ids(newlyLost).stream()));
-        return new Roster(number, generation, true, members, List.of(), losses);
+    Roster activated(Collection<Long> newlyAdopted) {
+        List<Long> all = latestAdoptions(Stream.concat(adopted.stream(), newlyAdopted.stream()));
+        return new Roster(number, generation, true, members, List.of(), List.of(), all);
     }
 
     /** Everyone who may hold a part of the cluster's state. */
     List<Seat> holders() {
         return Stream.concat(members.stream(), departed.stream()).toList();
+    }
+
+    boolean hasServed(long id) {
+        return Seat.ids(holders()).contains(id) && !novices.contains(id);
     }
 
     boolean includes(long id) {

@@ -9,9 +9,16 @@ import java.util.Optional;
  * @param promised the highest view number that it has agreed to
  * @param history the last view that it knows to be active, then those it has installed since; empty for a newcomer
  * @param past what a newcomer found in its data directory
+ * @param writers the lives, its own among them, whose state it holds; empty for a newcomer
  * @param drained the members of its history that it knows to have left by draining
  */
-record Standing(long lineage, long promised, List<Roster> history, Optional<Past> past, List<Long> drained) {
+record Standing(
+        long lineage,
+        long promised,
+        List<Roster> history,
+        Optional<Past> past,
+        List<Long> writers,
+        List<Long> drained) {
     boolean newcomer() {
         return history.isEmpty();
     }

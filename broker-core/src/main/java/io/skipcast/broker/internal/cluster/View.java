@@ -8,9 +8,10 @@ import java.util.List;
  * @param members oldest first
  * @param history the last active view and the attempts since, of each of which this view has a majority
  * @param departed the members of those that are not in this one
- * @param heirs the members that keep the state in their data directories; any other newcomer discards it
+ * @param heirs the members that keep the state in their data directories; any other newcomer starts empty
  * @param orphans the departed whose state no heir brings, so that it is adopted from the replica
- * @param lost as in {@link Roster}: one of them that returns holds the only copy of its state, and must not discard it
+ * @param novices the members and departed that have never served. Nothing acknowledged is lost with one of them.
+ * @param adopted the brokers whose state earlier views adopted whole. Only their directories may be overwritten.
  */
 public record View(
         long lineage,
@@ -21,17 +22,15 @@ public record View(
         List<Seat> departed,
         List<Long> drained,
         List<Long> heirs,
-        List<Orphan> orphans,
-        List<Long> lost) {
-    /** A broker that never served may have written nothing, and then nothing is lost with it. */
-    public record Orphan(Seat seat, boolean served) {}
-
+        List<Seat> orphans,
+        List<Long> novices,
+        List<Long> adopted) {
     public List<Long> ids() {
         return members.stream().map(Member::id).toList();
     }
 
     Roster roster() {
         return new Roster(
-                number, generation, false, members.stream().map(Seat::of).toList(), departed, lost);
+                number, generation, false, members.stream().map(Seat::of).toList(), departed, novices, adopted);
     }
 }

@@ -131,6 +131,7 @@ final class ViewPlanner {
         List<Long> heirs = new ArrayList<>();
         Set<Long> inherited = new HashSet<>();
         for (long id : ids) {
+            inherited.addAll(standing(id).writers());
             Past past = standing(id).past().orElse(null);
             if (past != null
                     && (!judged.contains(past.lineage()) || !Collections.disjoint(past.writers(), departedIds))) {
@@ -138,24 +139,29 @@ final class ViewPlanner {
                 inherited.addAll(past.writers());
             }
         }
-        List<View.Orphan> orphans = departed.stream()
-                .filter(seat -> !inherited.contains(seat.id()))
-                .map(seat -> new View.Orphan(seat, sources.stream().anyMatch(r -> r.active() && r.includes(seat.id()))))
+        List<Seat> orphans =
+                departed.stream().filter(seat -> !inherited.contains(seat.id())).toList();
+        List<Long> novices = Stream.concat(ids.stream(), departedIds.stream())
+                .filter(id -> sources.stream().noneMatch(roster -> roster.hasServed(id)))
                 .toList();
         boolean plainJoin = history.size() == 1 && history.get(0).active() && departed.isEmpty() && heirs.isEmpty();
         long generation = plainJoin ? history.get(0).generation() : number;
         List<Long> drainedNow = drained.stream().filter(departedIds::contains).toList();
+        List<Long> adopted = Roster.latestAdoptions(sources.stream().flatMap(r -> r.adopted().stream()));
         return new Plan(
-                new View(lineage, number, generation, members, history, departed, drainedNow, heirs, orphans, lost()),
+                new View(
+                        lineage,
+                        number,
+                        generation,
+                        members,
+                        history,
+                        departed,
+                        drainedNow,
+                        heirs,
+                        orphans,
+                        novices,
+                        adopted),
                 "");
-    }
-
-    /** Each member reads the replica for itself, so one may know of a loss that the others missed. */
-    private List<Long> lost() {
-        return Roster.latestLosses(standings.values().stream()
-                .flatMap(s -> Stream.concat(s.past().map(Past::roster).stream(), s.history().stream()))
-                .sorted(Roster.BY_AGE)
-                .flatMap(roster -> roster.lost().stream()));
     }
 
     private boolean present(Seat seat) {

@@ -162,7 +162,7 @@ final class ChunkFile {
         return !Files.exists(directory.resolve(NAME)) || Files.size(directory.resolve(NAME)) < HEADER_BYTES;
     }
 
-    private static void forceEntries(Path directory) {
+    static void forceEntries(Path directory) {
         try (FileChannel channel = FileChannel.open(directory)) {
             channel.force(true);
         } catch (IOException e) {

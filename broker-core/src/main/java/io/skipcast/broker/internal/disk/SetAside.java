@@ -34,8 +34,9 @@ final class SetAside {
         Watermark.create(target);
         Watermark.create(directory);
         Files.move(directory.resolve(ChunkFile.NAME), target.resolve(ChunkFile.NAME));
+        ChunkFile.forceEntries(target);
         LOG.warn(
-                "The cluster lost state that this broker had stored, and has moved on without it. It is kept in {}: "
+                "The cluster has moved on, and may lack state that this broker had stored. That is kept in {}: "
                         + "start a lone broker on that directory to read it, and delete it when you are done.",
                 target);
     }

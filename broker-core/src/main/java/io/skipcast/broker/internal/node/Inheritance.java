@@ -19,6 +19,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,9 +50,6 @@ final class Inheritance {
     private final boolean clustered;
     private final int stepSize;
     private final Optional<Past> past;
-    /** Reported only once the adoption is final. In an abandoned view, the journal may be gone because it was adopted. */
-    private final List<Seat> incomplete = new ArrayList<>();
-
     private final Deque<Runnable> steps = new ArrayDeque<>();
     private boolean adoptingFromDisk;
     private @Nullable Share onDisk;
@@ -77,7 +75,6 @@ final class Inheritance {
     void installed(View view) {
         Share share = onDisk;
         onDisk = null;
-        incomplete.clear();
         if (!adoptingFromDisk && !steps.isEmpty()) {
             // The sessions that are in already stay, so their messages must be stored.
             steps.clear();
@@ -93,18 +90,19 @@ final class Inheritance {
     }
 
     /** Adopts this broker's share of every orphan, then leaves each session and retained message in one place. */
-    void adopt(View view, Runnable done) {
+    void adopt(View view, Consumer<List<Long>> done) {
         long self = parts.peers().self();
         List<Long> members = view.ids();
         Predicate<String> mine = name -> Rendezvous.owner(name, members) == self;
-        Countdown reads = new Countdown(() -> sessions.settleRivals(() -> retained.rebalance(done)));
-        for (View.Orphan orphan : clustered ? view.orphans() : List.<View.Orphan>of()) {
-            Seat seat = orphan.seat();
+        List<Long> whole = new ArrayList<>();
+        Countdown reads =
+                new Countdown(() -> sessions.settleRivals(() -> retained.rebalance(() -> done.accept(whole))));
+        for (Seat seat : orphans(view)) {
             Runnable read = reads.add();
             replicas.read(seat.id(), contents -> share(seat.id(), seat.name(), contents, mine), share -> {
                 if (parts.peers().viewNumber() == view.number()) {
-                    if (orphan.served() && !share.whole) {
-                        incomplete.add(seat);
+                    if (share.whole) {
+                        whole.add(seat.id());
                     }
                     take(share, () -> {
                         parts.stats().add(Count.SESSIONS_ADOPTED, share.sessions.count());
@@ -123,9 +121,13 @@ final class Inheritance {
         }
     }
 
-    List<Seat> reportLosses() {
-        incomplete.forEach(this::reportLoss);
-        return List.copyOf(incomplete);
+    /** Only for an adoption that is final. In an abandoned view, a journal may be gone because it was adopted. */
+    void reportLosses(View view, List<Long> whole) {
+        for (Seat seat : orphans(view)) {
+            if (!whole.contains(seat.id()) && !view.novices().contains(seat.id())) {
+                reportLoss(seat);
+            }
+        }
     }
 
     void activated(View view) {
@@ -134,12 +136,16 @@ final class Inheritance {
         }
     }
 
-    /** State that the cluster lost cannot simply come back, since clients may have deleted or replaced it since. */
+    private List<Seat> orphans(View view) {
+        return clustered ? view.orphans() : List.of();
+    }
+
+    /** State that the cluster went on without cannot come back, since clients may have deleted or replaced it. */
     private void disown(View view) {
-        if (Collections.disjoint(past.map(Past::writers).orElse(List.of()), view.lost())) {
-            LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
-        } else {
+        if (Collections.disjoint(past.map(Past::writers).orElse(List.of()), view.adopted())) {
             parts.ledger().journal().setRecoveredAside();
+        } else {
+            LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");
         }
     }
 

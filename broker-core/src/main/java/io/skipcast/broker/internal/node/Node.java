@@ -6,7 +6,6 @@ import io.skipcast.broker.internal.cluster.Lane;
 import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.cluster.Parts;
 import io.skipcast.broker.internal.cluster.Peers;
-import io.skipcast.broker.internal.cluster.Seat;
 import io.skipcast.broker.internal.cluster.Serving;
 import io.skipcast.broker.internal.cluster.View;
 import io.skipcast.broker.internal.coordinator.Coordinator;
@@ -349,13 +348,13 @@ public final class Node {
         }
 
         @Override
-        public void adopt(View view, Runnable done) {
+        public void adopt(View view, Consumer<List<Long>> done) {
             inheritance.adopt(view, done);
         }
 
         @Override
-        public List<Seat> adopted() {
-            return inheritance.reportLosses();
+        public void adopted(View view, List<Long> whole) {
+            inheritance.reportLosses(view, whole);
         }
 
         @Override

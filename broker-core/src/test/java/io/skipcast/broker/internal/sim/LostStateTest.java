@@ -6,10 +6,12 @@ import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.node.NodeOptions;
 import io.skipcast.broker.internal.stats.Count;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A broker dies together with its replica, which leaves the only copy of its state on its disk. */
+/** Failures that leave the only copy of some state on one disk. It is never overwritten, and a loss is reported. */
 class LostStateTest {
     private final World world = new World(1).grow(4);
     private final Machine victim = world.machines.get(3);
@@ -24,7 +26,11 @@ class LostStateTest {
 
     @Test
     void itsJournalIsSetAsideWhenItReturnsAndALoneBrokerCanServeFromThat() {
-        loseTheVictimAndItsReplica();
+        Life life = victim.life();
+        life.kill();
+        world.hazelcast.loseReplicaOf(life);
+        world.converge();
+        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
 
         world.start(victim);
         world.converge();
@@ -43,8 +49,78 @@ class LostStateTest {
     }
 
     @Test
-    void theLossIsRememberedThroughARollingRestartAndAColdStart() {
-        loseTheVictimAndItsReplica();
+    void aLossThatOneMemberMissedIsReportedByAll() {
+        Life life = victim.life();
+        world.hazelcast.afterRead = () -> world.hazelcast.loseReplicaOf(life);
+        life.kill();
+        world.converge().start(victim);
+        world.converge();
+
+        assertThat(world.total(Count.STATE_LOSSES)).isEqualTo(3);
+        assertThat(victim.setAside).hasSize(1);
+    }
+
+    @Test
+    void nothingIsLostIfItReturnsInTimeThoughAJoinerOvertakesItsView() {
+        Life life = victim.life();
+        life.kill();
+        world.hazelcast.loseReplicaOf(life);
+        Life heir = world.start(victim);
+        world.await("its first view", () -> heir.status().view() > 0);
+        world.grow(1);
+
+        assertThat(world.total(Count.STATE_LOSSES)).isZero();
+        assertThat(client.connect(heir).sessionPresent).isTrue();
+    }
+
+    @Test
+    void anEmptyDirectoryIsReportedThoughAllStoppedInABarrier() {
+        Machine joiner = world.addMachine("joiner");
+        joiner.diskFull = true;
+        Life stuck = world.start(joiner);
+        world.await("the joiner's view", () -> stuck.status().view() > 0)
+                .scheduler
+                .runFor(200);
+        world.machines.forEach(machine -> machine.life().kill());
+        joiner.diskFull = false;
+        NavigableMap<Long, byte[]> unmounted = new TreeMap<>(victim.disk);
+        victim.disk.clear();
+
+        world.machines.forEach(world::start);
+        world.converge();
+        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
+
+        victim.life().kill();
+        victim.disk.clear();
+        victim.disk.putAll(unmounted);
+        world.converge().start(victim);
+        world.converge();
+        assertThat(victim.setAside).containsExactly(unmounted);
+    }
+
+    @Test
+    void stateFromAnotherClusterIsKeptIfItsBrokerDiesWhileBringingIt() {
+        World other = new World(2);
+        other.start(other.addMachine("stranger"));
+        new Device(other.converge(), "s", true).connect(other.broker(0));
+        Machine stranger = world.addMachine("stranger");
+        stranger.disk.putAll(other.machines.get(0).disk);
+        long lastChunk = stranger.disk.lastKey();
+
+        Life life = world.start(stranger);
+        world.await("its first write", () -> stranger.disk.lastKey() > lastChunk);
+        life.kill();
+        world.hazelcast.loseReplicaOf(life);
+        world.converge().start(stranger);
+        world.converge();
+
+        assertThat(stranger.setAside).hasSize(1);
+    }
+
+    @Test
+    void anAdoptionIsRememberedThroughARollingRestartAndAColdStart() {
+        victim.life().kill();
+        world.converge();
         List<Machine> others = world.machines.subList(0, 3);
         for (Machine machine : others) {
             machine.life().drain();
@@ -58,25 +134,7 @@ class LostStateTest {
         world.machines.forEach(world::start);
         world.converge();
 
-        assertThat(victim.setAside).hasSize(1);
-        assertThat(others).allMatch(machine -> machine.setAside.isEmpty());
-    }
-
-    @Test
-    void aJournalThatWasAdoptedIsNotKept() {
-        victim.life().kill();
-        world.converge().start(victim);
-        world.converge();
-
-        assertThat(victim.setAside).isEmpty();
+        assertThat(world.machines).allMatch(machine -> machine.setAside.isEmpty());
         assertThat(client.connect(victim.life()).sessionPresent).isTrue();
-    }
-
-    private void loseTheVictimAndItsReplica() {
-        Life life = victim.life();
-        life.kill();
-        world.hazelcast.loseReplicaOf(life);
-        world.converge();
-        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
     }
 }

@@ -21,6 +21,8 @@ import java.util.function.Function;
 final class SimulatedHazelcast {
     private static final long SILENCE_MILLIS = 7_000;
 
+    Runnable afterRead = () -> {};
+
     private final World world;
     private final Map<Long, NavigableMap<Long, byte[]>> journals = new HashMap<>();
 
@@ -60,6 +62,7 @@ final class SimulatedHazelcast {
                             Recovered recovered = Recovered.fold(chunks);
                             done.accept(decode.apply(
                                     new Contents(recovered.entries(), recovered.whole() && !chunks.isEmpty())));
+                            afterRead.run();
                         }));
             }
 

@@ -107,10 +107,12 @@ class LostStateTest {
         stranger.disk.putAll(other.machines.get(0).disk);
         long lastChunk = stranger.disk.lastKey();
 
+        victim.diskFull = true; // Keeps the stranger's view from activating.
         Life life = world.start(stranger);
         world.await("its first write", () -> stranger.disk.lastKey() > lastChunk);
         life.kill();
         world.hazelcast.loseReplicaOf(life);
+        victim.diskFull = false;
         world.converge().start(stranger);
         world.converge();
 

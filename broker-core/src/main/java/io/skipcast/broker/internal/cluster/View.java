@@ -10,7 +10,7 @@ import java.util.List;
  * @param departed the members of those that are not in this one
  * @param heirs the members that keep the state in their data directories; any other newcomer starts empty
  * @param orphans the departed whose state no heir brings, so that it is adopted from the replica
- * @param novices the members and departed that have never served. Nothing acknowledged is lost with one of them.
+ * @param novices the members and departed that have never served
  * @param adopted the brokers whose state earlier views adopted whole. Only their directories may be overwritten.
  */
 public record View(

@@ -14,7 +14,6 @@ import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.wire.Records;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -124,13 +123,15 @@ final class Inheritance {
     /** Only for an adoption that is final. In an abandoned view, a journal may be gone because it was adopted. */
     void reportLosses(View view, List<Long> whole) {
         for (Seat seat : orphans(view)) {
-            if (!whole.contains(seat.id()) && !view.novices().contains(seat.id())) {
+            boolean heldState = !view.novices().contains(seat.id()) || retained.handedAnyTo(seat.id());
+            if (heldState && !whole.contains(seat.id())) {
                 reportLoss(seat);
             }
         }
     }
 
     void activated(View view) {
+        retained.activated();
         if (clustered) {
             view.departed().forEach(seat -> replicas.discard(seat.id()));
         }
@@ -142,7 +143,7 @@ final class Inheritance {
 
     /** State that the cluster went on without cannot come back, since clients may have deleted or replaced it. */
     private void disown(View view) {
-        if (Collections.disjoint(past.map(Past::writers).orElse(List.of()), view.adopted())) {
+        if (past.map(Past::lastWriter).filter(view.adopted()::contains).isEmpty()) {
             parts.ledger().journal().setRecoveredAside();
         } else {
             LOG.info("Discarding the state in the data directory: the cluster has adopted it and moved on");

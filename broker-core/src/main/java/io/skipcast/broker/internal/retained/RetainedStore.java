@@ -14,9 +14,11 @@ import io.skipcast.broker.internal.store.Ledger;
 import io.skipcast.broker.internal.wire.Tag;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -41,6 +43,7 @@ public final class RetainedStore {
     private final Parts parts;
     private final Peers peers;
     private final RetainedShard shard;
+    private final Set<Long> recipients = new HashSet<>();
 
     public RetainedStore(Parts parts, long limitBytes) {
         this.parts = parts;
@@ -104,6 +107,15 @@ public final class RetainedStore {
         owners.start();
     }
 
+    /** Whether messages have moved to a broker since the last view that activated, though it may never have served. */
+    public boolean handedAnyTo(long broker) {
+        return recipients.contains(broker);
+    }
+
+    public void activated() {
+        recipients.clear();
+    }
+
     public void tick() {
         parts.stats().add(Drop.EXPIRED, shard.sweep(parts.clock().epochMillis()));
     }
@@ -129,6 +141,7 @@ public final class RetainedStore {
             return;
         }
         peers.ask(owner, new Transfer(part), (Peers.Done stored) -> {
+            recipients.add(owner);
             part.forEach(retained -> shard.remove(retained.message().topic()));
             transfer(owner, rest, done);
         });

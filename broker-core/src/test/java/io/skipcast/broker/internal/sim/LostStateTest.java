@@ -3,11 +3,13 @@ package io.skipcast.broker.internal.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.broker.internal.cluster.ClusterOptions;
+import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.node.NodeOptions;
 import io.skipcast.broker.internal.stats.Count;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -105,18 +107,41 @@ class LostStateTest {
         new Device(other.converge(), "s", true).connect(other.broker(0));
         Machine stranger = world.addMachine("stranger");
         stranger.disk.putAll(other.machines.get(0).disk);
-        long lastChunk = stranger.disk.lastKey();
 
-        victim.diskFull = true; // Keeps the stranger's view from activating.
-        Life life = world.start(stranger);
-        world.await("its first write", () -> stranger.disk.lastKey() > lastChunk);
-        life.kill();
-        world.hazelcast.loseReplicaOf(life);
-        victim.diskFull = false;
-        world.converge().start(stranger);
-        world.converge();
+        dieInTheFirstBarrierAndReturn(stranger);
 
         assertThat(stranger.setAside).hasSize(1);
+    }
+
+    @Test
+    void whatWasWrittenDuringASplitIsKeptThoughTheStateBeforeItWasAdopted() {
+        world.options = world.options.withCluster(new ClusterOptions(true, 1_500, 5_000, true, 1, false));
+        Machine forked = world.grow(1).machines.get(4);
+        world.partition(List.of(forked), 20_000);
+        world.scheduler.runFor(19_000);
+        assertThat(new Device(world, "s", true).connect(forked.life()).online()).isTrue();
+        forked.life().kill();
+        world.scheduler.runFor(2_000);
+
+        dieInTheFirstBarrierAndReturn(forked);
+
+        assertThat(forked.setAside).hasSize(1);
+    }
+
+    @Test
+    void retainedMessagesThatAreLostWithAJoinerAreReported() {
+        Device publisher = new Device(world, "p", false).connect(world.broker(0));
+        IntStream.range(0, 100).forEach(i -> publisher.publish(Envelope.of("r/" + i, new byte[1], 1, true)));
+        world.maxDelayMillis = 40;
+
+        Life joiner = world.start(world.addMachine("joiner"));
+        world.await("a message to move", () -> retainedOn(world.machines.subList(0, 4)) < 100);
+        joiner.kill();
+        world.hazelcast.loseReplicaOf(joiner);
+        world.converge();
+
+        assertThat(retainedOn(world.machines.subList(0, 4))).isLessThan(100);
+        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
     }
 
     @Test
@@ -138,5 +163,23 @@ class LostStateTest {
 
         assertThat(world.machines).allMatch(machine -> machine.setAside.isEmpty());
         assertThat(client.connect(victim.life()).sessionPresent).isTrue();
+    }
+
+    private void dieInTheFirstBarrierAndReturn(Machine machine) {
+        long lastChunk = machine.disk.lastKey();
+        victim.diskFull = true; // Keeps the view from activating.
+        Life life = world.start(machine);
+        world.await("its first write", () -> machine.disk.lastKey() > lastChunk);
+        life.kill();
+        world.hazelcast.loseReplicaOf(life);
+        victim.diskFull = false;
+        world.converge().start(machine);
+        world.converge();
+    }
+
+    private static long retainedOn(List<Machine> machines) {
+        return machines.stream()
+                .mapToLong(machine -> machine.life().node.status().retainedMessages())
+                .sum();
     }
 }

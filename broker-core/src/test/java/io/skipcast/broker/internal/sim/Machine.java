@@ -1,9 +1,13 @@
 package io.skipcast.broker.internal.sim;
 
+import io.skipcast.broker.internal.cluster.Past;
+import io.skipcast.broker.internal.store.Recovered;
+import io.skipcast.broker.internal.wire.Records;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A place where a broker runs, with a name and a disk that outlast it. */
 public final class Machine {
@@ -24,6 +28,12 @@ public final class Machine {
     /** The running broker, or null. */
     public Life life() {
         return life != null && life.alive ? life : null;
+    }
+
+    Stream<Past> pastsSetAside() {
+        return setAside.stream()
+                .map(chunks -> Records.decode(
+                        Past.class, Recovered.fold(chunks).entries().get(Past.JOURNAL_KEY)));
     }
 
     @Override

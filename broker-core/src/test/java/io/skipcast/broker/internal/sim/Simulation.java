@@ -94,7 +94,11 @@ final class Simulation {
         Checker.check(checker.outstanding().isEmpty(), () -> "never delivered: " + checker.outstanding());
         Checker.check(workload.settled() && world.converged(), () -> "the cluster did not settle");
         Checker.check(world.total(Count.STATE_LOSSES) == 0, () -> "a broker reported lost state");
-        Checker.check(world.machines.stream().allMatch(m -> m.setAside.isEmpty()), () -> "a journal was set aside");
+        Checker.check(
+                world.machines.stream()
+                        .flatMap(Machine::pastsSetAside)
+                        .noneMatch(past -> past.roster().active()),
+                () -> "a journal was set aside, though its broker had not died in a barrier");
         checkOneOwnerEach(workload);
         return new Summary(
                 world.machines.size(),

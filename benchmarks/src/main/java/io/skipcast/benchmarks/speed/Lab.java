@@ -23,6 +23,8 @@ import java.util.stream.Stream;
 
 /** The machine of one run: the brokers on one core, this JVM's load on another, and a folder for their files. */
 final class Lab implements AutoCloseable {
+    private static final int RESIDENT_READINGS = 3;
+
     private final Scratch scratch;
     private final List<String> pinning = new ArrayList<>();
     private final List<String> jvmFlags = new ArrayList<>();
@@ -113,16 +115,20 @@ final class Lab implements AutoCloseable {
 
     /** A figure whose growth is the memory that a deployment has taken: its resident set, and a JVM's live heap. */
     long footprintBytes(Deployment deployment) throws IOException {
-        long bytes = 0;
-        if (deployment.kind() == Kind.JVM) {
-            for (Child jvm : deployment.processes()) {
-                bytes += liveHeapBytes(jvm);
-                releaseCompilerMemory(jvm);
-            }
+        if (deployment.kind() != Kind.JVM) {
+            return residentBytes(deployment);
         }
-        return bytes
-                + Usage.residentBytes(deployment.pids())
-                        .orElseThrow(() -> new RunFailure("measuring memory needs Linux"));
+        long heapBytes = 0;
+        for (Child jvm : deployment.processes()) {
+            heapBytes += liveHeapBytes(jvm);
+        }
+        // Any one reading may fall in the middle of a compilation.
+        long lowestBytes = Long.MAX_VALUE;
+        for (int reading = 0; reading < RESIDENT_READINGS; reading++) {
+            deployment.processes().forEach(this::releaseCompilerMemory);
+            lowestBytes = Math.min(lowestBytes, residentBytes(deployment));
+        }
+        return heapBytes + lowestBytes;
     }
 
     void succeed() {
@@ -139,6 +145,10 @@ final class Lab implements AutoCloseable {
     private void releaseCompilerMemory(Child jvm) {
         Wait.hold(Duration.ofSeconds(6));
         Child.run(jcmd(jvm, "System.trim_native_heap"), toolLog());
+    }
+
+    private static long residentBytes(Deployment deployment) {
+        return Usage.residentBytes(deployment.pids()).orElseThrow(() -> new RunFailure("measuring memory needs Linux"));
     }
 
     private static List<String> jcmd(Child jvm, String command) {

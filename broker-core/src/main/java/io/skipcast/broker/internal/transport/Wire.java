@@ -11,6 +11,7 @@ import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
+import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -43,9 +44,12 @@ class Wire extends ChannelInboundHandlerAdapter {
     /** {@code remote} is the peer as Vert.x knows it, which takes a PROXY header into account. */
     Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         this.advertised = advertised;
-        address = remote != null && remote.isInetSocket() && remote.hostAddress() != null
+        InetSocketAddress peer = (InetSocketAddress) pipelineEnd.channel().remoteAddress();
+        InetSocketAddress client = remote != null && remote.isInetSocket() && remote.hostAddress() != null
                 ? new InetSocketAddress(remote.hostAddress(), remote.port())
-                : (InetSocketAddress) pipelineEnd.channel().remoteAddress();
+                : peer;
+        // The channel keeps its own anyway, and a copy would cost each connection 100 bytes.
+        address = Objects.equals(client, peer) ? peer : client;
     }
 
     final void attach(ChannelHandlerContext pipelineEnd, Connection owner) {

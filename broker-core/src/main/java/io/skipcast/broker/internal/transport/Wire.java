@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
@@ -11,7 +12,6 @@ import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.security.cert.X509Certificate;
-import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -44,12 +44,18 @@ class Wire extends ChannelInboundHandlerAdapter {
     /** {@code remote} is the peer as Vert.x knows it, which takes a PROXY header into account. */
     Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         this.advertised = advertised;
-        InetSocketAddress peer = (InetSocketAddress) pipelineEnd.channel().remoteAddress();
-        InetSocketAddress client = remote != null && remote.isInetSocket() && remote.hostAddress() != null
-                ? new InetSocketAddress(remote.hostAddress(), remote.port())
-                : peer;
+        address = addressOf(pipelineEnd.channel(), remote);
+    }
+
+    private static InetSocketAddress addressOf(Channel channel, @Nullable SocketAddress remote) {
+        if (remote != null && remote.isInetSocket() && remote.hostAddress() != null) {
+            InetSocketAddress client = new InetSocketAddress(remote.hostAddress(), remote.port());
+            if (!client.equals(channel.remoteAddress())) {
+                return client;
+            }
+        }
         // The channel keeps its own anyway, and a copy would cost each connection 100 bytes.
-        address = Objects.equals(client, peer) ? peer : client;
+        return (InetSocketAddress) channel.remoteAddress();
     }
 
     final void attach(ChannelHandlerContext pipelineEnd, Connection owner) {

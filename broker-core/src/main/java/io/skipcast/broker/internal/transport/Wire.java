@@ -54,7 +54,7 @@ class Wire extends ChannelInboundHandlerAdapter {
                 return client;
             }
         }
-        // The channel keeps its own anyway, and a copy would cost each connection 100 bytes.
+        // The channel keeps its own anyway, and a copy would be held for as long as the connection.
         return (InetSocketAddress) channel.remoteAddress();
     }
 

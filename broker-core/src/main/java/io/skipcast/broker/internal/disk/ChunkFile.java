@@ -42,6 +42,7 @@ final class ChunkFile {
         if (isBlank(directory)) {
             Files.deleteIfExists(directory.resolve(NAME));
         }
+        PrivateFiles.ensureFile(directory.resolve(NAME));
         keepsForcedVersion = !fsync.equals(Fsync.NEVER);
         store = builder(directory, scheme).open();
         try {

@@ -4,13 +4,16 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -38,11 +41,12 @@ public final class DataDirectory implements Closeable {
             if (Files.exists(path) && !Files.isDirectory(path)) {
                 throw new IOException("The data directory " + path + " is a file, not a directory.");
             }
-            Files.createDirectories(path);
+            PrivateFiles.ensureDirectory(path);
             // Before the lock, whose files would be a change to a directory that is refused.
             checkFormat(path);
             DirectoryLock lock = DirectoryLock.take(path);
             try {
+                makePrivate(path);
                 return new DataDirectory(path, lock, prepare(path, configuredName));
             } catch (IOException | RuntimeException e) {
                 lock.close();
@@ -96,6 +100,21 @@ public final class DataDirectory implements Closeable {
         }
     }
 
+    /** Files that are not the broker's keep their permissions. The directory's own permissions hide them too. */
+    private static void makePrivate(Path path) throws IOException {
+        PrivateFiles.restrict(path);
+        for (String file : List.of(FORMAT_FILE, NAME_FILE, Watermark.NAME, ChunkFile.NAME)) {
+            PrivateFiles.restrict(path.resolve(file));
+        }
+        try (DirectoryStream<Path> setAside = Files.newDirectoryStream(path, SetAside.PREFIX + "*")) {
+            for (Path directory : setAside) {
+                if (Files.isDirectory(directory, LinkOption.NOFOLLOW_LINKS) && Files.isReadable(directory)) {
+                    makePrivate(directory);
+                }
+            }
+        }
+    }
+
     /** Returns the broker's name. The format file comes last, so a first start that was cut short is begun again. */
     private static String prepare(Path path, @Nullable String configuredName) throws IOException {
         if (readText(path, FORMAT_FILE).isEmpty()) {
@@ -121,7 +140,7 @@ public final class DataDirectory implements Closeable {
     }
 
     static void writeText(Path directory, String file, String text) throws IOException {
-        Path draft = directory.resolve(file + ".new");
+        Path draft = PrivateFiles.ensureFile(directory.resolve(file + ".new"));
         Files.writeString(draft, text + "\n");
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
             channel.force(true);

@@ -33,7 +33,7 @@ final class DirectoryLock implements Closeable {
 
     private static FileChannel lock(Path directory, String file) throws IOException {
         FileChannel channel =
-                FileChannel.open(directory.resolve(file), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                FileChannel.open(PrivateFiles.ensureFile(directory.resolve(file)), StandardOpenOption.WRITE);
         boolean locked = false;
         try {
             locked = channel.tryLock() != null;

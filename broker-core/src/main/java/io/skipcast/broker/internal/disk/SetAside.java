@@ -12,21 +12,23 @@ import org.slf4j.LoggerFactory;
 
 /** The move of a journal that must not be overwritten into a data directory of its own, inside the broker's. */
 final class SetAside {
+    static final String PREFIX = "set-aside-";
+
     private static final Logger LOG = LoggerFactory.getLogger(SetAside.class);
-    private static final DateTimeFormatter NAME =
-            DateTimeFormatter.ofPattern("'set-aside-'uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
 
     private final Path directory;
     private final Path target;
 
     SetAside(Path directory) {
         this.directory = directory;
-        this.target = directory.resolve(NAME.format(Instant.now()));
+        this.target = directory.resolve(PREFIX + TIME.format(Instant.now()));
     }
 
     /** The journal must be closed. If this fails or is cut short, the directory still opens with the journal in it. */
     void run() throws IOException {
-        Files.createDirectories(target);
+        PrivateFiles.ensureDirectory(target);
         for (String file : List.of(DataDirectory.FORMAT_FILE, DataDirectory.NAME_FILE)) {
             DataDirectory.writeText(target, file, DataDirectory.readText(directory, file));
         }

@@ -36,7 +36,8 @@ final class Watermark implements Closeable {
     }
 
     Watermark(Path directory) throws IOException {
-        file = new RandomAccessFile(directory.resolve(NAME).toFile(), "rw");
+        file = new RandomAccessFile(
+                PrivateFiles.ensureFile(directory.resolve(NAME)).toFile(), "rw");
     }
 
     static void create(Path directory) throws IOException {

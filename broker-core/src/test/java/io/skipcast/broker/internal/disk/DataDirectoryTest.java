@@ -10,7 +10,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -64,6 +67,62 @@ class DataDirectoryTest {
             assertThat(first.name()).isEqualTo("a");
         }
         assertThat(nameAfterStart(null)).isEqualTo("a");
+    }
+
+    @Test
+    void aNewDirectoryIsPrivate() throws IOException {
+        Path data = path.resolve("new/data");
+        storeAndSetAside(data);
+        assertThat(data.resolve("journal.mv")).isNotEmptyFile();
+        assertThat(openToOthers(data)).isEmpty();
+    }
+
+    @Test
+    void anExistingDirectoryBecomesPrivateButForFilesOfOthers() throws IOException {
+        storeAndSetAside(path);
+        Path notes = Files.writeString(path.resolve("notes"), "");
+        for (Path entry : entries(path)) {
+            Files.setPosixFilePermissions(entry, PosixFilePermissions.fromString("rwxrwxr-x"));
+        }
+        DataDirectory.open(path, "a").close();
+        assertThat(openToOthers(path)).containsExactly(notes);
+    }
+
+    @Test
+    void aDirectoryThatAllUsersShareStaysSharedAndItsFilesArePrivate() throws IOException {
+        Files.setAttribute(path, "unix:mode", Integer.parseInt("1777", 8));
+        storeAndSetAside(path);
+        assertThat(openToOthers(path)).containsExactly(path);
+    }
+
+    private void storeAndSetAside(Path data) throws IOException {
+        try (DataDirectory directory = DataDirectory.open(data, "a")) {
+            DiskVolume volume = directory.openVolume(Fsync.NEVER, core::run);
+            volume.write(0, new byte[1], stored -> {});
+            volume.setAside();
+            volume.write(0, new byte[1], stored -> {});
+            volume.close();
+        }
+        assertThat(entries(data))
+                .filteredOn(entry -> entry.endsWith("journal.mv"))
+                .hasSize(2);
+    }
+
+    private static List<Path> openToOthers(Path directory) throws IOException {
+        List<Path> open = new ArrayList<>();
+        for (Path entry : entries(directory)) {
+            if (!PosixFilePermissions.toString(Files.getPosixFilePermissions(entry))
+                    .endsWith("------")) {
+                open.add(entry);
+            }
+        }
+        return open;
+    }
+
+    private static List<Path> entries(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.walk(directory)) {
+            return entries.toList();
+        }
     }
 
     @Test

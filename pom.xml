@@ -21,6 +21,7 @@
     <module>skipgraph</module>
     <module>election</module>
     <module>placement</module>
+    <module>broker-node</module>
     <module>broker-core</module>
     <module>local-kafka</module>
     <module>kafka-bridge</module>

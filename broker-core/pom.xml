@@ -14,18 +14,15 @@
   <dependencies>
     <dependency>
       <groupId>io.skipcast</groupId>
-      <artifactId>skipgraph</artifactId>
+      <artifactId>broker-node</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.skipcast</groupId>
-      <artifactId>election</artifactId>
+      <artifactId>broker-node</artifactId>
       <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>io.skipcast</groupId>
-      <artifactId>placement</artifactId>
-      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.vertx</groupId>

@@ -27,7 +27,7 @@ class ArchitectureTest {
             new Offence(Rule.ELECTION_NEEDS_ONLY_THE_JDK, "election", "io.skipcast.skipgraph.Key key;"),
             new Offence(Rule.PLACEMENT_NEEDS_ONLY_THE_JDK, "placement", "io.skipcast.broker.Qos qos;"),
             new Offence(
-                    Rule.BROKER_USES_ONLY_THE_ALGORITHMS,
+                    Rule.BROKER_USES_ONLY_WHAT_LIES_BELOW,
                     "broker.internal.runtime",
                     "io.skipcast.kafka.KafkaBridge bridge;"),
             new Offence(Rule.KAFKA_BRIDGE_USES_ONLY_THE_API, "kafka", "io.skipcast.broker.internal.config.Keys keys;"),
@@ -35,20 +35,14 @@ class ArchitectureTest {
             new Offence(Rule.CLIENT_USES_NO_OTHER_MODULE, "client", "io.skipcast.broker.Qos qos;"),
             new Offence(Rule.SERVER_USES_ONLY_WHAT_LIES_BELOW, "server", "io.skipcast.localkafka.LocalKafka kafka;"),
             new Offence(Rule.PACKAGES_HAVE_NO_CYCLES, "broker", "io.skipcast.broker.plugin.Sink sink;"),
-            new Offence(Rule.NODE_KNOWS_NO_ADAPTER, "broker.internal.routing", "io.vertx.core.Vertx vertx;"),
-            new Offence(
-                    Rule.NODE_KNOWS_NO_ADAPTER,
-                    "broker.internal.session",
-                    "io.skipcast.broker.internal.loop.Loop loop;"),
             new Offence(Rule.STATE_MACHINES_HAVE_NO_THREAD, "election", "Thread thread;"),
             new Offence(
                     Rule.STATE_MACHINES_HAVE_NO_THREAD,
                     "placement",
                     "Object all = java.util.List.of().parallelStream();"),
-            new Offence(Rule.STATE_MACHINES_HAVE_NO_SOCKET_OR_FILE, "broker.internal.store", "java.net.Socket socket;"),
+            new Offence(Rule.STATE_MACHINES_HAVE_NO_SOCKET_OR_FILE, "node.storage", "java.net.Socket socket;"),
             new Offence(Rule.STATE_MACHINES_HAVE_NO_CLOCK, "skipgraph", "Object now = java.time.Instant.now();"),
-            new Offence(
-                    Rule.STATE_MACHINES_HAVE_NO_CLOCK, "broker.internal.node", "Runnable clock = System::nanoTime;"),
+            new Offence(Rule.STATE_MACHINES_HAVE_NO_CLOCK, "node", "Runnable clock = System::nanoTime;"),
             new Offence(
                     Rule.STATE_MACHINES_HAVE_NO_UNSEEDED_RANDOM,
                     "skipgraph",

@@ -23,20 +23,14 @@ enum Rule {
     SKIP_GRAPH_NEEDS_ONLY_THE_JDK(onTheJdkAlone("skipgraph")),
     ELECTION_NEEDS_ONLY_THE_JDK(onTheJdkAlone("election")),
     PLACEMENT_NEEDS_ONLY_THE_JDK(onTheJdkAlone("placement")),
-    BROKER_USES_ONLY_THE_ALGORITHMS(ofOursUsesOnly("broker", Packages.ALGORITHMS)),
+    BROKER_USES_ONLY_WHAT_LIES_BELOW(ofOursUsesOnly("broker", Packages.ALGORITHMS.or(Packages.NODE))),
     KAFKA_BRIDGE_USES_ONLY_THE_API(ofOursUsesOnly("kafka", Packages.API)),
     STARTER_USES_ONLY_THE_API(ofOursUsesOnly("spring", Packages.API)),
     CLIENT_USES_NO_OTHER_MODULE(ofOursUsesOnly("client", Packages.module("client"))),
     SERVER_USES_ONLY_WHAT_LIES_BELOW(
-            ofOursUsesOnly("server", Packages.ALGORITHMS.or(Packages.module("broker", "kafka", "client")))),
+            ofOursUsesOnly("server", Packages.ALGORITHMS.or(Packages.module("node", "broker", "kafka", "client")))),
     PACKAGES_HAVE_NO_CYCLES(slices().matching("io.skipcast.(**)").should().beFreeOfCycles()),
 
-    /** Listing what is allowed also keeps out Vert.x, Netty and Hazelcast by way of an adapter. */
-    NODE_KNOWS_NO_ADAPTER(classes()
-            .that(Packages.NODE)
-            .should()
-            .onlyDependOnClassesThat(
-                    Packages.NODE.or(Packages.ALGORITHMS).or(Packages.JDK).or(resideInAPackage("org.slf4j")))),
     STATE_MACHINES_HAVE_NO_THREAD(stateMachinesAvoid(
             "java\\.lang\\.Thread.*|java\\.util\\.Timer|java\\.util\\.concurrent\\.(.*(Executor|Future|ForkJoin).*|locks\\..*)",
             "java\\..*\\.(parallel\\w*|wait)\\(.*")),
@@ -65,8 +59,11 @@ enum Rule {
             .should(ArchCondition.from(describe(
                     "show a Netty, Hazelcast or internal type",
                     type -> shownBy(type)
-                            .anyMatch(
-                                    resideInAnyPackage("io.netty..", "com.hazelcast..", "io.skipcast..internal.."))))));
+                            .anyMatch(resideInAnyPackage(
+                                    "io.netty..",
+                                    "com.hazelcast..",
+                                    "io.skipcast..internal..",
+                                    "io.skipcast.node.."))))));
 
     final ArchRule check;
 
@@ -114,27 +111,11 @@ enum Rule {
         static final DescribedPredicate<JavaClass> ALGORITHMS = module("skipgraph", "election", "placement");
         static final DescribedPredicate<JavaClass> API =
                 resideInAnyPackage("io.skipcast.broker", "io.skipcast.broker.plugin");
-        static final DescribedPredicate<JavaClass> NODE = under(
-                "io.skipcast.broker.internal.",
-                "cluster",
-                "coordinator",
-                "message",
-                "node",
-                "queue",
-                "retained",
-                "routing",
-                "session",
-                "stats",
-                "store",
-                "wire");
+        static final DescribedPredicate<JavaClass> NODE = module("node");
 
         static DescribedPredicate<JavaClass> module(String... names) {
-            return under("io.skipcast.", names);
-        }
-
-        private static DescribedPredicate<JavaClass> under(String prefix, String... names) {
             return resideInAnyPackage(
-                    Stream.of(names).map(name -> prefix + name + "..").toArray(String[]::new));
+                    Stream.of(names).map(name -> "io.skipcast." + name + "..").toArray(String[]::new));
         }
     }
 }

@@ -1,8 +1,8 @@
 package io.skipcast.benchmarks.scale;
 
 import io.skipcast.benchmarks.process.Markdown;
-import io.skipcast.broker.internal.routing.RoutingOptions;
-import io.skipcast.broker.internal.routing.TreeShape;
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.routing.TreeShape;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;

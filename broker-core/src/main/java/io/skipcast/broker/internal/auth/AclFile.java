@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

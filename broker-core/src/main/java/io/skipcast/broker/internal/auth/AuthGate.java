@@ -7,11 +7,11 @@ import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.Credentials;
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.plugins.PluginGate;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Arrays;
@@ -140,7 +140,7 @@ public final class AuthGate implements Gatekeeper {
     private static int weight(Credentials client) {
         String user = client.user();
         byte[] password = client.password();
-        Envelope will = client.will();
+        InternalMessage will = client.will();
         return CONNECT_BYTES
                 + client.clientId().length()
                 + (user == null ? 0 : user.length())

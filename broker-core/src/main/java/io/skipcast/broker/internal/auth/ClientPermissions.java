@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
 import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.node.model.Filter;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
-import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.node.model.Filter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -20,7 +20,7 @@ import static io.skipcast.broker.internal.config.Type.oneOf;
 import static io.skipcast.broker.internal.config.Type.size;
 import static io.skipcast.broker.internal.config.Type.time;
 
-import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.node.queue.QueueBudget;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

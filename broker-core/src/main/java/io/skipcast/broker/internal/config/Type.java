@@ -2,10 +2,10 @@ package io.skipcast.broker.internal.config;
 
 import io.skipcast.broker.ConfigSection;
 import io.skipcast.broker.internal.link.HostPort;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Topics;
-import io.skipcast.broker.internal.queue.Overflow;
-import io.skipcast.broker.internal.queue.QueueBudget;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Topics;
+import io.skipcast.node.queue.Overflow;
+import io.skipcast.node.queue.QueueBudget;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.disk;
 
-import io.skipcast.broker.internal.store.Recovered;
+import io.skipcast.node.storage.Recovered;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

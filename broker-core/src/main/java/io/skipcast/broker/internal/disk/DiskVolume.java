@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.disk;
 
-import io.skipcast.broker.internal.store.Recovered;
-import io.skipcast.broker.internal.store.Volume;
 import io.skipcast.broker.internal.thread.Worker;
+import io.skipcast.node.storage.Recovered;
+import io.skipcast.node.storage.Volume;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.disk;
 
-import io.skipcast.broker.internal.store.Volume;
+import io.skipcast.node.storage.Volume;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.session.Gateway;
+import io.skipcast.node.session.Gateway;
 import java.util.function.BooleanSupplier;
 
 /**

@@ -1,17 +1,17 @@
 package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.Message;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.plugins.Messages;
-import io.skipcast.broker.internal.queue.Backlog;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Drop;
-import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.thread.Failures;
 import io.skipcast.broker.internal.thread.Serial;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.queue.Backlog;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
+import io.skipcast.node.stats.Stats;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -37,7 +37,7 @@ final class Inbox {
     }
 
     /** True if the handler was idle, and {@link #wake} must follow. */
-    synchronized boolean add(Envelope message, Grant grant) {
+    synchronized boolean add(InternalMessage message, DeliveryOptions grant) {
         if (closed) {
             return false;
         }

@@ -1,15 +1,15 @@
 package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.message.Outcome;
-import io.skipcast.broker.internal.session.Client;
-import io.skipcast.broker.internal.session.ClientHandle;
-import io.skipcast.broker.internal.session.Dismissal;
-import io.skipcast.broker.internal.session.Gateway;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.session.Client;
+import io.skipcast.node.session.ClientHandle;
+import io.skipcast.node.session.Gateway;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,8 @@ final class LocalConnection implements Client {
 
     void open(Gateway gateway) {
         String clientId = Subscribers.ID_PREFIX + UUID.randomUUID();
-        handle = gateway.connect(this, new Login(clientId, true, "", true, 0, 65_535, null, "", Subscribers.ADDRESS));
+        handle = gateway.connect(
+                this, new ConnectRequest(clientId, true, "", true, 0, 65_535, null, "", Subscribers.ADDRESS));
     }
 
     boolean ended() {
@@ -46,13 +47,13 @@ final class LocalConnection implements Client {
     public void accepted(boolean sessionPresent, boolean stored) {
         loop.execute(() -> {
             if (!ended && handle != null) {
-                handle.subscribe(1, List.of(Subscribe.to(subscriber.filter, 2)));
+                handle.subscribe(1, List.of(SubscribeOptions.to(subscriber.filter, 2)));
             }
         });
     }
 
     @Override
-    public void dismiss(Dismissal reason) {
+    public void dismiss(DisconnectReason reason) {
         ended = true;
         subscriber.dismissed();
     }
@@ -63,7 +64,7 @@ final class LocalConnection implements Client {
     }
 
     @Override
-    public void deliver(Envelope message, Grant grant) {
+    public void deliver(InternalMessage message, DeliveryOptions grant) {
         subscriber.deliver(message, grant);
     }
 
@@ -73,7 +74,7 @@ final class LocalConnection implements Client {
     }
 
     @Override
-    public void published(int packetId, Outcome outcome) {
+    public void published(int packetId, PublishOutcome outcome) {
         throw neverAsked();
     }
 
@@ -83,7 +84,7 @@ final class LocalConnection implements Client {
     }
 
     @Override
-    public void deliverStored(Envelope message, Grant grant, int packetId, boolean duplicate) {
+    public void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
         throw neverAsked();
     }
 

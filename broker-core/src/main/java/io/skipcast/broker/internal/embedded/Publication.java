@@ -2,9 +2,9 @@ package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PublishException;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.plugins.Messages;
 import io.skipcast.broker.plugin.Origin;
+import io.skipcast.node.model.InternalMessage;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ final class Publication {
     private static final int OVERHEAD_BYTES = 192;
 
     final Message message;
-    final Envelope envelope;
+    final InternalMessage envelope;
     final Origin origin;
     final CompletableFuture<Void> result = new CompletableFuture<>();
     long queuedAtNanos;

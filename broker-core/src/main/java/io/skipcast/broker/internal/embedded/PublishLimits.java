@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.embedded;
 
-import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.node.model.InternalMessage;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record PublishLimits(long bufferBytes, Duration patience, int messageBytes, int topicBytes, int topicLevels) {
     /** The limit that the message breaks, or null. */
     @Nullable
-    String brokenBy(Envelope message) {
+    String brokenBy(InternalMessage message) {
         byte[] topic = message.topicUtf8();
         long bytes = (long) topic.length + message.properties().length + message.payload().length;
         if (bytes > messageBytes) {

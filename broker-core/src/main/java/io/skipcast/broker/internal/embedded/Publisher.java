@@ -3,12 +3,12 @@ package io.skipcast.broker.internal.embedded;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PublishException;
 import io.skipcast.broker.PublishException.Reason;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.plugins.Sinks;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.thread.Serial;
 import io.skipcast.broker.plugin.Origin;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import io.vertx.core.Context;
 import java.util.ArrayList;
 import java.util.List;
@@ -136,10 +136,10 @@ public final class Publisher {
         return fits;
     }
 
-    private void routed(Publication publication, Outcome outcome, @Nullable CompletableFuture<?> sunk) {
-        if (outcome == Outcome.STORAGE_FULL) {
+    private void routed(Publication publication, PublishOutcome outcome, @Nullable CompletableFuture<?> sunk) {
+        if (outcome == PublishOutcome.STORAGE_FULL) {
             finish(publication, new PublishException(Reason.STORAGE_FULL, "the disk or a storage limit is full"));
-        } else if (outcome != Outcome.ACCEPTED) {
+        } else if (outcome != PublishOutcome.ACCEPTED) {
             finish(publication, new PublishException(Reason.UNAVAILABLE, "the broker stopped or left its cluster"));
         } else if (sunk == null) {
             finish(publication, null);

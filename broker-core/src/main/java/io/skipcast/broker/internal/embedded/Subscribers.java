@@ -3,12 +3,12 @@ package io.skipcast.broker.internal.embedded;
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Subscription;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.stats.Stats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -113,7 +113,7 @@ public final class Subscribers {
             inactive.add(this);
         }
 
-        void deliver(Envelope message, Grant grant) {
+        void deliver(InternalMessage message, DeliveryOptions grant) {
             if (inbox.add(message, grant)) {
                 toWake.add(inbox);
             }

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.gate;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public interface ConnectionHooks {
     ConnectionHooks NONE = new ConnectionHooks() {};
 
     /** Judges a publish that {@link Permissions} allowed. The connection's later packets wait. A failure refuses it. */
-    default @Nullable CompletionStage<Verdict> intercept(Envelope message) {
+    default @Nullable CompletionStage<Verdict> intercept(InternalMessage message) {
         return null;
     }
 
@@ -22,18 +22,18 @@ public interface ConnectionHooks {
      * Takes a publish at the same time as the core does. Its acknowledgement waits for the stage, and a failure refuses
      * it. Nothing waits at QoS 0, so a sink must bound what it holds.
      */
-    default @Nullable CompletionStage<?> sink(Envelope message) {
+    default @Nullable CompletionStage<?> sink(InternalMessage message) {
         return null;
     }
 
     /** Judges a subscription that {@link Permissions} allowed. Later packets wait. A failure refuses it. */
-    default @Nullable CompletionStage<Boolean> authorize(Subscribe subscription) {
+    default @Nullable CompletionStage<Boolean> authorize(SubscribeOptions subscription) {
         return null;
     }
 
     default void connected(boolean sessionPresent) {}
 
-    default void subscribed(Subscribe subscription) {}
+    default void subscribed(SubscribeOptions subscription) {}
 
     default void unsubscribed(Filter filter) {}
 

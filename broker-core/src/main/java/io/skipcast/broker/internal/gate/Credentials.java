@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.gate;
 
-import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.node.model.InternalMessage;
 import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
 import org.jspecify.annotations.Nullable;
@@ -20,4 +20,4 @@ public record Credentials(
         @Nullable X509Certificate certificate,
         InetSocketAddress address,
         int protocolLevel,
-        @Nullable Envelope will) {}
+        @Nullable InternalMessage will) {}

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.gate;
 
-import io.skipcast.broker.internal.message.Filter;
+import io.skipcast.node.model.Filter;
 
 /**
  * What one connection may do. It is asked on the connection's event loop, and must not block. The connection remembers

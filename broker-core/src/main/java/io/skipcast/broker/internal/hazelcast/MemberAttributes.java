@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.hazelcast;
 
-import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.link.ClusterSecret;
-import io.skipcast.broker.internal.wire.WireWriter;
+import io.skipcast.node.codec.WireWriter;
+import io.skipcast.node.membership.Member;
 import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.HexFormat;

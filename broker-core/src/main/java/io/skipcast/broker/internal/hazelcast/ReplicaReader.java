@@ -2,9 +2,9 @@ package io.skipcast.broker.internal.hazelcast;
 
 import com.hazelcast.core.HazelcastInstance;
 import io.skipcast.broker.internal.link.ClusterSecret;
-import io.skipcast.broker.internal.store.Recovered;
-import io.skipcast.broker.internal.store.Replicas;
 import io.skipcast.broker.internal.thread.Worker;
+import io.skipcast.node.storage.Recovered;
+import io.skipcast.node.storage.Replicas;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.hazelcast;
 
-import io.skipcast.broker.internal.store.Volume;
 import io.skipcast.broker.internal.thread.Worker;
+import io.skipcast.node.storage.Volume;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.hazelcast;
 
 import com.hazelcast.cluster.Cluster;
-import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.link.ClusterSecret;
+import io.skipcast.node.membership.Member;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

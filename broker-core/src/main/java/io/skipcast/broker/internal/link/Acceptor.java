@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.cluster.Lane;
+import io.skipcast.node.rpc.Lane;
 import io.vertx.core.net.NetSocket;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.wire.WireWriter;
+import io.skipcast.node.codec.WireWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.wire.MalformedException;
+import io.skipcast.node.codec.MalformedException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
 

@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.cluster.Lane;
-import io.skipcast.broker.internal.cluster.Member;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.wire.MalformedException;
+import io.skipcast.node.codec.MalformedException;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.stats.Count;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetSocket;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.cluster.Lane;
-import io.skipcast.broker.internal.wire.MalformedException;
-import io.skipcast.broker.internal.wire.WireReader;
-import io.skipcast.broker.internal.wire.WireWriter;
+import io.skipcast.node.codec.MalformedException;
+import io.skipcast.node.codec.WireReader;
+import io.skipcast.node.codec.WireWriter;
+import io.skipcast.node.rpc.Lane;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.function.Consumer;

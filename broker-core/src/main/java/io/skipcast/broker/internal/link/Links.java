@@ -1,11 +1,11 @@
 package io.skipcast.broker.internal.link;
 
-import io.skipcast.broker.internal.cluster.Lane;
-import io.skipcast.broker.internal.cluster.Member;
-import io.skipcast.broker.internal.cluster.Network;
 import io.skipcast.broker.internal.loop.VertxInternals;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.rpc.Network;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.ClientAuth;

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.monitor;
 
 import io.skipcast.broker.ClusterStatus;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.session.Gateway;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.session.Gateway;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.TimeUnit;
 
@@ -31,6 +31,7 @@ public final class SysTopics implements Runnable {
     private void publish(String path, long value) {
         String topic = "$SYS/brokers/" + board.cluster().self() + "/" + path;
         gateway.publish(
-                Envelope.of(topic, Long.toString(value).getBytes(StandardCharsets.UTF_8), 0, false), outcome -> {});
+                InternalMessage.of(topic, Long.toString(value).getBytes(StandardCharsets.UTF_8), 0, false),
+                outcome -> {});
     }
 }

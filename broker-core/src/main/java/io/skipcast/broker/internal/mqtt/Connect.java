@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.session.Will;
+import io.skipcast.node.model.Will;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

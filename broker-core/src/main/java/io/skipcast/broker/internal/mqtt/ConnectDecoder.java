@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.Will;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Will;
 import java.util.EnumSet;
 import java.util.Set;
 
@@ -50,7 +50,7 @@ final class ConnectDecoder {
                 clientId,
                 cleanStart,
                 keepAliveSeconds,
-                properties.number(Property.SESSION_EXPIRY, mqtt5 || cleanStart ? 0 : Login.NEVER_EXPIRES),
+                properties.number(Property.SESSION_EXPIRY, mqtt5 || cleanStart ? 0 : ConnectRequest.NEVER_EXPIRES),
                 (int) properties.number(Property.RECEIVE_MAXIMUM, 0xFFFF),
                 (int) Math.min(properties.number(Property.MAXIMUM_PACKET_SIZE, Connect.ANY_SIZE), Connect.ANY_SIZE),
                 (int) properties.number(Property.TOPIC_ALIAS_MAXIMUM, 0),
@@ -80,14 +80,14 @@ final class ConnectDecoder {
     private static Will readWill(PacketReader in, int flags, boolean mqtt5) {
         Properties properties = mqtt5 ? Properties.read(in, IN_WILL) : Properties.NONE;
         TopicName topic = TopicName.of(in.readBinary());
-        Envelope message = new Envelope(
+        InternalMessage message = new InternalMessage(
                 topic.text(),
                 topic.utf8(),
                 in.readBinary(),
                 (flags & WILL_QOS) >> 3,
                 (flags & WILL_RETAIN) != 0,
                 properties.forwarded(),
-                Envelope.NEVER_EXPIRES);
+                InternalMessage.NEVER_EXPIRES);
         return new Will(message, properties.number(Property.WILL_DELAY, 0), properties.lifetimeSeconds());
     }
 }

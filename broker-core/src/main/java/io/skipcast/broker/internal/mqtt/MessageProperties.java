@@ -1,12 +1,12 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Topics;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The MQTT 5 properties that travel with a message: the readable form of {@link Envelope#properties()}.
+ * The MQTT 5 properties that travel with a message: the readable form of {@link InternalMessage#properties()}.
  *
  * @param utf8Payload whether the publisher marked the payload as text
  */
@@ -43,7 +43,7 @@ public record MessageProperties(
         for (UserProperty pair : userProperties) {
             Property.USER_PROPERTY.write(out, pair);
         }
-        return out.size() == 0 ? Envelope.NO_PROPERTIES : out.toBytes();
+        return out.size() == 0 ? InternalMessage.NO_PROPERTIES : out.toBytes();
     }
 
     private static void write(PacketWriter out, Property property, @Nullable Object value) {

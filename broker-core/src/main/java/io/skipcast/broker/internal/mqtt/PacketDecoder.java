@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.session.Will;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.model.Will;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -119,7 +119,7 @@ public final class PacketDecoder {
         Properties properties = properties(in, IN_PUBLISH);
         TopicName topic = topic(name, properties);
         long lifetimeSeconds = properties.lifetimeSeconds();
-        Envelope message = new Envelope(
+        InternalMessage message = new InternalMessage(
                 topic.text(),
                 topic.utf8(),
                 in.readBytes(in.remaining()),
@@ -127,7 +127,7 @@ public final class PacketDecoder {
                 (first & PacketType.RETAIN_FLAG) != 0,
                 properties.forwarded(),
                 lifetimeSeconds == Will.UNLIMITED
-                        ? Envelope.NEVER_EXPIRES
+                        ? InternalMessage.NEVER_EXPIRES
                         : clockMillis.getAsLong() + 1000 * lifetimeSeconds);
         handler.publish(message, packetId);
     }
@@ -175,7 +175,7 @@ public final class PacketDecoder {
     private void subscribe(PacketReader in) {
         int packetId = packetId(in);
         int subscriptionId = (int) properties(in, IN_SUBSCRIBE).number(Property.SUBSCRIPTION_ID, 0);
-        List<Subscribe> subscriptions = new ArrayList<>();
+        List<SubscribeOptions> subscriptions = new ArrayList<>();
         while (in.remaining() > 0) {
             subscriptions.add(subscription(filter(in), in.readByte(), subscriptionId));
         }
@@ -185,7 +185,7 @@ public final class PacketDecoder {
         handler.subscribe(packetId, subscriptions);
     }
 
-    private Subscribe subscription(Filter filter, int options, int subscriptionId) {
+    private SubscribeOptions subscription(Filter filter, int options, int subscriptionId) {
         if ((options & (version == Version.MQTT_5 ? 0xC0 : 0xFC)) != 0) {
             throw Violation.malformed("reserved bits of a subscription's options are set");
         }
@@ -198,12 +198,12 @@ public final class PacketDecoder {
         if (noLocal && filter.shared()) {
             throw Violation.protocolError("a shared subscription cannot be No Local");
         }
-        return new Subscribe(
+        return new SubscribeOptions(
                 filter,
                 qos,
                 noLocal,
                 (options & 8) != 0,
-                Subscribe.SendRetained.values()[retainHandling],
+                SubscribeOptions.SendRetained.values()[retainHandling],
                 subscriptionId);
     }
 

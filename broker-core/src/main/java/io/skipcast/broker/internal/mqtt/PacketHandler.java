@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
 import java.util.List;
 
 /** Hears the packets that a client sends. */
@@ -12,12 +12,12 @@ public interface PacketHandler {
     void connect(Connect packet);
 
     /** The packet id is 0 at QoS 0. */
-    void publish(Envelope message, int packetId);
+    void publish(InternalMessage message, int packetId);
 
     /** PUBACK, PUBREC, PUBREL or PUBCOMP. */
     void acknowledge(int type, int packetId, boolean failed);
 
-    void subscribe(int packetId, List<Subscribe> subscriptions);
+    void subscribe(int packetId, List<SubscribeOptions> subscriptions);
 
     void unsubscribe(int packetId, List<Filter> filters);
 

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Topics;
-import io.skipcast.broker.internal.session.Will;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Topics;
+import io.skipcast.node.model.Will;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -110,7 +110,7 @@ public final class Properties {
                 .toList();
     }
 
-    /** The forwarded properties, as {@link Envelope#properties()} holds them. */
+    /** The forwarded properties, as {@link InternalMessage#properties()} holds them. */
     byte[] forwarded() {
         return encode(FORWARDED::contains);
     }
@@ -122,7 +122,7 @@ public final class Properties {
 
     private byte[] encode(Predicate<Property> wanted) {
         if (entries.isEmpty()) {
-            return Envelope.NO_PROPERTIES;
+            return InternalMessage.NO_PROPERTIES;
         }
         PacketWriter out = new PacketWriter(64);
         for (Entry entry : entries) {
@@ -130,6 +130,6 @@ public final class Properties {
                 entry.property.write(out, entry.value);
             }
         }
-        return out.size() == 0 ? Envelope.NO_PROPERTIES : out.toBytes();
+        return out.size() == 0 ? InternalMessage.NO_PROPERTIES : out.toBytes();
     }
 }

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
 import java.util.List;
 
 /** Encodes PUBLISH so that subscribers can share the bytes: the packet id and the payload are left to the caller. */
@@ -17,7 +17,7 @@ public final class PublishEncoder {
     private PublishEncoder() {}
 
     /** The size of the whole packet in MQTT 5, without an alias. */
-    public static int packetBytes(Envelope message, Grant grant) {
+    public static int packetBytes(InternalMessage message, DeliveryOptions grant) {
         int remaining = remainingBytes(true, message, grant, NO_ALIAS);
         return 1 + PacketWriter.varIntBytes(remaining) + remaining;
     }
@@ -32,8 +32,8 @@ public final class PublishEncoder {
     public static int writeHeader(
             PacketWriter out,
             boolean mqtt5,
-            Envelope message,
-            Grant grant,
+            InternalMessage message,
+            DeliveryOptions grant,
             boolean duplicate,
             int alias,
             long nowMillis) {
@@ -57,9 +57,10 @@ public final class PublishEncoder {
         return packetIdAt;
     }
 
-    private static void writeProperties(PacketWriter out, Envelope message, Grant grant, int alias, long nowMillis) {
+    private static void writeProperties(
+            PacketWriter out, InternalMessage message, DeliveryOptions grant, int alias, long nowMillis) {
         out.writeVarInt(propertyBytes(message, grant, alias));
-        if (message.expiresAtMillis() != Envelope.NEVER_EXPIRES) {
+        if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES) {
             long secondsLeft = (message.expiresAtMillis() - nowMillis + 999) / 1000;
             out.writeByte(Property.MESSAGE_EXPIRY.id())
                     .writeInt(Math.max(0, Math.min(secondsLeft, MAX_EXPIRY_SECONDS)));
@@ -74,7 +75,7 @@ public final class PublishEncoder {
         out.writeBytes(message.properties());
     }
 
-    private static int remainingBytes(boolean mqtt5, Envelope message, Grant grant, int alias) {
+    private static int remainingBytes(boolean mqtt5, InternalMessage message, DeliveryOptions grant, int alias) {
         int bytes = 2 + (alias > 0 ? 0 : message.topicUtf8().length);
         bytes += (grant.qos(message) > 0 ? 2 : 0) + message.payload().length;
         if (mqtt5) {
@@ -84,9 +85,9 @@ public final class PublishEncoder {
         return bytes;
     }
 
-    private static int propertyBytes(Envelope message, Grant grant, int alias) {
+    private static int propertyBytes(InternalMessage message, DeliveryOptions grant, int alias) {
         int bytes = message.properties().length + (alias == NO_ALIAS ? 0 : 3);
-        bytes += message.expiresAtMillis() == Envelope.NEVER_EXPIRES ? 0 : 5;
+        bytes += message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : 5;
         List<Integer> ids = grant.subscriptionIds();
         for (int i = 0; i < ids.size(); i++) {
             bytes += 1 + PacketWriter.varIntBytes(ids.get(i));

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 
 /** A valid topic name, in both the forms that a message keeps. */
 record TopicName(String text, byte[] utf8) {

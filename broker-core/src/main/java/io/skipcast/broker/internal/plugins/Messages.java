@@ -2,9 +2,9 @@ package io.skipcast.broker.internal.plugins;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.mqtt.MessageProperties;
 import io.skipcast.broker.internal.mqtt.UserProperty;
+import io.skipcast.node.model.InternalMessage;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,11 +15,11 @@ import java.util.Optional;
 public final class Messages {
     private Messages() {}
 
-    public static Envelope toEnvelope(Message message) {
+    public static InternalMessage toEnvelope(Message message) {
         long expiresAt = message.expiry()
                 .map(expiry -> System.currentTimeMillis() + expiry.toMillis())
-                .orElse(Envelope.NEVER_EXPIRES);
-        return new Envelope(
+                .orElse(InternalMessage.NEVER_EXPIRES);
+        return new InternalMessage(
                 message.topic(),
                 message.topic().getBytes(StandardCharsets.UTF_8),
                 message.payload(),
@@ -29,16 +29,16 @@ public final class Messages {
                 expiresAt);
     }
 
-    public static Message toMessage(Envelope envelope) {
+    public static Message toMessage(InternalMessage envelope) {
         return toMessage(envelope, envelope.retain());
     }
 
-    public static Message toMessage(Envelope envelope, boolean retain) {
+    public static Message toMessage(InternalMessage envelope, boolean retain) {
         Message.Builder message = Message.builder(envelope.topic())
                 .payload(envelope.payload())
                 .qos(Qos.of(envelope.qos()))
                 .retain(retain);
-        if (envelope.expiresAtMillis() != Envelope.NEVER_EXPIRES) {
+        if (envelope.expiresAtMillis() != InternalMessage.NEVER_EXPIRES) {
             long leftMillis = envelope.expiresAtMillis() - System.currentTimeMillis();
             // A broker whose clock runs ahead can leave more than MQTT's longest expiry.
             message.expiry(Duration.ofMillis(Math.min(Math.max(0, leftMillis), 0xFFFF_FFFFL * 1000)));
@@ -61,7 +61,7 @@ public final class Messages {
                 && message.correlationData().isEmpty()
                 && message.userProperties().isEmpty();
         if (plain) {
-            return Envelope.NO_PROPERTIES;
+            return InternalMessage.NO_PROPERTIES;
         }
         List<UserProperty> pairs = new ArrayList<>(message.userProperties().size());
         message.userProperties().forEach(pair -> pairs.add(new UserProperty(pair.name(), pair.value())));

@@ -9,11 +9,11 @@ import io.skipcast.broker.internal.gate.Credentials;
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.link.HostPort;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.thread.Workers;
 import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
+import io.skipcast.node.model.InternalMessage;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -104,7 +104,7 @@ public final class PluginGate implements Gatekeeper {
         }
         PluginHooks hooks = new PluginHooks(this, new Identity(client.clientId(), user, client.address()));
         Admission granted = new Admission.Granted(user, endsAtMillis, Permissions.ALL, hooks);
-        Envelope will = client.shown.will();
+        InternalMessage will = client.shown.will();
         return will == null
                 ? completedFuture(granted)
                 : hooks.mayPublish(will.topic())

@@ -6,14 +6,14 @@ import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
 import io.skipcast.broker.internal.gate.ConnectionHooks;
 import io.skipcast.broker.internal.gate.Verdict;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Subscribe;
 import io.skipcast.broker.plugin.Authorizer;
 import io.skipcast.broker.plugin.ClientListener;
 import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Interceptor;
 import io.skipcast.broker.plugin.Origin;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -38,7 +38,7 @@ final class PluginHooks implements ConnectionHooks {
     }
 
     @Override
-    public @Nullable CompletionStage<Verdict> intercept(Envelope message) {
+    public @Nullable CompletionStage<Verdict> intercept(InternalMessage message) {
         boolean wanted = Role.anyWants(gate.plugins.interceptors, message.topic());
         if (!wanted && gate.plugins.authorizers.isEmpty()) {
             return null;
@@ -56,12 +56,12 @@ final class PluginHooks implements ConnectionHooks {
     }
 
     @Override
-    public @Nullable CompletionStage<?> sink(Envelope message) {
+    public @Nullable CompletionStage<?> sink(InternalMessage message) {
         return gate.sinks.want(message.topic()) ? gate.sinks.offer(Messages.toMessage(message), origin) : null;
     }
 
     @Override
-    public @Nullable CompletionStage<Boolean> authorize(Subscribe subscription) {
+    public @Nullable CompletionStage<Boolean> authorize(SubscribeOptions subscription) {
         String filter = subscription.filter().pattern();
         return gate.plugins.authorizers.isEmpty()
                 ? null
@@ -74,7 +74,7 @@ final class PluginHooks implements ConnectionHooks {
     }
 
     @Override
-    public void subscribed(Subscribe subscription) {
+    public void subscribed(SubscribeOptions subscription) {
         String filter = subscription.filter().toString();
         announce(filter, listener -> listener.subscribed(client, filter, Qos.of(subscription.qos())));
     }
@@ -108,7 +108,7 @@ final class PluginHooks implements ConnectionHooks {
         return agreed;
     }
 
-    private CompletableFuture<Verdict> intercepted(Envelope original) {
+    private CompletableFuture<Verdict> intercepted(InternalMessage original) {
         CompletableFuture<Optional<Message>> result = completedFuture(Optional.of(Messages.toMessage(original)));
         for (Role<Interceptor> next : gate.plugins.interceptors) {
             result = result.thenCompose(soFar -> soFar.isPresent()
@@ -122,7 +122,7 @@ final class PluginHooks implements ConnectionHooks {
                 .exceptionally(failure -> Verdict.Stop.REJECTED);
     }
 
-    private static Verdict pass(Message message, Envelope original) {
+    private static Verdict pass(Message message, InternalMessage original) {
         Qos sent = Qos.of(original.qos());
         return new Verdict.Pass(Messages.toEnvelope(
                 message.qos() == sent ? message : message.toBuilder().qos(sent).build()));

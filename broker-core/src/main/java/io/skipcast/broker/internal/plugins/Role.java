@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.plugins;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 import java.util.List;
 
 /** A plugin in one of its parts, with the filters of the topics that it wants there. */

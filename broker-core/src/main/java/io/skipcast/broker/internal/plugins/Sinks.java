@@ -2,10 +2,10 @@ package io.skipcast.broker.internal.plugins;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.thread.Workers;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
+import io.skipcast.node.model.InternalMessage;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +24,7 @@ public final class Sinks {
     }
 
     /** A will that the last run left on the disk goes out before the plugins have started, and waits for them here. */
-    public void offerWill(String clientId, Envelope will) {
+    public void offerWill(String clientId, InternalMessage will) {
         if (want(will.topic())) {
             started.thenRun(() -> offer(Messages.toMessage(will), new Origin(Origin.Kind.CLIENT, clientId)));
         }

@@ -2,22 +2,22 @@ package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Port;
-import io.skipcast.broker.internal.cluster.Clock;
-import io.skipcast.broker.internal.cluster.Member;
-import io.skipcast.broker.internal.cluster.Network;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.disk.DataDirectory;
 import io.skipcast.broker.internal.disk.DiskVolume;
 import io.skipcast.broker.internal.disk.NoVolume;
-import io.skipcast.broker.internal.node.Node;
-import io.skipcast.broker.internal.node.NodeListener;
-import io.skipcast.broker.internal.node.NodeOptions;
-import io.skipcast.broker.internal.node.Surroundings;
-import io.skipcast.broker.internal.session.Audience;
-import io.skipcast.broker.internal.store.BatchJournal;
-import io.skipcast.broker.internal.store.Recovered;
-import io.skipcast.broker.internal.store.Replicas;
-import io.skipcast.broker.internal.store.Volume;
+import io.skipcast.node.Node;
+import io.skipcast.node.NodeEnvironment;
+import io.skipcast.node.NodeListener;
+import io.skipcast.node.NodeOptions;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Network;
+import io.skipcast.node.session.Audience;
+import io.skipcast.node.storage.BatchJournal;
+import io.skipcast.node.storage.Recovered;
+import io.skipcast.node.storage.Replicas;
+import io.skipcast.node.storage.Volume;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -103,7 +103,7 @@ final class Life implements Executor {
         Node node = new Node(
                 self,
                 options,
-                new Surroundings(
+                new NodeEnvironment(
                         SYSTEM_CLOCK,
                         new SplittableRandom(self.id()).split(),
                         network,

@@ -1,19 +1,19 @@
 package io.skipcast.broker.internal.runtime;
 
-import io.skipcast.broker.internal.cluster.ClusterOptions;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
-import io.skipcast.broker.internal.coordinator.PlacementOptions;
 import io.skipcast.broker.internal.disk.Fsync;
 import io.skipcast.broker.internal.embedded.PublishLimits;
-import io.skipcast.broker.internal.node.NodeOptions;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.routing.RoutingOptions;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.SessionOptions;
-import io.skipcast.broker.internal.stats.Stats;
-import io.skipcast.broker.internal.store.JournalOptions;
 import io.skipcast.broker.internal.transport.TransportOptions;
+import io.skipcast.node.NodeOptions;
+import io.skipcast.node.coordinator.PlacementOptions;
+import io.skipcast.node.membership.ClusterOptions;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.session.SessionOptions;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.JournalOptions;
 import io.skipcast.placement.PlacementPolicy;
 import io.skipcast.placement.Planner;
 import io.skipcast.placement.StandardPolicy;
@@ -87,7 +87,7 @@ final class Options {
                 settings.find(Keys.MAX_KEEP_ALIVE)
                         .map(time -> (int) time.toSeconds())
                         .orElse(0),
-                settings.find(Keys.MAX_SESSION_EXPIRY).map(Duration::toSeconds).orElse(Login.NEVER_EXPIRES),
+                settings.find(Keys.MAX_SESSION_EXPIRY).map(Duration::toSeconds).orElse(ConnectRequest.NEVER_EXPIRES),
                 settings.get(Keys.RECEIVE_MAXIMUM),
                 settings.get(Keys.MAX_IN_FLIGHT),
                 settings.get(Keys.TOPIC_ALIASES),

@@ -1,7 +1,6 @@
 package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Port;
-import io.skipcast.broker.internal.cluster.Member;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
@@ -11,6 +10,7 @@ import io.skipcast.broker.internal.link.HostPort;
 import io.skipcast.broker.internal.link.LinkOptions;
 import io.skipcast.broker.internal.link.Links;
 import io.skipcast.broker.internal.transport.Tls;
+import io.skipcast.node.membership.Member;
 import io.vertx.core.Future;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.ServerSSLOptions;

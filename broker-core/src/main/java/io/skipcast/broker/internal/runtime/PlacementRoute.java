@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.runtime;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;

@@ -2,10 +2,10 @@ package io.skipcast.broker.internal.runtime;
 
 import io.micrometer.core.instrument.Timer;
 import io.skipcast.broker.TopicPlacement;
-import io.skipcast.broker.internal.cluster.Member;
-import io.skipcast.broker.internal.coordinator.CoordinatorListener;
-import io.skipcast.broker.internal.coordinator.Directory;
 import io.skipcast.broker.internal.monitor.Metrics;
+import io.skipcast.node.coordinator.CoordinatorListener;
+import io.skipcast.node.coordinator.Directory;
+import io.skipcast.node.membership.Member;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Port;
-import io.skipcast.broker.internal.coordinator.Directory;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.node.Node;
-import io.skipcast.broker.internal.node.NodeListener;
-import io.skipcast.broker.internal.node.NodeStatus;
 import io.skipcast.broker.internal.thread.Deadline;
 import io.skipcast.broker.internal.transport.MqttTransport;
+import io.skipcast.node.Node;
+import io.skipcast.node.NodeListener;
+import io.skipcast.node.NodeStatus;
+import io.skipcast.node.coordinator.Directory;
+import io.skipcast.node.model.InternalMessage;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -27,7 +27,7 @@ final class Supervisor {
     private final MqttTransport transport;
     private final Listeners listeners;
     private final Placements placements;
-    private final BiConsumer<String, Envelope> onWill;
+    private final BiConsumer<String, InternalMessage> onWill;
     private final Consumer<String> onRefused;
     private volatile boolean closing;
     private volatile Map<Port, Integer> ports = Map.of();
@@ -49,7 +49,7 @@ final class Supervisor {
             MqttTransport transport,
             Listeners listeners,
             Placements placements,
-            BiConsumer<String, Envelope> onWill,
+            BiConsumer<String, InternalMessage> onWill,
             Consumer<String> onRefused) {
         this.placements = placements;
         this.site = site;
@@ -241,7 +241,7 @@ final class Supervisor {
         }
 
         @Override
-        public void willPublished(String clientId, Envelope will) {
+        public void willPublished(String clientId, InternalMessage will) {
             onWill.accept(clientId, will);
         }
 

@@ -1,15 +1,15 @@
 package io.skipcast.broker.internal.runtime;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Outcome;
-import io.skipcast.broker.internal.node.Node;
-import io.skipcast.broker.internal.session.Client;
-import io.skipcast.broker.internal.session.ClientHandle;
-import io.skipcast.broker.internal.session.Dismissal;
-import io.skipcast.broker.internal.session.Gateway;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.Node;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.session.Client;
+import io.skipcast.node.session.ClientHandle;
+import io.skipcast.node.session.Gateway;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class Switchboard implements Gateway {
     private static final ClientHandle REFUSED = new ClientHandle() {
         @Override
-        public void publish(Envelope message, int packetId) {}
+        public void publish(InternalMessage message, int packetId) {}
 
         @Override
         public void release(int packetId) {}
 
         @Override
-        public void subscribe(int packetId, List<Subscribe> subscriptions) {}
+        public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {}
 
         @Override
         public void unsubscribe(int packetId, List<Filter> filters) {}
@@ -43,20 +43,20 @@ final class Switchboard implements Gateway {
     Node node;
 
     @Override
-    public ClientHandle connect(Client client, Login login) {
+    public ClientHandle connect(Client client, ConnectRequest login) {
         if (node != null) {
             return node.gateway().connect(client, login);
         }
-        client.dismiss(Dismissal.UNAVAILABLE);
+        client.dismiss(DisconnectReason.UNAVAILABLE);
         return REFUSED;
     }
 
     @Override
-    public void publish(Envelope message, Consumer<Outcome> done) {
+    public void publish(InternalMessage message, Consumer<PublishOutcome> done) {
         if (node != null) {
             node.gateway().publish(message, done);
         } else {
-            done.accept(Outcome.UNAVAILABLE);
+            done.accept(PublishOutcome.UNAVAILABLE);
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.session.Audience;
-import io.skipcast.broker.internal.session.Client;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.session.Audience;
+import io.skipcast.node.session.Client;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,26 +18,26 @@ final class Audiences {
     private Audiences() {}
 
     /** One loop's part of an audience. */
-    private record Slice(ConnectionLoop loop, Deliveries[] clients, Grant[] grants) implements Audience {
+    private record Slice(ConnectionLoop loop, Deliveries[] clients, DeliveryOptions[] grants) implements Audience {
         @Override
-        public void deliver(Envelope message) {
+        public void deliver(InternalMessage message) {
             loop.fromCore().add((slice, sent, unused, none) -> slice.deliverOnLoop(sent), this, message, message, 0);
             loop.fromCore().charge(message.weight() + (long) DELIVERY_BYTES * clients.length);
         }
 
-        private void deliverOnLoop(Envelope message) {
+        private void deliverOnLoop(InternalMessage message) {
             for (int i = 0; i < clients.length; i++) {
                 clients[i].deliver(message, grants[i]);
             }
         }
     }
 
-    static Audience of(Client[] clients, Grant[] grants) {
+    static Audience of(Client[] clients, DeliveryOptions[] grants) {
         List<Audience> parts = new ArrayList<>();
         Map<ConnectionLoop, IntStream.Builder> byLoop = new LinkedHashMap<>();
         for (int i = 0; i < clients.length; i++) {
             Client client = clients[i];
-            Grant grant = grants[i];
+            DeliveryOptions grant = grants[i];
             if (client instanceof CoreLink link && clients.length > 1) {
                 byLoop.computeIfAbsent(link.loop(), loop -> IntStream.builder()).add(i);
             } else {
@@ -56,8 +56,8 @@ final class Audiences {
         };
     }
 
-    private static Slice slice(ConnectionLoop loop, int[] members, Client[] clients, Grant[] grants) {
-        Slice slice = new Slice(loop, new Deliveries[members.length], new Grant[members.length]);
+    private static Slice slice(ConnectionLoop loop, int[] members, Client[] clients, DeliveryOptions[] grants) {
+        Slice slice = new Slice(loop, new Deliveries[members.length], new DeliveryOptions[members.length]);
         for (int i = 0; i < members.length; i++) {
             slice.clients[i] = ((CoreLink) clients[members[i]]).deliveries();
             slice.grants[i] = grants[members[i]];

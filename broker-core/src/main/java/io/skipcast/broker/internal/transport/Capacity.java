@@ -3,8 +3,8 @@ package io.skipcast.broker.internal.transport;
 import io.netty.channel.Channel;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 

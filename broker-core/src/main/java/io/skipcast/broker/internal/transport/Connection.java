@@ -2,9 +2,6 @@ package io.skipcast.broker.internal.transport;
 
 import io.netty.buffer.ByteBuf;
 import io.skipcast.broker.internal.gate.Admission;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.PacketHandler;
@@ -13,8 +10,11 @@ import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.stats.Count;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -216,12 +216,12 @@ final class Connection implements PacketHandler {
     }
 
     @Override
-    public void publish(Envelope message, int packetId) {
+    public void publish(InternalMessage message, int packetId) {
         loop.countMessage();
         exchanges().publishes().publish(message, packetId, lastHeardMillis);
     }
 
-    void published(Outcome outcome) {
+    void published(PublishOutcome outcome) {
         if (state == State.OPEN) {
             exchanges().publishes().published(outcome);
         }
@@ -237,7 +237,7 @@ final class Connection implements PacketHandler {
     }
 
     @Override
-    public void subscribe(int packetId, List<Subscribe> subscriptions) {
+    public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
         exchanges().subscriptions().subscribe(packetId, subscriptions);
     }
 

@@ -3,11 +3,11 @@ package io.skipcast.broker.internal.transport;
 import io.netty.channel.ChannelHandlerContext;
 import io.skipcast.broker.internal.loop.Handoff;
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.message.Envelope;
 import io.skipcast.broker.internal.mqtt.PacketReader;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Reason;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -36,7 +36,7 @@ final class ConnectionLoop {
     private final Set<Connection> throttled = new LinkedHashSet<>();
     private final List<Connection> moving = new ArrayList<>();
     private volatile boolean paused;
-    private @Nullable Envelope lastCharged;
+    private @Nullable InternalMessage lastCharged;
     private long sweepTimer = -1;
     private long sweeps;
     private long bytesReceived;
@@ -93,7 +93,7 @@ final class ConnectionLoop {
     }
 
     /** For the core thread. Weighs a message once, however many clients in a row it goes to. */
-    void chargeDelivery(Envelope message) {
+    void chargeDelivery(InternalMessage message) {
         if (message != lastCharged) {
             lastCharged = message;
             fromCore.charge(message.weight());

@@ -1,16 +1,16 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.mqtt.PacketType;
-import io.skipcast.broker.internal.session.Client;
-import io.skipcast.broker.internal.session.ClientHandle;
-import io.skipcast.broker.internal.session.Dismissal;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.MovableClient;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.session.Client;
+import io.skipcast.node.session.ClientHandle;
+import io.skipcast.node.session.MovableClient;
 import java.util.List;
 
 /**
@@ -39,18 +39,18 @@ final class CoreLink implements MovableClient {
         return deliveries;
     }
 
-    void connect(Login login) {
+    void connect(ConnectRequest login) {
         loop.toCore().add(() -> {
             try {
                 handle = loop.services().gateway().connect(this, login);
             } catch (RuntimeException e) {
-                dismiss(Dismissal.UNAVAILABLE);
+                dismiss(DisconnectReason.UNAVAILABLE);
                 throw e;
             }
         });
     }
 
-    void publish(Envelope message, int packetId) {
+    void publish(InternalMessage message, int packetId) {
         loop.toCore().add((link, sent, unused, id) -> link.handle.publish(sent, id), this, message, message, packetId);
         loop.toCore().charge(message.weight());
     }
@@ -59,7 +59,7 @@ final class CoreLink implements MovableClient {
         loop.toCore().add((link, id) -> link.handle.release(id), this, packetId);
     }
 
-    void subscribe(int packetId, List<Subscribe> subscriptions, int weight) {
+    void subscribe(int packetId, List<SubscribeOptions> subscriptions, int weight) {
         loop.toCore().add(() -> handle.subscribe(packetId, subscriptions));
         loop.toCore().charge(weight);
     }
@@ -91,7 +91,7 @@ final class CoreLink implements MovableClient {
     }
 
     @Override
-    public void dismiss(Dismissal reason) {
+    public void dismiss(DisconnectReason reason) {
         loop.fromCore().add(() -> connection.farewell().dismissed(reason));
     }
 
@@ -118,7 +118,7 @@ final class CoreLink implements MovableClient {
     }
 
     @Override
-    public void published(int packetId, Outcome outcome) {
+    public void published(int packetId, PublishOutcome outcome) {
         loop.fromCore().add((to, how, unused, id) -> to.published(how), connection, outcome, outcome, packetId);
     }
 
@@ -128,13 +128,13 @@ final class CoreLink implements MovableClient {
     }
 
     @Override
-    public void deliver(Envelope message, Grant grant) {
+    public void deliver(InternalMessage message, DeliveryOptions grant) {
         loop.fromCore().add((to, sent, how, unused) -> to.deliver(sent, how), deliveries, message, grant, 0);
         loop.chargeDelivery(message);
     }
 
     @Override
-    public void deliverStored(Envelope message, Grant grant, int packetId, boolean duplicate) {
+    public void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
         loop.fromCore().add(Deliveries::deliverStored, deliveries, message, grant, duplicate ? -packetId : packetId);
         loop.chargeDelivery(message);
     }

@@ -1,14 +1,14 @@
 package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Drop;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,7 @@ final class Deliveries {
         lastReadableTopic = null;
     }
 
-    void deliver(Envelope message, Grant grant) {
+    void deliver(InternalMessage message, DeliveryOptions grant) {
         try {
             if (closed) {
                 count(endedReason());
@@ -69,7 +69,7 @@ final class Deliveries {
     }
 
     /** A negative packet id marks a duplicate. */
-    void deliverStored(Envelope message, Grant grant, int signedPacketId) {
+    void deliverStored(InternalMessage message, DeliveryOptions grant, int signedPacketId) {
         if (closed) {
             return;
         }
@@ -146,7 +146,7 @@ final class Deliveries {
         }
     }
 
-    private boolean deliverable(Envelope message, Grant grant) {
+    private boolean deliverable(InternalMessage message, DeliveryOptions grant) {
         if (restricted && !message.topic().equals(lastReadableTopic)) {
             if (!permissions.mayReceive(message.topic())) {
                 count(Drop.NOT_AUTHORIZED);
@@ -161,21 +161,22 @@ final class Deliveries {
         return true;
     }
 
-    private boolean fits(Envelope message, Grant grant, int extraBytes) {
+    private boolean fits(InternalMessage message, DeliveryOptions grant, int extraBytes) {
         return maxPacketBytes == Connect.ANY_SIZE
                 || PublishEncoder.packetBytes(message, grant) + extraBytes <= maxPacketBytes;
     }
 
-    private boolean hasRoom(Envelope message, Grant grant) {
+    private boolean hasRoom(InternalMessage message, DeliveryOptions grant) {
         return sender.writable() && (inFlight == null || inFlight.size() < window || grant.qos(message) == 0);
     }
 
-    private void sendOrQueue(Envelope message, Grant grant) {
+    private void sendOrQueue(InternalMessage message, DeliveryOptions grant) {
         if (waiting != null || !hasRoom(message, grant)) {
             if (!waiting().offer(message, grant)) {
                 connection.farewell().closeAsSlow("too many messages wait for the client");
             }
-        } else if (message.expiresAtMillis() != Envelope.NEVER_EXPIRES && message.expired(System.currentTimeMillis())) {
+        } else if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
+                && message.expired(System.currentTimeMillis())) {
             count(Drop.EXPIRED);
         } else {
             send(message, grant);
@@ -189,7 +190,7 @@ final class Deliveries {
         return waiting;
     }
 
-    private void send(Envelope message, Grant grant) {
+    private void send(InternalMessage message, DeliveryOptions grant) {
         int qos = grant.qos(message);
         int packetId = NO_PACKET_ID;
         if (qos > 0) {
@@ -201,13 +202,13 @@ final class Deliveries {
         send(message, grant, packetId);
     }
 
-    private void send(Envelope message, Grant grant, int signedPacketId) {
+    private void send(InternalMessage message, DeliveryOptions grant, int signedPacketId) {
         int alias = aliasMaximum == 0 ? PublishEncoder.NO_ALIAS : alias(message, grant);
         sender.publish(mqtt5, message, grant, Math.abs(signedPacketId), signedPacketId < 0, alias);
     }
 
     /** The first topics that a client is sent keep its aliases. */
-    private int alias(Envelope message, Grant grant) {
+    private int alias(InternalMessage message, DeliveryOptions grant) {
         if (!fits(message, grant, PublishEncoder.MAX_ALIAS_BYTES)) {
             return PublishEncoder.NO_ALIAS;
         }

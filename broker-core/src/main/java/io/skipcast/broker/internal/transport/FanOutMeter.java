@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.message.Envelope;
+import io.skipcast.node.model.InternalMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ public final class FanOutMeter {
     }
 
     /** Call once for each message, however many it goes to. */
-    void encoding(Envelope message) {
+    void encoding(InternalMessage message) {
         if (!inTurn) {
             inTurn = true;
             long now = System.nanoTime();

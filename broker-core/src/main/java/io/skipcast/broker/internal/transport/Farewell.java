@@ -6,8 +6,8 @@ import io.skipcast.broker.internal.mqtt.Property;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.session.Dismissal;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.stats.Count;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +26,7 @@ final class Farewell {
         this.wire = wire;
     }
 
-    void dismissed(Dismissal reason) {
+    void dismissed(DisconnectReason reason) {
         switch (reason) {
             case TAKEN_OVER -> close(Reason.SESSION_TAKEN_OVER, "another connection took the client id");
             case NOT_OWNER -> close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");

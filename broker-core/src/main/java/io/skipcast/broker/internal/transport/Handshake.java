@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.Credentials;
 import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Property;
@@ -13,8 +12,9 @@ import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.UserProperty;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.Topics;
+import io.skipcast.node.stats.Count;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +105,7 @@ final class Handshake {
         };
     }
 
-    Login login(String user, Wire wire) {
+    ConnectRequest login(String user, Wire wire) {
         String placementTopic = packet.userProperties().stream()
                 .filter(property -> wire.advertised() && property.name().equals(PLACEMENT))
                 .map(UserProperty::value)
@@ -113,7 +113,7 @@ final class Handshake {
                 .filter(topic -> TopicRules.withinLimits(topic, topic.getBytes(UTF_8).length, services))
                 .findFirst()
                 .orElse("");
-        return new Login(
+        return new ConnectRequest(
                 clientId,
                 assignsId(),
                 user,

@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.skipcast.broker.internal.loop.VertxInternals;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.stats.Count;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;

@@ -2,10 +2,10 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.session.Audience;
-import io.skipcast.broker.internal.session.Gateway;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.session.Audience;
+import io.skipcast.node.session.Gateway;
+import io.skipcast.node.stats.Stats;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;

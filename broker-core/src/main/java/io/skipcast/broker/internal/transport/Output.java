@@ -2,12 +2,12 @@ package io.skipcast.broker.internal.transport;
 
 import io.netty.buffer.ByteBuf;
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.mqtt.PacketWriter;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Output {
     private final List<Outbox> outboxes = new ArrayList<>();
     private final Frame[] variants = Stream.generate(Frame::new).limit(VARIANTS).toArray(Frame[]::new);
     private final Frame personal = new Frame();
-    private @Nullable Envelope lastMessage;
+    private @Nullable InternalMessage lastMessage;
     private int variantsEncoded;
     private @Nullable ByteBuf largePayload;
     private int ranges;
@@ -64,7 +64,7 @@ final class Output {
         return encoded;
     }
 
-    Frame publish(boolean mqtt5, Envelope message, Grant grant, boolean duplicate, int alias) {
+    Frame publish(boolean mqtt5, InternalMessage message, DeliveryOptions grant, boolean duplicate, int alias) {
         makeRoom();
         messagesSent++;
         if (message != lastMessage) {
@@ -87,7 +87,7 @@ final class Output {
     }
 
     /** The payload of the message just given to {@link #publish}, for one write. */
-    ByteBuf largePayload(Envelope message, Wire wire) {
+    ByteBuf largePayload(InternalMessage message, Wire wire) {
         if (largePayload == null) {
             largePayload = wire.allocate(message.payload().length).writeBytes(message.payload());
         }
@@ -148,8 +148,9 @@ final class Output {
         outboxes.clear();
     }
 
-    private Frame encode(Frame frame, boolean mqtt5, Envelope message, Grant grant, boolean duplicate, int alias) {
-        long nowMillis = message.expiresAtMillis() == Envelope.NEVER_EXPIRES ? 0 : System.currentTimeMillis();
+    private Frame encode(
+            Frame frame, boolean mqtt5, InternalMessage message, DeliveryOptions grant, boolean duplicate, int alias) {
+        long nowMillis = message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : System.currentTimeMillis();
         frame.start = encoded.size();
         frame.packetIdAt = PublishEncoder.writeHeader(encoded, mqtt5, message, grant, duplicate, alias, nowMillis);
         if (message.payload().length < LARGE_PAYLOAD_BYTES) {

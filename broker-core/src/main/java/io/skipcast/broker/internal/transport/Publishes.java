@@ -4,13 +4,13 @@ import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.ConnectionHooks;
 import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.gate.Verdict;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.stats.Count;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -84,7 +84,7 @@ final class Publishes {
         lastAllowedTopic = null;
     }
 
-    void publish(Envelope message, int packetId, long uptimeMillis) {
+    void publish(InternalMessage message, int packetId, long uptimeMillis) {
         checkRate(uptimeMillis);
         Ack original = message.qos() == 2 && unreleased != null ? unreleased.get(packetId) : null;
         if (original != null) {
@@ -109,7 +109,7 @@ final class Publishes {
         }
     }
 
-    void published(Outcome outcome) {
+    void published(PublishOutcome outcome) {
         Ack ack = Objects.requireNonNull(nextForCore, "the core answered a publish that it never had");
         Ack following = ack.next;
         while (following != null && !following.viaCore) {
@@ -157,7 +157,7 @@ final class Publishes {
         }
     }
 
-    private boolean allowed(Envelope message) {
+    private boolean allowed(InternalMessage message) {
         String topic = message.topic();
         if (!topic.equals(lastAllowedTopic)) {
             TopicRules.requireWithinLimits(message, connection.services());
@@ -171,9 +171,9 @@ final class Publishes {
 
     private void apply(Verdict verdict, int qos, int packetId) {
         if (verdict instanceof Verdict.Pass passed) {
-            Envelope changed = passed.message();
+            InternalMessage changed = passed.message();
             pass(
-                    new Envelope(
+                    new InternalMessage(
                             changed.topic(),
                             changed.topicUtf8(),
                             changed.payload(),
@@ -187,7 +187,7 @@ final class Publishes {
         }
     }
 
-    private void pass(Envelope message, int packetId) {
+    private void pass(InternalMessage message, int packetId) {
         CompletionStage<?> sunk = hooks.sink(message);
         core.publish(message, packetId);
         if (message.qos() == 0) {

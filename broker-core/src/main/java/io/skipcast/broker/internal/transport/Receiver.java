@@ -6,7 +6,7 @@ import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.stats.Count;
 
 /**
  * Cuts one connection's bytes into packets. At a packet that the connection cannot take yet it stalls: it keeps the

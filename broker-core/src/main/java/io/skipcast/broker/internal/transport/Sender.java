@@ -1,8 +1,6 @@
 package io.skipcast.broker.internal.transport;
 
 import io.netty.buffer.ByteBuf;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.PacketWriter;
@@ -10,6 +8,8 @@ import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Property;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -60,7 +60,8 @@ final class Sender {
         return new Properties().add(Property.REASON_STRING, fits ? reason : null);
     }
 
-    void publish(boolean mqtt5, Envelope message, Grant grant, int packetId, boolean duplicate, int alias) {
+    void publish(
+            boolean mqtt5, InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate, int alias) {
         Output.Frame frame = output.publish(mqtt5, message, grant, duplicate, alias);
         Outbox box = outbox();
         output.add(box, frame.start, frame.end, frame.packetIdAt, packetId);

@@ -2,9 +2,9 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.session.Gateway;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.session.Gateway;
+import io.skipcast.node.stats.Stats;
 
 /** What every connection of a broker shares. */
 record Services(

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.ConnectionHooks;
 import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.mqtt.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.Reason;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedList;
@@ -38,7 +38,7 @@ final class Subscriptions {
     private int pendingBytes;
 
     /** A request, with the SUBACK code of each filter so far. The core has those whose code is not a failure. */
-    private record Subscribing(List<Subscribe> requested, int[] codes, int weight) {}
+    private record Subscribing(List<SubscribeOptions> requested, int[] codes, int weight) {}
 
     Subscriptions(Connection connection, CoreLink core, Admission.Granted granted) {
         this.connection = connection;
@@ -55,7 +55,7 @@ final class Subscriptions {
         return pendingBytes == 0;
     }
 
-    void subscribe(int packetId, List<Subscribe> requested) {
+    void subscribe(int packetId, List<SubscribeOptions> requested) {
         int[] codes = requested.stream().mapToInt(this::check).toArray();
         List<CompletableFuture<?>> verdicts = new ArrayList<>();
         for (int i = 0; i < codes.length; i++) {
@@ -82,7 +82,7 @@ final class Subscriptions {
         connection.sender().control(out -> PacketEncoder.suback(out, connection.version(), packetId, codes));
         answered(request.weight);
         for (int i = 0; i < codes.length; i++) {
-            Subscribe subscription = request.requested.get(i);
+            SubscribeOptions subscription = request.requested.get(i);
             if (granted(codes[i])) {
                 connection.tell(() -> hooks.subscribed(subscription));
             }
@@ -111,7 +111,7 @@ final class Subscriptions {
         }
     }
 
-    private int check(Subscribe subscription) {
+    private int check(SubscribeOptions subscription) {
         Filter filter = subscription.filter();
         int utf8Bytes = filter.toString().getBytes(UTF_8).length;
         if (!TopicRules.withinLimits(filter.pattern(), utf8Bytes, connection.services())) {
@@ -139,8 +139,8 @@ final class Subscriptions {
     }
 
     /** Even a request with nothing left in it goes through the core, which keeps the answers in order. */
-    private void forward(int packetId, List<Subscribe> requested, int[] codes) {
-        List<Subscribe> allowed = new ArrayList<>();
+    private void forward(int packetId, List<SubscribeOptions> requested, int[] codes) {
+        List<SubscribeOptions> allowed = new ArrayList<>();
         for (int i = 0; i < codes.length; i++) {
             if (granted(codes[i])) {
                 allowed.add(requested.get(i));
@@ -148,7 +148,7 @@ final class Subscriptions {
                 connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             }
         }
-        int weight = weight(requested.stream().map(Subscribe::filter));
+        int weight = weight(requested.stream().map(SubscribeOptions::filter));
         subscribing.add(new Subscribing(requested, codes, weight));
         pendingBytes += weight;
         core.subscribe(packetId, allowed, weight);

@@ -1,10 +1,10 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Topics;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Violation;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Topics;
+import io.skipcast.node.stats.Count;
 
 /** What the broker asks of clients' topics, beyond what MQTT does. */
 final class TopicRules {
@@ -29,7 +29,7 @@ final class TopicRules {
         return true;
     }
 
-    static void requireWithinLimits(Envelope message, Services services) {
+    static void requireWithinLimits(InternalMessage message, Services services) {
         if (!withinLimits(message.topic(), message.topicUtf8().length, services)) {
             TransportOptions options = services.options();
             throw new Violation(

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.session.Login;
+import io.skipcast.node.model.ConnectRequest;
 import java.time.Duration;
 import java.util.Set;
 
@@ -44,7 +44,7 @@ public record TransportOptions(
             5_000_000,
             Duration.ofSeconds(10),
             0,
-            Login.NEVER_EXPIRES,
+            ConnectRequest.NEVER_EXPIRES,
             1024,
             4096,
             64,

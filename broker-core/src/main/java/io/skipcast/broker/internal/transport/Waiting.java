@@ -1,10 +1,10 @@
 package io.skipcast.broker.internal.transport;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.queue.Backlog;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.queue.Backlog;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.stats.Drop;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +25,7 @@ final class Waiting {
 
         private final long arrival;
 
-        private Message(Envelope message, Grant grant, int signedPacketId, long arrival) {
+        private Message(InternalMessage message, DeliveryOptions grant, int signedPacketId, long arrival) {
             super(message, grant);
             this.signedPacketId = signedPacketId;
             this.arrival = arrival;
@@ -37,12 +37,12 @@ final class Waiting {
     }
 
     /** False if the queue is full and its policy is to disconnect. */
-    boolean offer(Envelope message, Grant grant) {
-        someExpire |= message.expiresAtMillis() != Envelope.NEVER_EXPIRES;
+    boolean offer(InternalMessage message, DeliveryOptions grant) {
+        someExpire |= message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES;
         return backlog.offer(new Message(message, grant, 0, arrivals++));
     }
 
-    void addStored(Envelope message, Grant grant, int signedPacketId) {
+    void addStored(InternalMessage message, DeliveryOptions grant, int signedPacketId) {
         storedByPacketId.put(Math.abs(signedPacketId), new Message(message, grant, signedPacketId, arrivals++));
     }
 

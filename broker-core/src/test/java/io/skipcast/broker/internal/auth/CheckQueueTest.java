@@ -2,8 +2,8 @@ package io.skipcast.broker.internal.auth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.message.Topics;
+import io.skipcast.node.model.Topics;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

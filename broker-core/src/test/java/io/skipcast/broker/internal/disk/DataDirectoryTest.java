@@ -3,9 +3,9 @@ package io.skipcast.broker.internal.disk;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.store.JournalDriver;
 import io.skipcast.broker.internal.thread.ChildJvm;
 import io.skipcast.broker.internal.thread.Worker;
+import io.skipcast.node.storage.JournalDriver;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.skipcast.broker.internal.store.JournalDriver;
 import io.skipcast.broker.internal.thread.ChildJvm;
 import io.skipcast.broker.internal.thread.Worker;
+import io.skipcast.node.storage.JournalDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

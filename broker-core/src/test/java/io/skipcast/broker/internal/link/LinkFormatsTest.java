@@ -3,8 +3,8 @@ package io.skipcast.broker.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.cluster.Lane;
-import io.skipcast.broker.internal.wire.MalformedException;
+import io.skipcast.node.codec.MalformedException;
+import io.skipcast.node.rpc.Lane;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,11 +3,11 @@ package io.skipcast.broker.internal.link;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.cluster.Lane;
-import io.skipcast.broker.internal.cluster.Member;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
 import io.skipcast.broker.testing.TestCluster;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;

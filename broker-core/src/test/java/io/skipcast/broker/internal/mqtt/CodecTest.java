@@ -3,8 +3,8 @@ package io.skipcast.broker.internal.mqtt;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -71,8 +71,8 @@ class CodecTest {
 
     @Test
     void aPublishCarriesItsAliasExpiryAndSubscriptionIds() {
-        Envelope message = Envelope.of("t", new byte[0], 1, true).expiringAt(10_500);
-        Grant grant = new Grant(2, true, List.of(1, 128));
+        InternalMessage message = InternalMessage.of("t", new byte[0], 1, true).expiringAt(10_500);
+        DeliveryOptions grant = new DeliveryOptions(2, true, List.of(1, 128));
         PacketWriter out = new PacketWriter(1);
 
         out.setShort(PublishEncoder.writeHeader(out, true, message, grant, true, -3, 1000), 0x0102);

@@ -2,11 +2,11 @@ package io.skipcast.broker.internal.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.session.Will;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.model.Will;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class Conversation {
         int keepAlive = random.nextInt(0x10000);
         long expiry = fourBytes();
         int receiveMaximum = packetId();
-        Envelope will = Envelope.of(topic(), new byte[] {1, 2}, random.nextInt(3), true);
+        InternalMessage will = InternalMessage.of(topic(), new byte[] {1, 2}, random.nextInt(3), true);
         Packets.Hello hello = Packets.hello(version, clientId)
                 .resuming()
                 .keepAlive(keepAlive)
@@ -76,7 +76,7 @@ final class Conversation {
                         clientId,
                         false,
                         keepAlive,
-                        mqtt5 ? expiry : Login.NEVER_EXPIRES,
+                        mqtt5 ? expiry : ConnectRequest.NEVER_EXPIRES,
                         mqtt5 ? receiveMaximum : 0xFFFF,
                         Connect.ANY_SIZE,
                         0,
@@ -100,8 +100,8 @@ final class Conversation {
             aliases.put(alias, topic);
         }
         Packets.Post post = Packets.post(byAlias ? "" : topic, payload).qos(qos).with(Property.TOPIC_ALIAS, alias);
-        byte[] properties = Envelope.NO_PROPERTIES;
-        long expiresAt = Envelope.NEVER_EXPIRES;
+        byte[] properties = InternalMessage.NO_PROPERTIES;
+        long expiresAt = InternalMessage.NEVER_EXPIRES;
         if (mqtt5 && random.nextBoolean()) {
             List<UserProperty> pairs = List.of(new UserProperty("k", pick(WORDS)), new UserProperty("k", "again"));
             long lifetime = Math.max(1, fourBytes());
@@ -111,7 +111,8 @@ final class Conversation {
             expiresAt = Decoded.NOW_MILLIS + 1000 * lifetime;
         }
         boolean retain = random.nextBoolean();
-        Envelope message = new Envelope(topic, topic.getBytes(UTF_8), payload, qos, retain, properties, expiresAt);
+        InternalMessage message =
+                new InternalMessage(topic, topic.getBytes(UTF_8), payload, qos, retain, properties, expiresAt);
         add((retain ? post.retained() : post).bytes(version, packetId), new Decoded.Published(message, packetId));
     }
 
@@ -128,13 +129,13 @@ final class Conversation {
         int subscriptionId = mqtt5 ? 1 + random.nextInt((1 << 28) - 1) : 0;
         String[] filters = {topic() + "/#", "$share/g/+/" + topic()};
         Properties properties = new Properties().add(Property.SUBSCRIPTION_ID, subscriptionId);
-        List<Subscribe> subscriptions = Stream.of(filters)
-                .map(filter -> new Subscribe(
+        List<SubscribeOptions> subscriptions = Stream.of(filters)
+                .map(filter -> new SubscribeOptions(
                         Filter.parse(filter),
                         qos,
                         false,
                         mqtt5,
-                        Subscribe.SendRetained.values()[handling],
+                        SubscribeOptions.SendRetained.values()[handling],
                         subscriptionId))
                 .toList();
         int options = qos | (mqtt5 ? 8 : 0) | handling << 4;

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.mqtt;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.session.Subscribe;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,7 +17,7 @@ final class Decoded implements PacketHandler {
     private final PacketWriter stream = new PacketWriter(64);
     private int position;
 
-    record Published(Envelope message, int packetId) {}
+    record Published(InternalMessage message, int packetId) {}
 
     Decoded feed(byte[] piece) {
         stream.writeBytes(piece);
@@ -38,7 +38,7 @@ final class Decoded implements PacketHandler {
     }
 
     @Override
-    public void publish(Envelope message, int packetId) {
+    public void publish(InternalMessage message, int packetId) {
         packets.add(new Published(message, packetId));
     }
 
@@ -48,7 +48,7 @@ final class Decoded implements PacketHandler {
     }
 
     @Override
-    public void subscribe(int packetId, List<Subscribe> subscriptions) {
+    public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
         packets.add(List.of(packetId, subscriptions));
     }
 

@@ -2,8 +2,8 @@ package io.skipcast.broker.internal.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -37,8 +37,8 @@ public final class PacketFuzzer {
 
     private static void checkForwarding(Object packet) {
         if (packet instanceof Decoded.Published published) {
-            Envelope message = published.message();
-            Grant grant = Grant.of(2, true, 0);
+            InternalMessage message = published.message();
+            DeliveryOptions grant = DeliveryOptions.of(2, true, 0);
             PacketWriter out = new PacketWriter(64);
             int packetIdAt = PublishEncoder.writeHeader(
                     out, true, message, grant, false, PublishEncoder.NO_ALIAS, Decoded.NOW_MILLIS);
@@ -56,7 +56,7 @@ public final class PacketFuzzer {
     }
 
     static List<Object> fields(Decoded.Published published) {
-        Envelope message = published.message();
+        InternalMessage message = published.message();
         return List.of(
                 published.packetId(),
                 message.topic(),

@@ -6,18 +6,18 @@ import static io.skipcast.broker.internal.transport.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.PacketWriter;
 import io.skipcast.broker.internal.mqtt.Packets;
 import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.session.Client;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.session.Client;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -140,7 +140,8 @@ class FlowTest {
         CompletableFuture<Void> loopFree = new CompletableFuture<>();
         link.loop().loop().execute(loopFree::join);
 
-        rig.core.execute(() -> link.deliver(Envelope.of("t", new byte[5 << 20], 0, false), Grant.of(0, false, 0)));
+        rig.core.execute(() ->
+                link.deliver(InternalMessage.of("t", new byte[5 << 20], 0, false), DeliveryOptions.of(0, false, 0)));
         try {
             eventually(() -> assertThat(reports).containsExactly(true));
         } finally {
@@ -182,8 +183,12 @@ class FlowTest {
         rig.core.execute(() -> {
             for (int id = 1; id <= 100; id++) {
                 client.deliverStored(
-                        Envelope.of("t", new byte[200_000], 1, false), Grant.of(1, false, 0), id, id == 99);
-                client.deliver(Envelope.of("t", ("" + id).getBytes(UTF_8), 0, false), Grant.of(1, false, 0));
+                        InternalMessage.of("t", new byte[200_000], 1, false),
+                        DeliveryOptions.of(1, false, 0),
+                        id,
+                        id == 99);
+                client.deliver(
+                        InternalMessage.of("t", ("" + id).getBytes(UTF_8), 0, false), DeliveryOptions.of(1, false, 0));
             }
         });
         eventually(() -> assertThat(rig.transport.slowestClients(1).await()).hasSize(1));
@@ -201,8 +206,8 @@ class FlowTest {
     @Test
     void aClientThatNeverReadsItsAnswersIsDisconnected() {
         RawClient client = rig.connect("c");
-        Envelope large = Envelope.of("t", new byte[16 << 20], 0, false);
-        rig.core.execute(() -> rig.clients.get("c").deliver(large, Grant.of(0, false, 0)));
+        InternalMessage large = InternalMessage.of("t", new byte[16 << 20], 0, false);
+        rig.core.execute(() -> rig.clients.get("c").deliver(large, DeliveryOptions.of(0, false, 0)));
         rig.awaitCount(Count.MESSAGES_DELIVERED, 1);
 
         client.send(Packets.hex("c000".repeat(10_000)));
@@ -228,7 +233,7 @@ class FlowTest {
 
     @Test
     void fullStorageIsAReasonCodeInMqtt5AndADisconnectBefore() {
-        rig.outcome = Outcome.STORAGE_FULL;
+        rig.outcome = PublishOutcome.STORAGE_FULL;
         RawClient modern = rig.connect("modern");
         RawClient old = rig.open().connect(hello(Version.MQTT_3_1_1, "old"));
 

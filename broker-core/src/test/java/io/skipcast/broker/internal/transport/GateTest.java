@@ -11,8 +11,6 @@ import io.skipcast.broker.internal.gate.ConnectionHooks;
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.gate.Verdict;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
 import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Property;
@@ -20,9 +18,11 @@ import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.UserProperty;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Drop;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -169,7 +169,7 @@ class GateTest {
         forbidden.add("subscribe a");
         start(new ConnectionHooks() {
             @Override
-            public CompletionStage<Boolean> authorize(Subscribe subscription) {
+            public CompletionStage<Boolean> authorize(SubscribeOptions subscription) {
                 return CompletableFuture.supplyAsync(
                         () -> Integer.parseInt(subscription.filter().pattern()) > 0);
             }
@@ -186,7 +186,7 @@ class GateTest {
         CompletableFuture<Verdict> slow = new CompletableFuture<>();
         start(new ConnectionHooks() {
             @Override
-            public CompletionStage<Verdict> intercept(Envelope message) {
+            public CompletionStage<Verdict> intercept(InternalMessage message) {
                 events.add(message.topic());
                 return switch (message.topic()) {
                     case "slow" -> slow;
@@ -201,7 +201,7 @@ class GateTest {
                 .forEach(topic -> client.post(post(topic, topic).qos(1)));
         eventually(() -> assertThat(events).containsExactly("slow"));
 
-        slow.complete(new Verdict.Pass(Envelope.of("t", "changed".getBytes(UTF_8), 0, false)));
+        slow.complete(new Verdict.Pass(InternalMessage.of("t", "changed".getBytes(UTF_8), 0, false)));
 
         assertThat(Stream.generate(() -> client.expect(PacketType.PUBACK).code())
                         .limit(4))
@@ -214,7 +214,7 @@ class GateTest {
         List<CompletableFuture<Void>> taken = new CopyOnWriteArrayList<>();
         start(new ConnectionHooks() {
             @Override
-            public CompletionStage<?> sink(Envelope message) {
+            public CompletionStage<?> sink(InternalMessage message) {
                 taken.add(new CompletableFuture<>());
                 return taken.get(taken.size() - 1);
             }
@@ -246,7 +246,7 @@ class GateTest {
             }
 
             @Override
-            public void subscribed(Subscribe subscription) {
+            public void subscribed(SubscribeOptions subscription) {
                 events.add("+" + subscription.filter());
             }
 

@@ -15,7 +15,7 @@ import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Reply;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.stats.Count;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -9,21 +9,21 @@ import io.skipcast.broker.internal.gate.ConnectionHooks;
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.loop.Loop;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Filter;
-import io.skipcast.broker.internal.message.Grant;
-import io.skipcast.broker.internal.message.Outcome;
 import io.skipcast.broker.internal.mqtt.Packets;
 import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.queue.QueueBudget;
-import io.skipcast.broker.internal.session.Client;
-import io.skipcast.broker.internal.session.ClientHandle;
-import io.skipcast.broker.internal.session.Gateway;
-import io.skipcast.broker.internal.session.Login;
-import io.skipcast.broker.internal.session.Subscribe;
-import io.skipcast.broker.internal.stats.Count;
-import io.skipcast.broker.internal.stats.Stats;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.session.Client;
+import io.skipcast.node.session.ClientHandle;
+import io.skipcast.node.session.Gateway;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.lang.reflect.RecordComponent;
@@ -48,14 +48,14 @@ final class Rig implements Gateway, AutoCloseable {
     final QueueBudget queues = new QueueBudget(1 << 20, 64 << 20, List.of(), stats);
     final List<String> calls = new CopyOnWriteArrayList<>();
     final Map<String, Client> clients = new ConcurrentHashMap<>();
-    final Map<String, Login> logins = new ConcurrentHashMap<>();
+    final Map<String, ConnectRequest> logins = new ConcurrentHashMap<>();
     final Loop core;
     final MqttTransport transport;
     final int port;
-    volatile Outcome outcome = Outcome.ACCEPTED;
+    volatile PublishOutcome outcome = PublishOutcome.ACCEPTED;
 
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
-    private final Map<Client, Grant> subscribers = new LinkedHashMap<>();
+    private final Map<Client, DeliveryOptions> subscribers = new LinkedHashMap<>();
     private final List<RawClient> sockets = new ArrayList<>();
 
     Rig() {
@@ -94,7 +94,7 @@ final class Rig implements Gateway, AutoCloseable {
 
     /** Every subscriber gets every message. A client whose id starts with "stored" has a stored session. */
     @Override
-    public ClientHandle connect(Client client, Login login) {
+    public ClientHandle connect(Client client, ConnectRequest login) {
         clients.put(login.clientId(), client);
         logins.put(login.clientId(), login);
         client.accepted(false, login.clientId().startsWith("stored"));
@@ -102,11 +102,11 @@ final class Rig implements Gateway, AutoCloseable {
     }
 
     @Override
-    public void publish(Envelope message, Consumer<Outcome> done) {
+    public void publish(InternalMessage message, Consumer<PublishOutcome> done) {
         Client[] all = subscribers.keySet().toArray(Client[]::new);
         transport
                 .audiences()
-                .of(all, subscribers.values().toArray(Grant[]::new))
+                .of(all, subscribers.values().toArray(DeliveryOptions[]::new))
                 .deliver(message);
         done.accept(outcome);
     }
@@ -142,7 +142,7 @@ final class Rig implements Gateway, AutoCloseable {
         }
 
         @Override
-        public void publish(Envelope message, int packetId) {
+        public void publish(InternalMessage message, int packetId) {
             if (message.payload().length < 10) {
                 calls.add("publish " + new String(message.payload(), UTF_8));
             }
@@ -159,8 +159,9 @@ final class Rig implements Gateway, AutoCloseable {
         }
 
         @Override
-        public void subscribe(int packetId, List<Subscribe> subscriptions) {
-            subscriptions.forEach(each -> subscribers.put(client, Grant.of(each.qos(), false, each.subscriptionId())));
+        public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
+            subscriptions.forEach(
+                    each -> subscribers.put(client, DeliveryOptions.of(each.qos(), false, each.subscriptionId())));
             client.subscribed(packetId, Collections.nCopies(subscriptions.size(), true));
         }
 

@@ -8,16 +8,17 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.skipcast.broker.internal.gate.Gatekeeper;
-import io.skipcast.broker.internal.message.Envelope;
-import io.skipcast.broker.internal.message.Grant;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
 import io.vertx.core.net.SocketAddress;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class SenderTest {
-    private static final Envelope LARGE = Envelope.of("t", new byte[Output.LARGE_PAYLOAD_BYTES], 0, false);
+    private static final InternalMessage LARGE =
+            InternalMessage.of("t", new byte[Output.LARGE_PAYLOAD_BYTES], 0, false);
 
     private final Rig rig = new Rig();
 
@@ -53,7 +54,12 @@ class SenderTest {
                             Sender sender = wire.connection().sender();
 
                             assertThatThrownBy(() -> sender.publish(
-                                            false, LARGE, Grant.of(0, false, 0), 0, false, PublishEncoder.NO_ALIAS))
+                                            false,
+                                            LARGE,
+                                            DeliveryOptions.of(0, false, 0),
+                                            0,
+                                            false,
+                                            PublishEncoder.NO_ALIAS))
                                     .isInstanceOf(OutOfMemoryError.class);
 
                             assertThat(socket.isOpen()).isFalse();

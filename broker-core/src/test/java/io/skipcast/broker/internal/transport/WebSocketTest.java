@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.skipcast.broker.internal.mqtt.Packets;
 import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.stats.Count;
+import io.skipcast.node.stats.Count;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;

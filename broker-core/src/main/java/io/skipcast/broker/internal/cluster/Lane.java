@@ -1,7 +1,0 @@
-package io.skipcast.broker.internal.cluster;
-
-/** The two connections between a pair of brokers, so that protocol messages never queue behind payloads. */
-public enum Lane {
-    CONTROL,
-    PAYLOAD
-}

@@ -1,7 +1,0 @@
-package io.skipcast.broker.internal.coordinator;
-
-import io.skipcast.broker.internal.routing.RouteTrace;
-import org.jspecify.annotations.Nullable;
-
-/** One topic's placement, and its route unless the lookup did not finish in time. */
-public record TopicDetail(TopicView placement, @Nullable RouteTrace route) {}

@@ -1,5 +1,0 @@
-/** Retained messages. Each topic's is kept by one broker, chosen by rendezvous hash over the view. */
-@NullMarked
-package io.skipcast.broker.internal.retained;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package io.skipcast.broker.internal.routing;
-
-/** The broker where a message was published, and its place among that broker's messages. */
-public record MessageId(long origin, long sequence) {}

@@ -1,6 +1,0 @@
-package io.skipcast.broker.internal.routing;
-
-import java.util.List;
-
-/** Tells the publishers whose caches it affects that a broker has added or removed subscriber keys. */
-record Notice(long view, long broker, List<Interest> added, List<Interest> removed) {}

@@ -1,5 +1,0 @@
-/** Clients' sessions: who owns each, what it subscribes to, and what waits for it. All of it runs on the core thread. */
-@NullMarked
-package io.skipcast.broker.internal.session;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The broker's counters. */
-@NullMarked
-package io.skipcast.broker.internal.stats;
-
-import org.jspecify.annotations.NullMarked;

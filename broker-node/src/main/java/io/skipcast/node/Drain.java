@@ -1,0 +1,90 @@
+package io.skipcast.node;
+
+import io.skipcast.node.coordinator.Coordinator;
+import io.skipcast.node.membership.Cluster;
+import io.skipcast.node.membership.Parts;
+import io.skipcast.node.routing.Router;
+import io.skipcast.node.session.Sessions;
+
+/**
+ * Takes a node out of its cluster with nothing lost. It moves or dismisses the clients at a set pace, waits until all that it
+ * has published is acknowledged and all that it holds is stored, and leaves. The others then adopt its state just as
+ * they would after a crash.
+ */
+final class Drain {
+    private enum Step {
+        DISMISSING,
+        SETTLING,
+        STORING,
+        LEAVING,
+        DONE
+    }
+
+    private final Parts parts;
+    private final Cluster cluster;
+    private final Router router;
+    private final Sessions sessions;
+    private final Coordinator coordinator;
+    private final int clientsPerSecond;
+    private final long startedAtMillis;
+    private final Runnable done;
+    private Step step = Step.DISMISSING;
+    private long dismissed;
+
+    Drain(
+            Parts parts,
+            Cluster cluster,
+            Router router,
+            Sessions sessions,
+            Coordinator coordinator,
+            int clientsPerSecond,
+            Runnable done) {
+        this.parts = parts;
+        this.cluster = cluster;
+        this.router = router;
+        this.sessions = sessions;
+        this.coordinator = coordinator;
+        this.clientsPerSecond = clientsPerSecond;
+        this.startedAtMillis = parts.clock().millis();
+        this.done = done;
+        cluster.startDraining();
+    }
+
+    void advance() {
+        if (step == Step.DISMISSING) {
+            dismiss();
+        }
+        if (cluster.unavailable()) {
+            storeAndLeave();
+        }
+        if (step == Step.LEAVING && cluster.released()) {
+            step = Step.DONE;
+            done.run();
+        }
+    }
+
+    private void dismiss() {
+        // A lone broker's clients have nowhere to go, so there is nobody to spare a stampede.
+        long allowed = parts.peers().members().size() > 1
+                ? 1 + clientsPerSecond * (parts.clock().millis() - startedAtMillis) / 1_000
+                : Integer.MAX_VALUE + dismissed;
+        sessions.evacuate((int) Math.min(Integer.MAX_VALUE, allowed - dismissed), coordinator::refuge);
+        dismissed = allowed;
+        if (sessions.deserted()) {
+            step = Step.SETTLING;
+            router.pipeline().afterPublished(sequence -> router.closeInbound(this::storeAndLeave));
+        }
+    }
+
+    private void storeAndLeave() {
+        if (step.compareTo(Step.STORING) >= 0) {
+            return;
+        }
+        step = Step.STORING;
+        sessions.checkpoint();
+        parts.ledger().journal().sync(stored -> {
+            cluster.leave();
+            step = Step.LEAVING;
+        });
+    }
+}

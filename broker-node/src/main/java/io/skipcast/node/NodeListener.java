@@ -1,0 +1,22 @@
+package io.skipcast.node;
+
+import io.skipcast.node.coordinator.CoordinatorListener;
+import io.skipcast.node.model.InternalMessage;
+
+/** What a node tells the program around it, on the core thread. */
+public interface NodeListener extends CoordinatorListener {
+    /** The node has started or stopped serving, or its view or leader has changed. */
+    void statusChanged(NodeStatus status);
+
+    /** While true, stop reading publishes: too much waits to be routed or stored. */
+    void congested(boolean congested);
+
+    /** A will has been routed from here. Its client may have been a departed broker's. */
+    default void willPublished(String clientId, InternalMessage will) {}
+
+    /** The node has dismissed its clients and is finished. Start a new one, with a new id, on the same data directory. */
+    void evicted(String reason);
+
+    /** The node can never join, as when its name is taken. The broker should stop with this message. */
+    void refused(String reason);
+}

@@ -1,0 +1,75 @@
+package io.skipcast.node.codec;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/** A growing byte buffer that {@link WireReader} reads back. */
+public final class WireWriter {
+    private byte[] bytes;
+    private int size;
+
+    public WireWriter() {
+        this(64);
+    }
+
+    public WireWriter(int capacity) {
+        bytes = new byte[capacity];
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public WireWriter writeByte(int value) {
+        reserve(1);
+        bytes[size++] = (byte) value;
+        return this;
+    }
+
+    /** Seven bits a byte, low bits first, so small values are short. */
+    public WireWriter writeVarLong(long value) {
+        reserve(10);
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            bytes[size++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[size++] = (byte) rest;
+        return this;
+    }
+
+    public WireWriter writeBytes(byte[] value) {
+        return writeBytes(value, 0, value.length);
+    }
+
+    public WireWriter writeBytes(byte[] value, int offset, int length) {
+        writeVarLong(length);
+        return writeRaw(value, offset, length);
+    }
+
+    /** Appends bytes without their length. */
+    public WireWriter writeRaw(byte[] value, int offset, int length) {
+        reserve(length);
+        System.arraycopy(value, offset, bytes, size, length);
+        size += length;
+        return this;
+    }
+
+    public WireWriter writeString(String value) {
+        return writeBytes(value.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public byte[] toByteArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    public void clear() {
+        size = 0;
+    }
+
+    private void reserve(int extra) {
+        if (extra > bytes.length - size) {
+            bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, extra), bytes.length + (bytes.length >> 1)));
+        }
+    }
+}

@@ -1,0 +1,7 @@
+package io.skipcast.node.codec;
+
+/** An immutable value that encodes itself. */
+@FunctionalInterface
+public interface Writable {
+    void writeTo(WireWriter out);
+}

@@ -1,0 +1,5 @@
+/** The binary encoding shared by the broker links and the journal. */
+@NullMarked
+package io.skipcast.node.codec;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,187 @@
+package io.skipcast.node.coordinator;
+
+import io.skipcast.node.membership.Cluster;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.View;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.session.Relocation;
+import io.skipcast.node.session.TopicCounts;
+import io.skipcast.placement.LoadReport;
+import io.skipcast.placement.Plan;
+import io.skipcast.placement.TopicLoad;
+import io.skipcast.placement.TopicPlacement;
+import java.nio.charset.CharsetEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Assembles this package, and plays the part that every broker has: it reports its load, and follows the plan. */
+public final class Coordinator {
+    private static final long MEASURE_MILLIS = 1_000;
+
+    private final Member self;
+    private final Parts parts;
+    private final Cluster cluster;
+    private final TopicCounts headcount;
+    private final CoordinatorListener listener;
+    private final CostMeter costs = new CostMeter();
+    private final Leader leader;
+    private final Mover mover;
+    private @Nullable Edition edition;
+    private @Nullable Plan plan;
+    private Directory directory;
+    private long lastReportedArrival;
+    private long measuredAtMillis;
+
+    public Coordinator(
+            Member self,
+            Parts parts,
+            Cluster cluster,
+            Relocation relocation,
+            PlacementOptions options,
+            CoordinatorListener listener) {
+        this.self = self;
+        this.parts = parts;
+        this.cluster = cluster;
+        this.headcount = relocation.headcount();
+        this.listener = listener;
+        measuredAtMillis = parts.clock().millis();
+        leader = new Leader(parts, options);
+        mover = new Mover(self.name(), relocation, options.movesPerSecond(), measuredAtMillis);
+        directory = new Directory(null, Map.of(), self.name());
+        parts.peers()
+                .answer(
+                        Leader.Poll.class,
+                        Lane.CONTROL,
+                        Leader.Report.class,
+                        (from, poll, reply) -> reply.accept(report(poll)));
+        parts.peers().on(Edition.class, Lane.CONTROL, (from, next) -> follow(next));
+    }
+
+    public Directory directory() {
+        return directory;
+    }
+
+    /** The {@code host:port} to which a client that is connecting should go instead, or empty if it may stay. */
+    public String referral(ConnectRequest login) {
+        if (login.placementTopic().isEmpty() || login.stay()) {
+            return "";
+        }
+        return elsewhere(directory.admit(login.placementTopic(), Plan.clientHash(login.clientId())));
+    }
+
+    /** The {@code host:port} for an opted-in client of this broker as it drains, or empty if there is none. */
+    public String refuge(ConnectRequest login) {
+        if (directory.open().containsKey(self.name())) {
+            refreshDirectory();
+        }
+        return elsewhere(directory.home(login.placementTopic(), Plan.clientHash(login.clientId())));
+    }
+
+    /** An event loop took this long to serve so many subscribers; of one topic, unless that is empty. */
+    public void fanOutMeasured(String topic, long deliveries, long nanos) {
+        costs.fanOut(directory.plan().names(topic) ? topic : "", deliveries, nanos);
+    }
+
+    public void installed() {
+        leader.installed();
+        mover.stop();
+        refreshDirectory();
+    }
+
+    public void tick() {
+        long now = parts.clock().millis();
+        refreshDirectory();
+        if (!cluster.serving()) {
+            return;
+        }
+        if (now - measuredAtMillis >= MEASURE_MILLIS) {
+            measuredAtMillis = now;
+            costs.roundTrips(parts.peers().others().stream().mapToLong(id -> (long) cluster.roundTripNanos(id)));
+        }
+        Member elected = cluster.election().leader();
+        if (elected != null && elected.id() == self.id()) {
+            leader.lead(edition, directory.open());
+        }
+        if (!cluster.draining(self.id())) {
+            mover.tick(directory, now);
+        }
+    }
+
+    @Nullable
+    Edition edition() {
+        return edition;
+    }
+
+    private String elsewhere(Optional<Member> broker) {
+        return broker.filter(member -> member.id() != self.id())
+                .map(Member::mqtt)
+                .orElse("");
+    }
+
+    private Leader.Report report(Leader.Poll poll) {
+        lastReportedArrival = headcount.arrivals();
+        return new Leader.Report(
+                load(directory.plan()).encode(),
+                costs.read(directory.plan()),
+                Optional.ofNullable(edition).filter(held -> held.version() > poll.knownVersion()));
+    }
+
+    /** Looks only at the topics that could be listed, however many the broker has. */
+    private LoadReport load(Plan current) {
+        CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
+        List<TopicLoad> candidates = Stream.concat(
+                        current.topics().stream().map(TopicPlacement::topic).map(headcount::find),
+                        headcount.largest(LoadReport.MAX_TOPICS).stream())
+                .filter(Objects::nonNull)
+                .distinct()
+                // A name from the embedding application may hold half of a surrogate pair, which no report can carry.
+                .filter(crowd -> utf8.canEncode(crowd.topic()))
+                .map(crowd -> new TopicLoad(crowd.topic(), crowd.subscribers(), crowd.pinned()))
+                .toList();
+        List<TopicLoad> listed =
+                LoadReport.summarise(self.name(), 0, candidates, current).topics();
+        return new LoadReport(self.name(), headcount.subscribers(), headcount.pinned(), listed);
+    }
+
+    private void follow(Edition next) {
+        plan = next.decoded();
+        edition = next;
+        publishDirectory(openBrokers());
+        mover.follow(directory.plan(), lastReportedArrival);
+    }
+
+    private void refreshDirectory() {
+        Map<String, Member> open = openBrokers();
+        if (!open.equals(directory.open())) {
+            publishDirectory(open);
+        }
+    }
+
+    private void publishDirectory(Map<String, Member> open) {
+        directory = new Directory(plan, open, self.name());
+        listener.directoryChanged(directory);
+    }
+
+    /** An embedded broker may have no port for clients. It is planned for only if no other has one. */
+    private Map<String, Member> openBrokers() {
+        View view = cluster.view();
+        Map<String, Member> reachable = new TreeMap<>();
+        Map<String, Member> portless = new TreeMap<>();
+        for (Member member : view == null ? List.<Member>of() : view.members()) {
+            if (!cluster.draining(member.id())) {
+                boolean hasPort =
+                        !member.mqtt().isEmpty() || !member.websocket().isEmpty();
+                (hasPort ? reachable : portless).put(member.name(), member);
+            }
+        }
+        return reachable.isEmpty() ? portless : reachable;
+    }
+}

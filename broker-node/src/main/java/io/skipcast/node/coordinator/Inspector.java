@@ -1,0 +1,255 @@
+package io.skipcast.node.coordinator;
+
+import io.skipcast.node.codec.Tag;
+import io.skipcast.node.membership.Cluster;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.View;
+import io.skipcast.node.routing.RouteTrace;
+import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Countdown;
+import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.session.Sessions;
+import io.skipcast.node.session.TopicCounts;
+import io.skipcast.node.stats.Count;
+import io.skipcast.placement.DelayModel;
+import io.skipcast.placement.Plan;
+import io.skipcast.placement.TopicPlacement;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers what operators want to see. It costs nothing while nobody looks, and never waits long for anyone. */
+public final class Inspector {
+    private static final long PATIENCE_MILLIS = 2_000;
+
+    /** However many look, the brokers are asked for an overview no more often than this. */
+    private static final long FRESH_MILLIS = 500;
+
+    /** Asks about these topics; or if there are none, about each broker's own largest and busiest. */
+    @Tag(42)
+    record Survey(List<String> topics) implements Peers.Request<Findings> {}
+
+    record Findings(BrokerLoad load, Map<String, Figures> topics) {}
+
+    record Figures(int subscribers, long publishesPerHour) {}
+
+    private record Wait(long untilMillis, Runnable giveUp) {}
+
+    private final Member self;
+    private final Parts parts;
+    private final Cluster cluster;
+    private final Router router;
+    private final Sessions sessions;
+    private final Coordinator coordinator;
+    private final Traffic traffic;
+    private final Deque<Wait> waits = new ArrayDeque<>();
+    private final List<Consumer<Overview>> viewers = new ArrayList<>();
+    private @Nullable Overview latest;
+    private long latestAtMillis;
+
+    public Inspector(
+            Member self,
+            Parts parts,
+            Cluster cluster,
+            Router router,
+            Sessions sessions,
+            Coordinator coordinator,
+            Traffic traffic) {
+        this.self = self;
+        this.parts = parts;
+        this.cluster = cluster;
+        this.router = router;
+        this.sessions = sessions;
+        this.coordinator = coordinator;
+        this.traffic = traffic;
+        parts.peers()
+                .answer(
+                        Survey.class,
+                        Lane.CONTROL,
+                        Findings.class,
+                        (from, survey, reply) -> reply.accept(find(survey)));
+    }
+
+    public void overview(Consumer<Overview> done) {
+        if (latest != null && parts.clock().millis() - latestAtMillis < FRESH_MILLIS) {
+            done.accept(latest);
+            return;
+        }
+        viewers.add(done);
+        if (viewers.size() > 1) {
+            return;
+        }
+        // The first round finds the topics that matter, and the second counts each of them on every broker.
+        survey(parts.peers().members(), List.of(), leads -> {
+            Set<String> topics = new LinkedHashSet<>(largest(leads));
+            topics.addAll(busiest(leads));
+            coordinator.directory().plan().topics().stream()
+                    .limit(Overview.MAX_TOPICS)
+                    .forEach(placement -> topics.add(placement.topic()));
+            survey(List.copyOf(leads.keySet()), List.copyOf(topics), this::show);
+        });
+    }
+
+    public void topic(String topic, Consumer<TopicDetail> done) {
+        survey(parts.peers().members(), List.of(topic), found -> {
+            Consumer<Optional<RouteTrace>> traced = orInTime(
+                    Optional::empty, route -> done.accept(new TopicDetail(view(topic, found), route.orElse(null))));
+            View view = cluster.view();
+            if (view != null) {
+                router.trace(topic, view, route -> traced.accept(Optional.of(route)));
+            }
+        });
+    }
+
+    public void tick() {
+        while (!waits.isEmpty() && waits.getFirst().untilMillis <= parts.clock().millis()) {
+            waits.removeFirst().giveUp.run();
+        }
+    }
+
+    private Findings find(Survey survey) {
+        TopicCounts headcount = sessions.relocation().headcount();
+        Stream<String> topics = survey.topics.isEmpty()
+                ? Stream.concat(
+                        headcount.largest(Overview.MAX_TOPICS).stream().map(TopicCounts.Crowd::topic),
+                        traffic.busiest(Overview.MAX_TOPICS).stream())
+                : survey.topics.stream();
+        Map<String, Figures> figures = new LinkedHashMap<>();
+        topics.forEach(topic -> {
+            TopicCounts.Crowd crowd = headcount.find(topic);
+            long perHour = Math.round(3_600 * traffic.publishesPerSecond(topic));
+            if (crowd != null || perHour > 0) {
+                figures.put(topic, new Figures(crowd == null ? 0 : crowd.subscribers(), perHour));
+            }
+        });
+        BrokerLoad load = new BrokerLoad(
+                self.name(),
+                cluster.draining(self.id()),
+                sessions.sessionCount(),
+                headcount.subscribers(),
+                headcount.pinned(),
+                headcount.topics(),
+                parts.stats().get(Count.CLIENTS_MOVED),
+                traffic.rates(),
+                traffic.latency());
+        return new Findings(load, figures);
+    }
+
+    private void survey(List<Long> brokers, List<String> topics, Consumer<Map<Long, Findings>> done) {
+        Map<Long, Findings> found = new TreeMap<>();
+        Consumer<Map<Long, Findings>> finish = orInTime(() -> new TreeMap<>(found), done);
+        Countdown left = new Countdown(() -> finish.accept(found));
+        for (long broker :
+                brokers.stream().filter(parts.peers().members()::contains).toList()) {
+            Runnable answered = left.add();
+            parts.peers().ask(broker, new Survey(topics), (Findings findings) -> {
+                found.put(broker, findings);
+                answered.run();
+            });
+        }
+        left.start();
+    }
+
+    /** Passes on the first value that it is given, or the fallback if a frozen broker or a new view means none comes. */
+    private <T> Consumer<T> orInTime(Supplier<T> fallback, Consumer<T> done) {
+        Deque<Consumer<T>> unused = new ArrayDeque<>(List.of(done));
+        Consumer<T> once = value -> Optional.ofNullable(unused.poll()).ifPresent(first -> first.accept(value));
+        waits.add(new Wait(parts.clock().millis() + PATIENCE_MILLIS, () -> once.accept(fallback.get())));
+        return once;
+    }
+
+    private void show(Map<Long, Findings> found) {
+        View view = cluster.view();
+        List<Member> members = view == null ? List.of() : view.members();
+        Member leader = cluster.election().leader();
+        Overview overview = new Overview(
+                leader == null ? null : leader.name(),
+                cluster.election().graph(),
+                model(),
+                members.stream()
+                        .flatMap(member -> Stream.ofNullable(found.get(member.id())))
+                        .map(Findings::load)
+                        .toList(),
+                members.stream()
+                        .filter(member -> !found.containsKey(member.id()))
+                        .map(Member::name)
+                        .toList(),
+                largest(found).stream().map(topic -> view(topic, found)).toList(),
+                busiest(found).stream().map(topic -> view(topic, found)).toList());
+        latest = overview;
+        latestAtMillis = parts.clock().millis();
+        List<Consumer<Overview>> waiting = List.copyOf(viewers);
+        viewers.clear();
+        waiting.forEach(viewer -> viewer.accept(overview));
+    }
+
+    private Overview.Model model() {
+        Plan plan = coordinator.directory().plan();
+        Edition edition = coordinator.edition();
+        Tariff tariff = edition == null ? Tariff.ASSUMED : edition.tariff();
+        int unitFloor = edition == null ? DelayModel.DEFAULT_UNIT_FLOOR : edition.unitFloor();
+        double unit = new DelayModel(tariff.costs(), plan.weights().size(), plan.subscribers(), unitFloor).unit();
+        return new Overview.Model(
+                plan.version(), tariff.hop(), tariff.subscriber(), plan.subscribers(), unit, plan.threshold());
+    }
+
+    private TopicView view(String topic, Map<Long, Findings> found) {
+        Map<String, Integer> seated = new TreeMap<>();
+        long everyone = 0;
+        long perHour = 0;
+        for (Findings findings : found.values()) {
+            Figures figures = findings.topics.getOrDefault(topic, new Figures(0, 0));
+            everyone += findings.load.subscribers();
+            perHour += figures.publishesPerHour;
+            if (figures.subscribers > 0) {
+                seated.put(findings.load.name(), figures.subscribers);
+            }
+        }
+        long subscribers =
+                seated.values().stream().mapToLong(Integer::longValue).sum();
+        TopicPlacement placement = coordinator.directory().plan().placement(topic);
+        return new TopicView(
+                topic,
+                subscribers,
+                (double) subscribers / Math.max(1, everyone),
+                placement.threshold(),
+                placement.mode(),
+                placement.decidedBy(),
+                coordinator.directory().brokersOf(topic),
+                seated,
+                perHour / 3_600.0);
+    }
+
+    private static List<String> largest(Map<Long, Findings> found) {
+        return top(found, Figures::subscribers);
+    }
+
+    private static List<String> busiest(Map<Long, Findings> found) {
+        return top(found, Figures::publishesPerHour);
+    }
+
+    private static List<String> top(Map<Long, Findings> found, ToLongFunction<Figures> measure) {
+        Map<String, Double> sums = new HashMap<>();
+        for (Findings findings : found.values()) {
+            findings.topics.forEach(
+                    (topic, figures) -> sums.merge(topic, (double) measure.applyAsLong(figures), Double::sum));
+        }
+        sums.values().removeIf(sum -> sum == 0);
+        return Traffic.top(sums, Overview.MAX_TOPICS);
+    }
+}

@@ -1,0 +1,119 @@
+package io.skipcast.node.coordinator;
+
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.session.Relocation;
+import io.skipcast.node.session.TopicCounts;
+import io.skipcast.placement.Plan;
+import io.skipcast.placement.TopicPlacement;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.Iterator;
+
+/**
+ * Moves this broker's clients towards a plan, at a limited rate. It visits each topic once per plan: first those that the
+ * plan names, largest first, and then the others from where it last left off.
+ */
+final class Mover {
+    private static final int TOPICS_PER_TICK = 512;
+
+    /** Unused allowance is kept for no longer than this, so that a new plan does not start with a stampede. */
+    private static final long BURST_MILLIS = 100;
+
+    private static final class Order {
+        final String topic;
+        final String broker;
+        int clients;
+
+        Order(String topic, String broker, int clients) {
+            this.topic = topic;
+            this.broker = broker;
+            this.clients = clients;
+        }
+    }
+
+    private final String self;
+    private final Relocation relocation;
+    private final TopicCounts headcount;
+    private final int movesPerSecond;
+    private final Deque<Order> orders = new ArrayDeque<>();
+    private Iterator<TopicPlacement> named = Collections.emptyIterator();
+    private int othersLeft;
+    private long lastCountedArrival;
+    private double allowance;
+    private long tickedAtMillis;
+
+    Mover(String self, Relocation relocation, int movesPerSecond, long nowMillis) {
+        this.self = self;
+        this.relocation = relocation;
+        this.headcount = relocation.headcount();
+        this.movesPerSecond = movesPerSecond;
+        this.tickedAtMillis = nowMillis;
+    }
+
+    /** Clients that came after {@code lastArrival} wait for a plan that has counted them: they may be a crowd. */
+    void follow(Plan plan, long lastArrival) {
+        stop();
+        named = plan.topics().iterator();
+        othersLeft = headcount.topicsWithMovable();
+        lastCountedArrival = lastArrival;
+    }
+
+    void stop() {
+        orders.clear();
+        named = Collections.emptyIterator();
+        othersLeft = 0;
+    }
+
+    void tick(Directory directory, long nowMillis) {
+        double earned = movesPerSecond * Math.min(BURST_MILLIS, nowMillis - tickedAtMillis) / 1_000.0;
+        allowance = allowance % 1 + earned;
+        tickedAtMillis = nowMillis;
+        int visits = 0;
+        while (allowance >= 1 && (!orders.isEmpty() || visits++ < TOPICS_PER_TICK)) {
+            if (!orders.isEmpty()) {
+                moveOne(orders.removeFirst(), directory);
+            } else if (!visitNext(directory.plan())) {
+                return;
+            }
+        }
+    }
+
+    /** A topic's destinations take turns, so that a plan that is cut short has filled them evenly. */
+    private void moveOne(Order order, Directory directory) {
+        Member to = directory.open().get(order.broker);
+        if (to != null && !to.mqtt().isEmpty() && relocation.moveOne(order.topic, to.mqtt(), lastCountedArrival)) {
+            allowance--;
+            if (--order.clients > 0) {
+                orders.add(order);
+            }
+        }
+    }
+
+    /** False once every topic has been visited. */
+    private boolean visitNext(Plan plan) {
+        if (named.hasNext()) {
+            TopicPlacement placement = named.next();
+            TopicCounts.Crowd crowd = headcount.find(placement.topic());
+            if (crowd != null) {
+                order(crowd, placement);
+            }
+            return true;
+        }
+        TopicCounts.Crowd crowd = othersLeft == 0 ? null : headcount.nextWithMovable();
+        if (crowd == null) {
+            return false;
+        }
+        othersLeft--;
+        if (!plan.names(crowd.topic())) {
+            order(crowd, plan.placement(crowd.topic()));
+        }
+        return true;
+    }
+
+    private void order(TopicCounts.Crowd crowd, TopicPlacement placement) {
+        placement
+                .moves(self, crowd.pinned() + crowd.movable(), crowd.movable())
+                .forEach((broker, clients) -> orders.add(new Order(crowd.topic(), broker, clients)));
+    }
+}

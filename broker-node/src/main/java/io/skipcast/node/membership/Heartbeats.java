@@ -1,0 +1,145 @@
+package io.skipcast.node.membership;
+
+import io.skipcast.node.codec.Records;
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Frames;
+import io.skipcast.node.rpc.Lane;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Heartbeats over the broker links. Each pulse tells what its sender knows, and each echo proves that the link works
+ * both ways. An echo from a member of the same view also grants a lease.
+ */
+final class Heartbeats {
+    private static final long INTERVAL_MILLIS = 200;
+    private static final double SMOOTHING = 0.1;
+
+    /** Where a broker is on its way out. One that has {@code LEFT} serves nothing and votes no more. */
+    enum Exit {
+        STAYING,
+        DRAINING,
+        LEFT
+    }
+
+    record Pulse(long sentAtNanos, MemberViewState standing, Exit exit, List<Long> hears) {}
+
+    record Echo(long sentAtNanos, boolean grantsLease) {}
+
+    interface Owner {
+        Pulse pulse(long nowNanos);
+
+        boolean grantsLeaseTo(long id);
+
+        void heard(long from, Pulse pulse);
+
+        void leaseRenewed();
+    }
+
+    private static final class Contact {
+        @Nullable
+        Pulse pulse;
+
+        long echoedAtAwakeMillis = Long.MIN_VALUE;
+        long grantedToUsNanos = Long.MIN_VALUE;
+        long grantedByUsNanos = Long.MIN_VALUE;
+        double roundTripNanos;
+    }
+
+    private final Frames frames;
+    private final Clock clock;
+    private final long evictionMillis;
+    private final Owner owner;
+    private final Map<Long, Contact> contacts = new LinkedHashMap<>();
+    private long lastTickMillis;
+    private long awakeMillis;
+    private long nextPulseAwakeMillis;
+
+    Heartbeats(Frames frames, Clock clock, long evictionMillis, Owner owner) {
+        this.frames = frames;
+        this.clock = clock;
+        this.evictionMillis = evictionMillis;
+        this.owner = owner;
+        this.lastTickMillis = clock.millis();
+        frames.on(Frames.Kind.PULSE, (from, in) -> onPulse(from, Records.read(Pulse.class, in)));
+        frames.on(Frames.Kind.ECHO, (from, in) -> onEcho(from, Records.read(Echo.class, in)));
+    }
+
+    /** Time that leaves out this broker's own pauses, so that it never blames others for a silence it slept through. */
+    long awakeMillis() {
+        return awakeMillis;
+    }
+
+    void tick(Collection<Long> to) {
+        long now = clock.millis();
+        awakeMillis += Math.min(now - lastTickMillis, INTERVAL_MILLIS);
+        lastTickMillis = now;
+        if (awakeMillis >= nextPulseAwakeMillis) {
+            send(to);
+        }
+    }
+
+    void send(Collection<Long> to) {
+        nextPulseAwakeMillis = awakeMillis + INTERVAL_MILLIS;
+        if (!to.isEmpty()) {
+            byte[] pulse = Records.encode(owner.pulse(clock.nanos()));
+            to.forEach(id -> frames.item(id, Lane.CONTROL, Frames.Kind.PULSE).writeRaw(pulse, 0, pulse.length));
+        }
+    }
+
+    /** The last pulse of a broker whose link works both ways. */
+    @Nullable
+    Pulse latest(long id) {
+        Contact contact = contacts.get(id);
+        return contact != null && contact.echoedAtAwakeMillis > awakeMillis - evictionMillis ? contact.pulse : null;
+    }
+
+    /** When this broker sent the last pulse that {@code id} answered with a lease. */
+    long grantedToUsNanos(long id) {
+        return contact(id).grantedToUsNanos;
+    }
+
+    long grantedByUsNanos(long id) {
+        return contact(id).grantedByUsNanos;
+    }
+
+    /** The smoothed round trip, or 0 before the first. */
+    double roundTripNanos(long id) {
+        return contact(id).roundTripNanos;
+    }
+
+    void forget(long id) {
+        contacts.remove(id);
+    }
+
+    private void onPulse(long from, Pulse pulse) {
+        Contact contact = contact(from);
+        boolean grant = owner.grantsLeaseTo(from);
+        if (grant) {
+            contact.grantedByUsNanos = clock.nanos();
+        }
+        Records.write(new Echo(pulse.sentAtNanos, grant), frames.item(from, Lane.CONTROL, Frames.Kind.ECHO));
+        if (contact.pulse == null || contact.pulse.sentAtNanos <= pulse.sentAtNanos) {
+            contact.pulse = pulse;
+            owner.heard(from, pulse);
+        }
+    }
+
+    private void onEcho(long from, Echo echo) {
+        Contact contact = contact(from);
+        contact.echoedAtAwakeMillis = awakeMillis;
+        long sample = clock.nanos() - echo.sentAtNanos;
+        contact.roundTripNanos += (contact.roundTripNanos == 0 ? 1 : SMOOTHING) * (sample - contact.roundTripNanos);
+        if (echo.grantsLease && echo.sentAtNanos > contact.grantedToUsNanos) {
+            contact.grantedToUsNanos = echo.sentAtNanos;
+            owner.leaseRenewed();
+        }
+    }
+
+    private Contact contact(long id) {
+        return contacts.computeIfAbsent(id, unused -> new Contact());
+    }
+}

@@ -1,0 +1,33 @@
+package io.skipcast.node.membership;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Where a broker stands in the agreement on views.
+ *
+ * @param promised the highest view number that it has agreed to
+ * @param history the last view that it knows to be active, then those it has installed since; empty for a newcomer
+ * @param past what a newcomer found in its data directory
+ * @param writers the lives, its own among them, whose state it holds; empty for a newcomer
+ * @param drained the members of its history that it knows to have left by draining
+ */
+record MemberViewState(
+        long lineage,
+        long promised,
+        List<ViewRecord> history,
+        Optional<StoredView> past,
+        List<Long> writers,
+        List<Long> drained) {
+    boolean newcomer() {
+        return history.isEmpty();
+    }
+
+    ViewRecord installed() {
+        return history.get(history.size() - 1);
+    }
+
+    Optional<ViewRecord> lastActive() {
+        return history.stream().filter(ViewRecord::active).findFirst();
+    }
+}

@@ -1,0 +1,187 @@
+package io.skipcast.node.membership;
+
+import io.skipcast.node.codec.Tag;
+import io.skipcast.node.rpc.Peers;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns member lists, which brokers hear at different moments, into views that they all share. The oldest broker of
+ * the list that it wants sends {@link Prepare}. Each member promises to install no earlier view, and reports its history.
+ * If all of them promise, and they have a majority of every view in those histories, it sends {@link Install}.
+ */
+final class ViewAgreement {
+    private static final long FIRST_PATIENCE_MILLIS = 300;
+    private static final long LAST_PATIENCE_MILLIS = 2_400;
+
+    @Tag(1)
+    record Prepare(long number, long lineage, List<Long> members) {}
+
+    @Tag(2)
+    record Promise(long number, MemberViewState standing) {}
+
+    @Tag(3)
+    record Install(View view) {}
+
+    private record Proposal(long number, List<Member> members, Map<Long, MemberViewState> promises) {}
+
+    private final Membership membership;
+    private final Peers peers;
+    private final ClusterOptions options;
+    private final RandomGenerator random;
+    private @Nullable Proposal proposal;
+    private long patienceMillis = FIRST_PATIENCE_MILLIS;
+    private long nextTryAwakeMillis;
+    private boolean mayFork;
+    private String waitingFor = "the member list";
+
+    ViewAgreement(
+            Membership membership,
+            Peers peers,
+            ClusterOptions options,
+            RandomGenerator random,
+            Consumer<View> install) {
+        this.membership = membership;
+        this.peers = peers;
+        this.options = options;
+        this.random = random;
+        peers.onAcrossViews(Prepare.class, this::onPrepare);
+        peers.onAcrossViews(Promise.class, this::onPromise);
+        peers.onAcrossViews(Install.class, (from, message) -> {
+            long number = message.view.number();
+            if (number == membership.standing().promised()
+                    && number > peers.viewNumber()
+                    && membership.exit() != Heartbeats.Exit.LEFT) {
+                patienceMillis = FIRST_PATIENCE_MILLIS;
+                install.accept(message.view);
+            }
+        });
+    }
+
+    /** What keeps the next view from forming, or empty if nothing is known to. */
+    String waitingFor() {
+        return waitingFor;
+    }
+
+    /** Proposes a view if one is needed and it falls to this broker. */
+    void consider(boolean mayForkNow) {
+        mayFork = mayForkNow;
+        Map<Long, Heartbeats.Pulse> candidates = membership.candidates();
+        if (!candidates.containsKey(peers.self()) || membership.exit() == Heartbeats.Exit.LEFT) {
+            return;
+        }
+        List<Member> wanted = wanted(candidates);
+        if (wanted.isEmpty()) {
+            return;
+        }
+        Map<Long, MemberViewState> standings = new LinkedHashMap<>();
+        wanted.forEach(member -> standings.put(
+                member.id(), Objects.requireNonNull(candidates.get(member.id())).standing()));
+        if (standings.keySet().equals(Set.copyOf(peers.members()))
+                && standings.values().stream().noneMatch(this::stranded)) {
+            waitingFor = "";
+            return;
+        }
+        long number = 1
+                + standings.values().stream()
+                        .mapToLong(MemberViewState::promised)
+                        .max()
+                        .orElse(0);
+        ViewPlanner.Plan plan = plan(number, wanted, standings);
+        waitingFor = plan.waitingFor();
+        long now = membership.pulses.awakeMillis();
+        if (plan.view() != null && wanted.get(0).id() == peers.self() && now >= nextTryAwakeMillis) {
+            nextTryAwakeMillis = now + patienceMillis + random.nextLong(patienceMillis);
+            patienceMillis = Math.min(LAST_PATIENCE_MILLIS, 2 * patienceMillis);
+            proposal = new Proposal(number, wanted, new LinkedHashMap<>());
+            Prepare prepare = new Prepare(number, membership.standing().lineage(), List.copyOf(standings.keySet()));
+            prepare.members.forEach(id -> peers.tell(id, prepare));
+        }
+    }
+
+    /** Whether a proposal that came to nothing has left a member unable to serve in this broker's view. */
+    private boolean stranded(MemberViewState standing) {
+        boolean serves = !standing.newcomer()
+                && standing.installed().number() == peers.viewNumber()
+                && standing.installed().active();
+        return standing.promised() > peers.viewNumber() && !serves;
+    }
+
+    /** The members that this broker would like, oldest first, or none if it should only wait. */
+    private List<Member> wanted(Map<Long, Heartbeats.Pulse> candidates) {
+        Map<Long, Member> members = new LinkedHashMap<>();
+        membership.listed().forEach(member -> members.put(member.id(), member));
+        List<Long> veterans = new ArrayList<>(peers.members());
+        veterans.retainAll(candidates.keySet());
+        List<Long> newcomers = new ArrayList<>();
+        Map<Long, Set<Long>> hears = new HashMap<>();
+        Set<String> names = new HashSet<>();
+        veterans.forEach(id -> names.add(Objects.requireNonNull(members.get(id)).name()));
+        candidates.forEach((id, pulse) -> {
+            hears.put(id, Set.copyOf(pulse.hears()));
+            if (!veterans.contains(id)
+                    && names.add(Objects.requireNonNull(members.get(id)).name())) {
+                (pulse.standing().newcomer() ? newcomers : veterans).add(id);
+            }
+        });
+        List<Long> chosen = ConnectedSubset.choose(veterans, newcomers, hears);
+        // A newcomer founds a cluster only when it is sure that no listed broker is in one already.
+        if (membership.standing().newcomer() && (!veterans.isEmpty() || chosen.size() < members.size())) {
+            String silent = members.values().stream()
+                    .filter(member -> !candidates.containsKey(member.id()))
+                    .map(member -> member.name() + " at " + member.link())
+                    .collect(Collectors.joining(", "));
+            waitingFor = silent.isEmpty() ? "the cluster to admit it" : "a link to " + silent;
+            return List.of();
+        }
+        return chosen.stream()
+                .map(id -> Objects.requireNonNull(members.get(id)))
+                .toList();
+    }
+
+    private ViewPlanner.Plan plan(long number, List<Member> members, Map<Long, MemberViewState> standings) {
+        ViewPlanner planner = new ViewPlanner(number, members, standings, peers.self() + number);
+        if (standings.values().stream().allMatch(MemberViewState::newcomer)) {
+            return planner.found(options);
+        }
+        return planner.succeed(membership.standing().lineage(), mayFork);
+    }
+
+    private void onPrepare(long from, Prepare prepare) {
+        MemberViewState standing = membership.standing();
+        if (prepare.number > standing.promised()
+                && membership.exit() != Heartbeats.Exit.LEFT
+                && (standing.newcomer() || standing.lineage() == prepare.lineage)
+                && membership.candidates().keySet().containsAll(prepare.members)) {
+            membership.promise(prepare.number);
+            peers.tell(from, new Promise(prepare.number, membership.standing()));
+        }
+    }
+
+    private void onPromise(long from, Promise promise) {
+        Proposal open = proposal;
+        if (open == null
+                || open.number != promise.number
+                || open.members.stream().noneMatch(member -> member.id() == from)) {
+            return;
+        }
+        open.promises.put(from, promise.standing);
+        if (open.promises.size() == open.members.size()) {
+            proposal = null;
+            View view = plan(open.number, open.members, open.promises).view();
+            if (view != null) {
+                view.ids().forEach(id -> peers.tell(id, new Install(view)));
+            }
+        }
+    }
+}

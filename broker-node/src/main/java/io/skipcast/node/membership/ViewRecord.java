@@ -1,0 +1,65 @@
+package io.skipcast.node.membership;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * What later views must know of a view.
+ *
+ * @param generation the Skip Graph that the view routes through
+ * @param active whether the view is known to have passed its barrier
+ * @param departed those whose state the view has yet to adopt; empty once it is active
+ * @param novices the members and departed that have never served; empty once it is active
+ * @param adopted the last few brokers whose state the cluster has adopted whole, oldest first
+ */
+public record ViewRecord(
+        long number,
+        long generation,
+        boolean active,
+        List<MemberRef> members,
+        List<MemberRef> departed,
+        List<Long> novices,
+        List<Long> adopted) {
+    static final Comparator<ViewRecord> BY_AGE =
+            Comparator.comparingLong(ViewRecord::number).thenComparing(ViewRecord::active);
+
+    private static final int REMEMBERED_ADOPTIONS = 64;
+
+    static List<Long> latestAdoptions(Stream<Long> oldestFirst) {
+        List<Long> all = oldestFirst.distinct().toList();
+        return List.copyOf(all.subList(Math.max(0, all.size() - REMEMBERED_ADOPTIONS), all.size()));
+    }
+
+    ViewRecord activated(Collection<Long> newlyAdopted) {
+        List<Long> all = latestAdoptions(Stream.concat(adopted.stream(), newlyAdopted.stream()));
+        return new ViewRecord(number, generation, true, members, List.of(), List.of(), all);
+    }
+
+    /** Everyone who may hold a part of the cluster's state. */
+    List<MemberRef> holders() {
+        return Stream.concat(members.stream(), departed.stream()).toList();
+    }
+
+    boolean hasServed(long id) {
+        return MemberRef.ids(holders()).contains(id) && !novices.contains(id);
+    }
+
+    boolean includes(long id) {
+        return members.stream().anyMatch(seat -> seat.id() == id);
+    }
+
+    /**
+     * Whether these brokers are more than half of the members that have not drained, or exactly half with the oldest.
+     * Any two such sets share a broker, which is what keeps two sides of a split from both serving.
+     */
+    boolean hasMajority(Collection<Long> present, Collection<Long> drained) {
+        List<Long> voters = MemberRef.ids(members).stream()
+                .filter(id -> !drained.contains(id))
+                .toList();
+        long votes = voters.stream().filter(present::contains).count();
+        return 2 * votes > voters.size()
+                || (votes > 0 && 2 * votes == voters.size() && present.contains(voters.get(0)));
+    }
+}

@@ -1,0 +1,37 @@
+package io.skipcast.node.model;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * How a message goes to one subscriber: at its own QoS or {@code maxQos}, whichever is lower, and with its retain flag
+ * only if {@code keepRetain}.
+ */
+public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subscriptionIds) {
+    private static final List<DeliveryOptions> PLAIN = IntStream.range(0, 6)
+            .mapToObj(i -> new DeliveryOptions(i / 2, i % 2 == 1, List.of()))
+            .toList();
+
+    /** A subscription id of 0 means none. */
+    public static DeliveryOptions of(int maxQos, boolean keepRetain, int subscriptionId) {
+        return subscriptionId == 0
+                ? PLAIN.get(2 * maxQos + (keepRetain ? 1 : 0))
+                : new DeliveryOptions(maxQos, keepRetain, List.of(subscriptionId));
+    }
+
+    public int qos(InternalMessage message) {
+        return Math.min(maxQos, message.qos());
+    }
+
+    public boolean retain(InternalMessage message) {
+        return keepRetain && message.retain();
+    }
+
+    /** The grant of the single copy that two overlapping subscriptions share. */
+    public DeliveryOptions merge(DeliveryOptions other) {
+        List<Integer> ids = Stream.concat(subscriptionIds.stream(), other.subscriptionIds.stream())
+                .toList();
+        return new DeliveryOptions(Math.max(maxQos, other.maxQos), keepRetain || other.keepRetain, ids);
+    }
+}

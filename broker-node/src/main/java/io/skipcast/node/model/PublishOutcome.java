@@ -1,0 +1,11 @@
+package io.skipcast.node.model;
+
+/** How a publish ended. */
+public enum PublishOutcome {
+    /** Every broker with a matching subscriber has the message, and it is stored where it must be. */
+    ACCEPTED,
+    /** A disk or a storage limit is full, or a write failed. Some subscribers may have the message all the same. */
+    STORAGE_FULL,
+    /** The broker stopped or left its cluster first. Some subscribers may have the message all the same. */
+    UNAVAILABLE
+}

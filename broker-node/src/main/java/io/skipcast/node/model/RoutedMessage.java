@@ -1,0 +1,19 @@
+package io.skipcast.node.model;
+
+import java.util.List;
+
+/**
+ * A message on its way through the cluster. Each broker gets an origin's parcels in the order of their sequence numbers,
+ * though after a change of view it may get some again.
+ *
+ * @param earlierIds the ids under which brokers that have since died began to route the same message
+ * @param groupsOnly true if this is a second try at some shared subscriptions, and no business of ordinary subscribers
+ * @param publisher the publisher's client id, which only its own broker knows, or empty
+ */
+public record RoutedMessage(
+        long origin,
+        long sequence,
+        InternalMessage message,
+        List<MessageId> earlierIds,
+        boolean groupsOnly,
+        String publisher) {}

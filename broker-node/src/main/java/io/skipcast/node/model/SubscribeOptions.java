@@ -1,0 +1,21 @@
+package io.skipcast.node.model;
+
+/** One filter of a SUBSCRIBE, with its options. A subscription id of 0 means none. */
+public record SubscribeOptions(
+        Filter filter,
+        int qos,
+        boolean noLocal,
+        boolean retainAsPublished,
+        SendRetained sendRetained,
+        int subscriptionId) {
+    /** MQTT 5's Retain Handling, in the order of its values. */
+    public enum SendRetained {
+        ALWAYS,
+        IF_NEW,
+        NEVER
+    }
+
+    public static SubscribeOptions to(Filter filter, int qos) {
+        return new SubscribeOptions(filter, qos, false, false, SendRetained.ALWAYS, 0);
+    }
+}

@@ -1,0 +1,28 @@
+package io.skipcast.node.routing;
+
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.RoutedMessage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** This broker's subscribers, as routing sees them. */
+public interface LocalDelivery {
+    /**
+     * What became of a parcel.
+     *
+     * @param stored whether it must not be acknowledged before the journal has been synced
+     * @param storageFull whether a persistent session missed it for lack of room
+     * @param refusedGroups the shared subscriptions that have no member here to take it
+     */
+    record Receipt(boolean stored, boolean storageFull, List<Filter> refusedGroups) {
+        public static final Receipt PLAIN = new Receipt(false, false, List.of());
+        public static final Receipt STORED = new Receipt(true, false, List.of());
+
+        public boolean refused() {
+            return storageFull || !refusedGroups.isEmpty();
+        }
+    }
+
+    /** {@code groups} are the shared subscriptions that fall to this broker; null means all that it has. */
+    Receipt deliver(RoutedMessage parcel, @Nullable List<Filter> groups);
+}

@@ -1,0 +1,71 @@
+package io.skipcast.node.routing;
+
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.RoutedMessage;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A message that this broker has published, from then until every target has acknowledged it. */
+final class PendingPublish {
+    /** The broker chosen for a shared subscription. */
+    record Pick(Filter group, long broker) {}
+
+    static final long NOT_SAMPLED = Long.MIN_VALUE;
+
+    final RoutedMessage parcel;
+    final @Nullable Consumer<PublishOutcome> done;
+    /** Whether the publisher's session has journaled the message, which must be stored before anyone else sees it. */
+    boolean journaled;
+
+    boolean retainedStored;
+    /** For a second try, the groups to try. */
+    @Nullable
+    List<Filter> onlyGroups;
+    /** For a second try, the flight that waits for it. */
+    @Nullable
+    PendingPublish firstTry;
+    /** Made once, so that routing the message again cannot give it to two members of a group. */
+    @Nullable
+    List<Pick> picks;
+
+    @Nullable
+    Route route;
+    /** The writes or acknowledgements that the current stage waits for. */
+    int awaited;
+
+    int openRetries;
+    long sampledAtNanos = NOT_SAMPLED;
+    PublishOutcome outcome = PublishOutcome.ACCEPTED;
+
+    PendingPublish(RoutedMessage parcel, @Nullable Consumer<PublishOutcome> done) {
+        this.parcel = parcel;
+        this.done = done;
+    }
+
+    List<Filter> groupsAt(long broker) {
+        if (picks == null || picks.isEmpty()) {
+            return List.of();
+        }
+        return picks.stream()
+                .filter(pick -> pick.broker == broker)
+                .map(Pick::group)
+                .toList();
+    }
+
+    /** The broker's groups have the message for good, whatever becomes of that broker. */
+    void acknowledgedBy(long broker) {
+        awaited--;
+        if (picks != null && !picks.isEmpty()) {
+            picks = picks.stream().filter(pick -> pick.broker != broker).toList();
+        }
+    }
+
+    void wrote(boolean stored) {
+        awaited--;
+        if (!stored) {
+            outcome = PublishOutcome.STORAGE_FULL;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.skipcast.node.routing;
+
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.rpc.Clock;
+import java.util.Random;
+
+/**
+ * Picks a few of this broker's publishes to watch: all of them when it is quiet, and some dozens a tick however busy it
+ * gets. Any other publish costs one decrement.
+ */
+public final class PublishSampler {
+    private static final int SAMPLES_PER_TICK = 32;
+    private static final int MAX_STRIDE = 1 << 16;
+
+    /** Hears of the samples. */
+    public interface Observer {
+        /** The sample stands for {@code weight} publishes. */
+        void published(String topic, int weight);
+
+        /** A sampled QoS 1 or 2 publish has been accepted, so long after it reached the core. */
+        void acknowledged(long nanos);
+    }
+
+    private final Clock clock;
+    private final Observer observer;
+    private final Random gaps = new Random(0);
+    private int stride = 1;
+    private int gap = 1;
+    private int untilNext = 1;
+    private int samples;
+
+    PublishSampler(Clock clock, Observer observer) {
+        this.clock = clock;
+        this.observer = observer;
+    }
+
+    void admitted(PendingPublish flight) {
+        if (--untilNext > 0) {
+            return;
+        }
+        observer.published(flight.parcel.message().topic(), gap);
+        flight.sampledAtNanos = clock.nanos();
+        if (++samples % SAMPLES_PER_TICK == 0) {
+            stride = Math.min(MAX_STRIDE, 2 * stride);
+        }
+        // Uneven gaps, so that topics that take turns are all seen.
+        gap = 1 + gaps.nextInt(2 * stride - 1);
+        untilNext = gap;
+    }
+
+    void finished(PendingPublish flight, PublishOutcome outcome) {
+        if (flight.sampledAtNanos != PendingPublish.NOT_SAMPLED
+                && outcome == PublishOutcome.ACCEPTED
+                && flight.parcel.message().qos() > 0) {
+            observer.acknowledged(clock.nanos() - flight.sampledAtNanos);
+        }
+    }
+
+    void tick() {
+        if (samples < SAMPLES_PER_TICK / 4 && stride > 1) {
+            stride /= 2;
+            int skipped = Math.max(0, untilNext - stride);
+            gap -= skipped;
+            untilNext -= skipped;
+        }
+        samples = 0;
+    }
+}

@@ -1,0 +1,136 @@
+package io.skipcast.node.routing;
+
+import io.skipcast.node.codec.MalformedException;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Topics;
+import io.skipcast.skipgraph.Key;
+import io.skipcast.skipgraph.KeyRange;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The layout of the Skip Graph's keys. No topic holds NUL, so it separates the fields.
+ *
+ * <pre>
+ * E topic NUL group NUL online                a subscriber of a plain topic
+ * W stem NUL rest NUL group NUL online        a subscriber of a wildcard filter, beside all others with its stem
+ * P topic NUL                                 a publisher that caches one topic's route
+ * Q prefix NUL                                a publisher that caches every route under a prefix
+ * </pre>
+ */
+public final class RouteKeys {
+    private RouteKeys() {}
+
+    public static Key subscriber(Interest interest) {
+        String pattern = interest.filter().pattern();
+        String stem = Topics.stem(pattern);
+        String head = stem.equals(pattern) ? "E" + pattern : "W" + stem + '\0' + pattern.substring(stem.length());
+        return key(head + '\0' + interest.filter().group() + '\0' + (interest.online() ? "1" : ""));
+    }
+
+    static Interest interest(Key subscriberKey) {
+        String[] fields = new String(subscriberKey.bytes(), StandardCharsets.UTF_8).split("\0", -1);
+        int group = fields.length - 2;
+        if (group != (fields[0].startsWith("W") ? 2 : 1) || fields[0].isEmpty()) {
+            throw new MalformedException("not a subscriber key");
+        }
+        String pattern = fields[0].substring(1) + (group == 2 ? fields[1] : "");
+        return new Interest(new Filter(pattern, fields[group]), !fields[group + 1].isEmpty());
+    }
+
+    public static Key topicPublisher(String topic) {
+        return key("P" + topic + '\0');
+    }
+
+    static Key prefixPublisher(String prefix) {
+        return key("Q" + prefix + '\0');
+    }
+
+    /** What a publisher key watches, as a filter. Null for any other key. */
+    static @Nullable String watched(Key key) {
+        String text = new String(key.bytes(), StandardCharsets.UTF_8);
+        boolean prefix = text.startsWith("Q");
+        return prefix || text.startsWith("P") ? text.substring(1, text.length() - 1) + (prefix ? "#" : "") : null;
+    }
+
+    /** The ranges that hold every subscriber key that may match one of the topics. */
+    public static List<KeyRange> subscribersOf(Collection<String> topics) {
+        List<KeyRange> ranges = new ArrayList<>();
+        Set<String> stems = new LinkedHashSet<>();
+        for (String topic : topics) {
+            ranges.add(startingWith("E" + topic + '\0'));
+            stems.addAll(prefixes(topic + '/'));
+        }
+        stems.forEach(stem -> ranges.add(startingWith("W" + stem + '\0')));
+        return ranges;
+    }
+
+    /** The ranges that hold every subscriber key that may match a topic under the prefix. */
+    static List<KeyRange> subscribersUnder(String prefix) {
+        List<KeyRange> ranges = new ArrayList<>(List.of(startingWith("E" + prefix)));
+        prefixes(prefix).forEach(stem -> ranges.add(startingWith("W" + stem + (stem.equals(prefix) ? "" : "\0"))));
+        return ranges;
+    }
+
+    /** The ranges that hold every publisher key whose cache a change to one of the patterns may affect. */
+    public static List<KeyRange> publishersAffectedBy(Collection<String> patterns) {
+        List<KeyRange> ranges = new ArrayList<>();
+        Set<String> prefixes = new LinkedHashSet<>();
+        for (String pattern : patterns) {
+            String stem = Topics.stem(pattern);
+            prefixes.addAll(prefixes(stem));
+            if (stem.equals(pattern)) {
+                ranges.add(KeyRange.exactly(topicPublisher(pattern)));
+                continue;
+            }
+            ranges.add(startingWith("P" + stem));
+            ranges.add(startingWith("Q" + stem));
+            if (!stem.isEmpty()) {
+                // a/# matches a as well.
+                ranges.add(KeyRange.exactly(topicPublisher(stem.substring(0, stem.length() - 1))));
+            }
+        }
+        prefixes.forEach(prefix -> ranges.add(KeyRange.exactly(prefixPublisher(prefix))));
+        return ranges;
+    }
+
+    /** The empty prefix, then the text up to and including each slash. */
+    static List<String> prefixes(String text) {
+        List<String> prefixes = new ArrayList<>(List.of(""));
+        for (int slash = text.indexOf('/'); slash >= 0; slash = text.indexOf('/', slash + 1)) {
+            prefixes.add(text.substring(0, slash + 1));
+        }
+        return prefixes;
+    }
+
+    /** What is left of some ranges beyond a key. */
+    static List<KeyRange> after(Key key, List<KeyRange> ranges) {
+        Key next = Objects.requireNonNull(KeyRange.exactly(key).to());
+        return ranges.stream()
+                .filter(range -> range.from().compareTo(next) >= 0 || range.contains(next))
+                .map(range -> range.contains(next) ? new KeyRange(next, range.to()) : range)
+                .toList();
+    }
+
+    /** The part of a sorted map that lies in a range. */
+    static <V> SortedMap<Key, V> within(NavigableMap<Key, V> map, KeyRange range) {
+        Key to = range.to();
+        return to == null ? map.tailMap(range.from()) : map.subMap(range.from(), to);
+    }
+
+    private static KeyRange startingWith(String text) {
+        return KeyRange.prefix(key(text));
+    }
+
+    private static Key key(String text) {
+        return Key.of(text.getBytes(StandardCharsets.UTF_8));
+    }
+}

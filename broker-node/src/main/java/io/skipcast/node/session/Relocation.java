@@ -1,0 +1,202 @@
+package io.skipcast.node.session;
+
+import io.skipcast.node.membership.Parts;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Topics;
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.session.TopicCounts.Mobility;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * Keeps the {@link TopicCounts}, and sends clients to other brokers with nothing lost or repeated.
+ *
+ * <ol>
+ *   <li>The session's queue starts no new message, and those in flight are acknowledged. The client may still publish,
+ *       since it may need to before it acknowledges.
+ *   <li>The will is withdrawn, and the connection winds up as {@link MovableClient#moveTo} says.
+ *   <li>The client connects to the other broker, and its session follows by {@link Handover}.
+ * </ol>
+ *
+ * <p>A client that does not acknowledge in time, or that comes straight back, is left in peace for a while.
+ */
+public final class Relocation {
+    private static final long ACKNOWLEDGE_MILLIS = 5_000;
+    private static final long TRAVEL_MILLIS = 30_000;
+    private static final long REST_MILLIS = 60_000;
+
+    /** A session that expires sooner might not outlast its move. */
+    private static final long MIN_EXPIRY_SECONDS = 5;
+
+    private final Clock clock;
+    private final Stats stats;
+    private final Wills wills;
+    private final TopicCounts headcount = new TopicCounts();
+    private final Deadlines<Session> deadlines = new Deadlines<>();
+
+    /** The moves at their first step. */
+    private final Map<Session, Move> settling = new HashMap<>();
+
+    /** A {@code forced} move goes ahead even if the client does not acknowledge, because the broker is leaving. */
+    private record Move(String address, boolean forced) {}
+
+    Relocation(Parts parts, Wills wills) {
+        this.clock = parts.clock();
+        this.stats = parts.stats();
+        this.wills = wills;
+    }
+
+    public TopicCounts headcount() {
+        return headcount;
+    }
+
+    /** Starts to move a topic's longest-staying client. False if none is movable that came by {@code lastArrival}. */
+    public boolean moveOne(String topic, String address, long lastArrival) {
+        TopicCounts.Crowd crowd = headcount.find(topic);
+        Session session = crowd == null ? null : crowd.oldestMovable();
+        if (session == null || Objects.requireNonNull(session.counted).arrival() > lastArrival) {
+            return false;
+        }
+        begin(session, new Move(address, false));
+        return true;
+    }
+
+    /** Moves a client off a draining broker. False if it cannot be moved, or if {@code destination} gives no address. */
+    boolean evacuate(SessionConnection attachment, Function<ConnectRequest, String> destination) {
+        Session session = attachment.session;
+        if (session == null || session.client == null || !movable(attachment)) {
+            return false;
+        }
+        Move underWay = settling.get(session);
+        if (underWay != null) {
+            settling.put(session, new Move(underWay.address, true));
+        } else if (!is(session, Mobility.LEAVING)) {
+            String address = destination.apply(attachment.login);
+            if (address.isEmpty()) {
+                return false;
+            }
+            begin(session, new Move(address, true));
+        }
+        return true;
+    }
+
+    void connected(Session session) {
+        SessionConnection attachment = Objects.requireNonNull(session.attachment);
+        boolean cameBack = is(session, Mobility.LEAVING);
+        forget(session);
+        if (attachment.login.placementTopic().isEmpty()) {
+            subscriptionsChanged(session);
+        } else if (!movable(attachment)) {
+            recount(session, Mobility.PINNED);
+        } else if (cameBack) {
+            rest(session);
+        } else {
+            recount(session, Mobility.MOVABLE);
+        }
+    }
+
+    void disconnected(Session session) {
+        if (settling.containsKey(session) || !is(session, Mobility.LEAVING)) {
+            forget(session);
+        }
+    }
+
+    /** A client that has not opted in counts under its first filter that names one topic. */
+    void subscriptionsChanged(Session session) {
+        SessionConnection attachment = session.attachment;
+        if (session.client == null
+                || attachment == null
+                || !attachment.login.placementTopic().isEmpty()) {
+            return;
+        }
+        if (session.subscriptions.isEmpty()) {
+            headcount.uncount(session);
+            return;
+        }
+        String topic = session.subscriptions.keySet().stream()
+                .filter(filter -> !filter.shared() && !Topics.hasWildcard(filter.pattern()))
+                .map(Filter::pattern)
+                .findFirst()
+                .orElse(TopicCounts.UNPLACED);
+        if (session.counted == null || !session.counted.crowd().topic().equals(topic)) {
+            headcount.count(session, topic, Mobility.PINNED);
+        }
+    }
+
+    void forget(Session session) {
+        settling.remove(session);
+        deadlines.cancel(session);
+        headcount.uncount(session);
+    }
+
+    void tick() {
+        deadlines.runDue(clock.millis(), this::timeIsUp);
+    }
+
+    private void begin(Session session, Move move) {
+        recount(session, Mobility.LEAVING);
+        settling.put(session, move);
+        deadlines.set(session, clock.millis() + ACKNOWLEDGE_MILLIS);
+        Objects.requireNonNull(session.queue).hold(() -> sendOff(session));
+    }
+
+    private void sendOff(Session session) {
+        Move move = settling.remove(session);
+        if (move == null) {
+            return;
+        }
+        SessionConnection attachment = Objects.requireNonNull(session.attachment);
+        if (attachment.will != null) {
+            // Now, because the other broker may take the session over before this connection has reported its end.
+            wills.withdraw(attachment.will);
+            attachment.will = null;
+        }
+        deadlines.set(session, clock.millis() + TRAVEL_MILLIS);
+        stats.add(Count.CLIENTS_MOVED, 1);
+        ((MovableClient) attachment.client).moveTo(move.address);
+    }
+
+    private void timeIsUp(Session session) {
+        Move move = settling.get(session);
+        if (move != null && move.forced) {
+            sendOff(session);
+        } else if (move != null) {
+            settling.remove(session);
+            rest(session);
+            Objects.requireNonNull(session.queue).release();
+        } else if (session.client == null) {
+            forget(session);
+        } else if (is(session, Mobility.LEAVING)) {
+            // The connection still waits for the answers that it owes.
+            deadlines.set(session, clock.millis() + TRAVEL_MILLIS);
+        } else {
+            recount(session, Mobility.MOVABLE);
+        }
+    }
+
+    private void rest(Session session) {
+        stats.add(Count.MOVES_FAILED, 1);
+        recount(session, Mobility.PINNED);
+        deadlines.set(session, clock.millis() + REST_MILLIS);
+    }
+
+    private void recount(Session session, Mobility mobility) {
+        headcount.count(
+                session, Objects.requireNonNull(session.attachment).login.placementTopic(), mobility);
+    }
+
+    private static boolean is(Session session, Mobility mobility) {
+        return session.counted != null && session.counted.mobility() == mobility;
+    }
+
+    private static boolean movable(SessionConnection attachment) {
+        return attachment.client instanceof MovableClient
+                && !attachment.login.placementTopic().isEmpty()
+                && attachment.login.expirySeconds() >= MIN_EXPIRY_SECONDS;
+    }
+}

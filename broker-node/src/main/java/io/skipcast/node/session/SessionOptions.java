@@ -1,0 +1,12 @@
+package io.skipcast.node.session;
+
+/**
+ * The limits of sessions.
+ *
+ * @param maxInFlight how many of a stored session's messages may wait for acknowledgement at once
+ * @param drainPerSecond how many clients a draining broker dismisses each second
+ * @param memoryBytes the estimated memory of subscriptions and stored sessions, from which on new ones are refused
+ */
+public record SessionOptions(int maxSubscriptions, int maxInFlight, int drainPerSecond, long memoryBytes) {
+    public static final SessionOptions DEFAULTS = new SessionOptions(100_000, 256, 2_000, Long.MAX_VALUE);
+}

@@ -1,0 +1,5 @@
+/** Clients' sessions: who owns each, what it subscribes to, and what waits for it. All of it runs on the core thread. */
+@NullMarked
+package io.skipcast.node.session;
+
+import org.jspecify.annotations.NullMarked;

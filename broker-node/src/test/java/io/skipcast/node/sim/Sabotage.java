@@ -1,0 +1,68 @@
+package io.skipcast.node.sim;
+
+import io.skipcast.node.Node;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Deque;
+
+/** Takes one safeguard out of running nodes, by reflection, to show that the simulation notices its absence. */
+enum Sabotage {
+    NONE {
+        @Override
+        void applyTo(Node node) {}
+    },
+    /** A view serves as soon as it is installed. */
+    NO_VIEW_BARRIER {
+        @Override
+        void applyTo(Node node) throws ReflectiveOperationException {
+            Object cluster = get(node, "cluster");
+            field(cluster, "active").set(cluster, get(cluster, "view") != null);
+        }
+    },
+    /** A member answers the barrier at once, without waiting for what it has routed. */
+    NO_HANDOVER_BARRIER {
+        @Override
+        void applyTo(Node node) throws ReflectiveOperationException {
+            Deque<?> watermarks = (Deque<?>) get(node, "router", "pipeline", "watermarks");
+            while (!watermarks.isEmpty()) {
+                ((Runnable) get(watermarks.removeFirst(), "passed")).run();
+            }
+        }
+    },
+    /** A leaving key lets operations through its gap. */
+    NO_PARKING {
+        @Override
+        void applyTo(Node node) throws ReflectiveOperationException {
+            Object graph = get(node, "router", "overlay", "graph");
+            if (graph != null) {
+                Method disable = graph.getClass().getDeclaredMethod("disableParking");
+                disable.setAccessible(true);
+                disable.invoke(graph);
+            }
+        }
+    };
+
+    abstract void applyTo(Node node) throws ReflectiveOperationException;
+
+    void apply(Node node) {
+        try {
+            applyTo(node);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("The code has changed under " + this, e);
+        }
+    }
+
+    private static Object get(Object start, String... path) throws ReflectiveOperationException {
+        Object value = start;
+        for (String name : path) {
+            value = field(value, name).get(value);
+        }
+        return value;
+    }
+
+    private static Field field(Object owner, String name) throws NoSuchFieldException {
+        Field field = owner.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+}

@@ -1,0 +1,171 @@
+package io.skipcast.node.sim;
+
+import io.skipcast.node.Node;
+import io.skipcast.node.NodeEnvironment;
+import io.skipcast.node.NodeListener;
+import io.skipcast.node.NodeStatus;
+import io.skipcast.node.membership.Member;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.session.Audience;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.BatchJournal;
+import io.skipcast.node.storage.Journal;
+import io.skipcast.node.storage.JournalOptions;
+import io.skipcast.node.storage.Recovered;
+import io.skipcast.node.storage.Volume;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** A real {@link Node} on a simulated machine, from its start until it is killed, evicted or drained. */
+public final class SimulatedBroker implements NodeListener {
+    public final Machine machine;
+    public final Member member;
+    public final Node node;
+    final Journal journal;
+    public final Stats stats = new Stats();
+    final List<Runnable> onDeath = new ArrayList<>();
+    boolean alive = true;
+    boolean leftCleanly;
+    boolean draining;
+    boolean frozen;
+    String refusal;
+    NodeStatus status;
+
+    private final World world;
+    private final Deque<Runnable> backlog = new ArrayDeque<>();
+    private boolean turnEndScheduled;
+
+    SimulatedBroker(World world, Machine machine) {
+        this.world = world;
+        this.machine = machine;
+        Scheduler scheduler = world.scheduler;
+        member = new Member(
+                scheduler.random.nextLong(),
+                machine.name,
+                machine.priority,
+                machine.name + ":5801",
+                machine.name + ":1883",
+                "");
+        List<Volume> volumes = new ArrayList<>(
+                List.of(new SimulatedVolume(world, this, machine.disk, () -> true, () -> !machine.diskFull)));
+        if (world.options.cluster().clustered()) {
+            volumes.add(world.hazelcast.volume(this));
+        }
+        journal = new BatchJournal(new JournalOptions(64 << 20, 2_048, 4_096), Recovered.fold(machine.disk), volumes);
+        Audience.Factory audiences = (clients, grants) ->
+                message -> IntStream.range(0, clients.length).forEach(i -> clients[i].deliver(message, grants[i]));
+        node = new Node(
+                member,
+                world.options,
+                new NodeEnvironment(
+                        scheduler,
+                        new Random(scheduler.random.nextLong()),
+                        (to, lane, frame) -> world.links.send(this, to, lane, frame),
+                        journal,
+                        world.hazelcast.replicas(this),
+                        audiences,
+                        new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats),
+                        stats,
+                        this));
+        status = node.status();
+        tick();
+    }
+
+    /** Runs an event on the broker's thread. Events that come close together share a turn. */
+    public void run(Runnable event) {
+        if (alive && frozen) {
+            backlog.add(event);
+        } else if (alive) {
+            event.run();
+            world.sabotage.apply(node);
+            if (!turnEndScheduled) {
+                turnEndScheduled = true;
+                world.scheduler.after(world.scheduler.delay(0.2), this::endTurn);
+            }
+        }
+    }
+
+    public boolean ready() {
+        return alive && !frozen && status.state() == NodeStatus.State.READY;
+    }
+
+    /** The status as the node last reported it. */
+    public NodeStatus status() {
+        return status;
+    }
+
+    public void kill() {
+        if (alive) {
+            alive = false;
+            world.died(this);
+            onDeath.forEach(Runnable::run);
+        }
+    }
+
+    public void drain() {
+        draining = true;
+        run(() -> node.drain(() -> world.scheduler.after(0, () -> {
+            leftCleanly =
+                    world.lives().stream().anyMatch(other -> other != this && other.status.view() > status.view());
+            kill();
+        })));
+    }
+
+    public void freeze(double millis) {
+        frozen = true;
+        world.scheduler.after(millis, () -> {
+            frozen = false;
+            while (!backlog.isEmpty() && !frozen) {
+                run(backlog.removeFirst());
+            }
+        });
+    }
+
+    @Override
+    public void statusChanged(NodeStatus next) {
+        status = next;
+        world.reported(this, next);
+    }
+
+    @Override
+    public void congested(boolean congested) {}
+
+    @Override
+    public void evicted(String reason) {
+        world.log(machine + " was evicted: " + reason);
+        world.scheduler.after(0, this::kill);
+        world.scheduler.after(100 + world.scheduler.delay(2_000), () -> {
+            if (machine.life == this) {
+                world.start(machine);
+            }
+        });
+    }
+
+    @Override
+    public void refused(String reason) {
+        refusal = reason;
+        world.scheduler.after(0, this::kill);
+    }
+
+    private void endTurn() {
+        if (alive && frozen) {
+            backlog.add(() -> {});
+        } else if (alive) {
+            node.endTurn();
+        }
+        turnEndScheduled = false;
+    }
+
+    private void tick() {
+        world.scheduler.after(
+                50,
+                () -> run(() -> {
+                    node.tick();
+                    tick();
+                }));
+    }
+}

@@ -1,0 +1,174 @@
+package io.skipcast.node.sim;
+
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.session.ClientHandle;
+import io.skipcast.node.session.MovableClient;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A client's connection to one broker: a delayed pipe each way, with no MQTT bytes in between. */
+public final class SimulatedConnection implements MovableClient {
+    final SimulatedBroker life;
+    final int serial;
+    /** As the client sees it. */
+    boolean accepted;
+
+    boolean closed;
+    /** As the broker sees it. */
+    boolean attached;
+
+    DisconnectReason dismissal;
+
+    private final World world;
+    private final Device device;
+    private final ConnectRequest login;
+    private final Scheduler.Pipe up;
+    private final Scheduler.Pipe down;
+    private ClientHandle handle;
+    private int unanswered;
+    private String movingTo;
+
+    SimulatedConnection(World world, Device device, SimulatedBroker life, ConnectRequest login, int serial) {
+        this.world = world;
+        this.device = device;
+        this.life = life;
+        this.login = login;
+        this.serial = serial;
+        up = world.scheduler.new Pipe(world.maxDelayMillis);
+        down = world.scheduler.new Pipe(world.maxDelayMillis);
+        life.onDeath.add(this::broke);
+        up.send(() -> life.run(() -> handle = life.node.gateway().connect(this, login)));
+    }
+
+    void send(Consumer<ClientHandle> packet) {
+        up.send(() -> life.run(() -> {
+            if (movingTo == null) {
+                packet.accept(handle);
+            }
+        }));
+    }
+
+    /** Sends a packet that the broker owes an answer to. */
+    void ask(Consumer<ClientHandle> packet) {
+        send(core -> {
+            unanswered++;
+            packet.accept(core);
+        });
+    }
+
+    /** With {@code goodbye} the client sends DISCONNECT first. What is still on its way to the client is lost. */
+    void close(boolean goodbye) {
+        closed = true;
+        send(core -> {
+            device.observer.ended(device, this, goodbye);
+            attached = false;
+            core.closed(!goodbye, login.expirySeconds());
+        });
+    }
+
+    @Override
+    public void accepted(boolean sessionPresent, boolean stored) {
+        attached = true;
+        toClient(() -> {
+            accepted = true;
+            device.connected(sessionPresent);
+        });
+    }
+
+    @Override
+    public void dismiss(DisconnectReason reason) {
+        dismissal = reason;
+        broke();
+    }
+
+    @Override
+    public void refer(String address) {
+        toClient(() -> {
+            closed = true;
+            device.redirected(address);
+        });
+    }
+
+    @Override
+    public void moveTo(String address) {
+        movingTo = address;
+        device.observer.ended(device, this, true);
+        attached = false;
+        leaveIfAnswered();
+    }
+
+    @Override
+    public void subscribed(int packetId, List<Boolean> granted) {
+        world.checkMayServe(life);
+        toClient(() -> device.subscribed(packetId));
+        answered();
+    }
+
+    @Override
+    public void unsubscribed(int packetId, List<Boolean> existed) {}
+
+    @Override
+    public void published(int packetId, PublishOutcome outcome) {
+        if (outcome == PublishOutcome.ACCEPTED) {
+            world.checkMayServe(life);
+        }
+        toClient(() -> device.published(packetId, outcome));
+        answered();
+    }
+
+    @Override
+    public void released(int packetId, boolean known) {
+        toClient(() -> device.released(packetId));
+        answered();
+    }
+
+    @Override
+    public void deliver(InternalMessage message, DeliveryOptions grant) {
+        if (device.persistent) {
+            toClient(() -> device.take(this, message, grant, false));
+        } else {
+            // The connection does the rest for a session that is not stored, so the core's part ends here.
+            device.take(this, message, grant, false);
+        }
+    }
+
+    @Override
+    public void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
+        toClient(() -> device.deliverStored(message, grant, packetId, duplicate));
+    }
+
+    @Override
+    public void releaseStored(int packetId) {
+        toClient(() -> device.releaseStored(packetId));
+    }
+
+    private void answered() {
+        unanswered--;
+        leaveIfAnswered();
+    }
+
+    private void leaveIfAnswered() {
+        if (movingTo != null && unanswered == 0) {
+            refer(movingTo);
+            world.scheduler.after(0, () -> life.run(() -> handle.closed(false, login.expirySeconds())));
+        }
+    }
+
+    private void broke() {
+        device.observer.ended(device, this, false);
+        attached = false;
+        toClient(() -> closed = true);
+    }
+
+    private void toClient(Runnable packet) {
+        down.send(() -> {
+            if (!closed) {
+                packet.run();
+            }
+        });
+    }
+}

@@ -1,0 +1,125 @@
+package io.skipcast.node.sim;
+
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.session.ClientInfo;
+import io.skipcast.node.stats.Count;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+
+/** One seeded run: faults under a workload, then healing, then everything that was promised must have happened. */
+final class Simulation {
+    /** These seeds leave the brokers alone and work the Skip Graph: no cached routes, and no lingering keys. */
+    static final int CHURN_EVERY = 8;
+
+    private final long seed;
+    private final World world;
+    private final ByteArrayOutputStream log = new ByteArrayOutputStream();
+
+    /** What a run did. Two runs of one seed are equal. */
+    record Summary(
+            int brokers,
+            long views,
+            int deliveries,
+            long sessionsMoved,
+            long sessionsAdopted,
+            long resent,
+            long linkBytes) {}
+
+    Simulation(long seed, Sabotage sabotage) {
+        this.seed = seed;
+        world = new World(seed);
+        world.sabotage = sabotage;
+    }
+
+    /** The brokers' log, in virtual time. */
+    String transcript() {
+        return log.toString(StandardCharsets.UTF_8);
+    }
+
+    Summary run() {
+        PrintStream console = System.err;
+        PrintStream timed = new PrintStream(log, true, StandardCharsets.UTF_8) {
+            @Override
+            public void println(String line) {
+                super.println(world.scheduler.millis() + " " + line);
+            }
+        };
+        world.transcript = timed::println;
+        System.setErr(timed);
+        try {
+            return play();
+        } catch (AssertionError | RuntimeException e) {
+            timed.println("FAILED: " + e);
+            String replay =
+                    "mvn -Dquick -pl broker-node -am test -Dtest=SimulationTest -Dsim.first=" + seed + " -Dsim.seeds=1";
+            throw new AssertionError("Seed " + seed + ": " + e.getMessage() + "\nReplay: " + replay, e);
+        } finally {
+            System.setErr(console);
+        }
+    }
+
+    private Summary play() {
+        Scheduler scheduler = world.scheduler;
+        boolean churn = seed % CHURN_EVERY == 0;
+        world.maxDelayMillis = churn ? 1 : scheduler.pick(List.of(1.0, 10.0, 40.0));
+        world.options = world.options.withRouting(new RoutingOptions(
+                scheduler.pick(List.of(1, 2, 2, 16)),
+                churn ? 0 : scheduler.pick(List.of(0L, 8_000L, 1L << 20)),
+                16 << 20,
+                churn ? 0 : scheduler.pick(List.of(0L, 0L, 2_000L))));
+        if (seed % 2 == 1) {
+            // Adoption then takes many turns, as it does for a large state, and faults can fall between them.
+            world.options = world.options.withAdoptionStep(1);
+        }
+        world.grow(scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11));
+
+        Checker checker = new Checker(world);
+        Workload workload = new Workload(world, checker, churn ? 12 : scheduler.pick(List.of(3, 12, 100)));
+        Faults faults = new Faults(world);
+        Runnable inject = churn ? faults::flicker : scheduler.chance(0.3) ? faults::injectGentle : faults::injectAny;
+        if (churn) {
+            workload.churn();
+        }
+        for (int left = churn ? 10 : 3; left > 0; left--) {
+            scheduler.runFor(scheduler.random.nextInt(churn ? 700 : 3_000));
+            inject.run();
+        }
+        faults.awaitHealing();
+        scheduler.runFor(1_000);
+        workload.stop();
+        scheduler.runUntil(() -> workload.settled() && checker.outstanding().isEmpty() && world.converged(), 60_000);
+
+        Checker.check(checker.outstanding().isEmpty(), () -> "never delivered: " + checker.outstanding());
+        Checker.check(workload.settled() && world.converged(), () -> "the cluster did not settle");
+        Checker.check(world.total(Count.STATE_LOSSES) == 0, () -> "a broker reported lost state");
+        Checker.check(
+                world.machines.stream()
+                        .flatMap(Machine::pastsSetAside)
+                        .noneMatch(past -> past.roster().active()),
+                () -> "a journal was set aside, though its broker had not died in a barrier");
+        checkOneOwnerEach(workload);
+        return new Summary(
+                world.machines.size(),
+                world.lives().iterator().next().status.view(),
+                checker.deliveries(),
+                world.total(Count.SESSIONS_MOVED_IN),
+                world.total(Count.SESSIONS_ADOPTED),
+                world.total(Count.LINK_MESSAGES_RESENT),
+                world.total(Count.LINK_BYTES_SENT));
+    }
+
+    private void checkOneOwnerEach(Workload workload) {
+        List<String> held = world.lives().stream()
+                .flatMap(life -> life.node.clients("", 100).stream())
+                .map(ClientInfo::clientId)
+                .sorted()
+                .toList();
+        List<String> expected = workload.devices().stream()
+                .map(device -> device.clientId)
+                .sorted()
+                .toList();
+        Checker.check(held.equals(expected), () -> "the brokers hold the sessions " + held);
+    }
+}

@@ -1,0 +1,88 @@
+package io.skipcast.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SimulationTest {
+    private static final long FIRST_SEED = Long.getLong("sim.first", 0);
+    private static final long SEEDS = Long.getLong("sim.seeds", 200);
+
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.HOURS)
+    void theGuaranteesHoldUnderFaults() {
+        List<Simulation.Summary> runs = new ArrayList<>();
+        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+            Simulation simulation = new Simulation(seed, Sabotage.NONE);
+            try {
+                runs.add(simulation.run());
+            } catch (AssertionError e) {
+                System.out.println(simulation.transcript());
+                throw e;
+            }
+        }
+        System.out.printf(
+                "%d seeds on %s brokers: %d views, %d deliveries, %d sessions moved, %d adopted, %d messages resent%n",
+                runs.size(),
+                runs.stream()
+                        .map(Simulation.Summary::brokers)
+                        .distinct()
+                        .sorted()
+                        .toList(),
+                sum(runs, Simulation.Summary::views),
+                sum(runs, Simulation.Summary::deliveries),
+                sum(runs, Simulation.Summary::sessionsMoved),
+                sum(runs, Simulation.Summary::sessionsAdopted),
+                sum(runs, Simulation.Summary::resent));
+        assertThat(sum(runs, Simulation.Summary::deliveries)).isPositive();
+    }
+
+    @Test
+    void aSeedReplaysExactly() {
+        for (long seed = 0; seed < 3; seed++) {
+            assertThat(new Simulation(seed, Sabotage.NONE).run()).isEqualTo(new Simulation(seed, Sabotage.NONE).run());
+        }
+    }
+
+    @ParameterizedTest
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
+    @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+    void theCheckerCatchesAMissingSafeguard(Sabotage sabotage) {
+        // About one churn seed in a hundred needs the parking rule, so that search starts at one that does.
+        long first = sabotage == Sabotage.NO_PARKING ? 1_752 : 0;
+        int step = sabotage == Sabotage.NO_PARKING ? Simulation.CHURN_EVERY : 1;
+        Optional<String> caught = LongStream.range(0, 300)
+                .mapToObj(seed -> violation(first + step * seed, sabotage))
+                .flatMap(Optional::stream)
+                .findFirst();
+
+        assertThat(caught).isPresent();
+        System.out.println(sabotage + " is caught. " + caught.get());
+    }
+
+    /** Only a broken guarantee counts, not an exception, and only if the seed passes without the sabotage. */
+    private static Optional<String> violation(long seed, Sabotage sabotage) {
+        try {
+            new Simulation(seed, sabotage).run();
+            return Optional.empty();
+        } catch (AssertionError e) {
+            new Simulation(seed, Sabotage.NONE).run();
+            return e.getCause() instanceof AssertionError
+                    ? e.getMessage().lines().findFirst()
+                    : Optional.empty();
+        }
+    }
+
+    private static long sum(List<Simulation.Summary> runs, ToLongFunction<Simulation.Summary> figure) {
+        return runs.stream().mapToLong(figure).sum();
+    }
+}

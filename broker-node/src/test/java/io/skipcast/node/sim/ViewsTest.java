@@ -1,0 +1,224 @@
+package io.skipcast.node.sim;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skipcast.node.membership.ClusterOptions;
+import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.stats.Count;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Who is in the cluster, who leads, and who serves. The times are virtual. */
+class ViewsTest {
+    private final World world = new World(1);
+
+    @Test
+    void theOldestLeadsUnlessAnotherHasAHigherPriority() {
+        world.grow(1).grow(2);
+        assertThat(leaders()).containsOnly("b0");
+
+        Machine preferred = world.addMachine("preferred");
+        preferred.priority = 5;
+        world.start(preferred);
+        world.converge();
+
+        assertThat(leaders()).containsOnly("preferred");
+        assertThat(world.broker(0).status().electionGraph()).containsOnlyKeys("b0", "b1", "b2", "preferred");
+    }
+
+    @Test
+    void publishingResumesUnderANewLeaderWithinThreeSecondsOfACrash() {
+        world.grow(1).grow(1).grow(1);
+        Device publisher = publisherWithSubscriberOn(0);
+
+        assertThat(millisUntilAcknowledged(publisher, world.broker(0)::kill)).isLessThan(3_000);
+        assertThat(leaders()).containsOnly("b1");
+    }
+
+    @Test
+    void publishingResumesWithinTenSecondsOfAFreeze() {
+        world.grow(3);
+        Device publisher = publisherWithSubscriberOn(0);
+        SimulatedBroker frozen = world.broker(0);
+
+        assertThat(millisUntilAcknowledged(publisher, () -> frozen.freeze(20_000)))
+                .isBetween(1_500L, 10_000L);
+
+        world.await(
+                        "its return as a newcomer",
+                        () -> !frozen.alive && world.lives().size() == 3)
+                .converge();
+    }
+
+    @Test
+    void theSmallSideOfAPartitionStopsAndTurnsItsClientsAway() {
+        world.grow(5);
+        Device client = new Device(world, "c", false).connect(world.broker(0));
+
+        world.partition(world.machines.subList(0, 2), 30_000);
+        world.scheduler.runFor(9_000);
+
+        assertThat(world.lives())
+                .filteredOn(SimulatedBroker::ready)
+                .extracting(life -> life.machine.name)
+                .containsExactly("b2", "b3", "b4");
+        assertThat(client.dismissal()).isEqualTo(DisconnectReason.UNAVAILABLE);
+        world.await("all five", () -> world.converged() && world.lives().size() == 5);
+    }
+
+    @Test
+    void halfOfAViewIsEnoughOnlyWithItsOldestMember() {
+        world.grow(1).grow(1);
+
+        world.partition(List.of(world.machines.get(1)), 30_000);
+        world.scheduler.runFor(9_000);
+
+        assertThat(world.lives()).filteredOn(SimulatedBroker::ready).containsExactly(world.broker(0));
+    }
+
+    @Test
+    void aMasterThatHasGoneDeafEndsBeforeHazelcastWouldSuspectTheOthers() {
+        world.grow(1).grow(2);
+        SimulatedBroker master = world.broker(0);
+
+        world.machines.forEach(other -> world.links.cut(other, master.machine, 30_000));
+
+        assertThat(world.scheduler.runUntil(() -> !master.alive, 5_500)).isTrue();
+    }
+
+    @Test
+    void drainedBrokersDoNotCountAgainstTheMajority() {
+        world.grow(1).grow(2);
+
+        world.broker(0).drain();
+        world.broker(1).drain();
+
+        world.await("the last one", () -> world.lives().size() == 1).converge();
+        assertThat(leaders()).containsOnly("b2");
+    }
+
+    @Test
+    void bothSidesServeIfTheOperatorChoseSoAndKeepTheirStateWhenTheyMeet() {
+        world.options = world.options.withCluster(new ClusterOptions(true, 1_500, 5_000, true, 1, false));
+        world.grow(3);
+        world.partition(List.of(world.machines.get(2)), 20_000);
+        world.scheduler.runFor(15_000);
+        assertThat(world.lives()).allMatch(SimulatedBroker::ready);
+        Device apart = new Device(world, "apart", true).connect(world.broker(2));
+
+        world.converge();
+        world.await("all three", () -> world.converged() && world.lives().size() == 3);
+
+        assertThat(apart.connect(world.broker(0)).sessionPresent).isTrue();
+    }
+
+    @Test
+    void aLinkThatFailsOneWayCostsOneBrokerUntilItIsMended() {
+        world.grow(1).grow(1).grow(1);
+
+        world.links.cut(world.machines.get(0), world.machines.get(2), 30_000);
+        world.scheduler.runFor(25_000);
+
+        assertThat(world.lives())
+                .filteredOn(SimulatedBroker::ready)
+                .extracting(life -> life.machine.name)
+                .containsExactly("b0", "b1");
+        assertThat(world.broker(2).node.status().waitingFor()).isEqualTo("a link to b0 at b0:5801");
+        world.converge();
+    }
+
+    @Test
+    void aSecondBrokerWithATakenNameIsRefused() {
+        world.grow(2);
+
+        SimulatedBroker namesake = world.start(world.addMachine("b1"));
+        world.await("the refusal", () -> !namesake.alive).converge();
+
+        assertThat(namesake.refusal).startsWith("The name b1 is taken");
+    }
+
+    @Test
+    void aColdStartWaitsForTheLastViewUnlessForced() {
+        world.grow(3);
+        Device client = new Device(world, "c", true).connect(world.broker(2));
+        List.copyOf(world.lives()).forEach(SimulatedBroker::kill);
+
+        world.start(world.machines.get(0));
+        world.start(world.machines.get(1));
+        world.scheduler.runFor(20_000);
+        assertThat(world.broker(0).node.status().waitingFor()).startsWith("b2 of the last view");
+
+        world.broker(0).kill();
+        world.broker(1).kill();
+        world.options = world.options.withCluster(new ClusterOptions(true, 1_500, 5_000, false, 1, true));
+        world.start(world.machines.get(0));
+        world.start(world.machines.get(1));
+        world.converge();
+        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
+
+        world.start(world.machines.get(2));
+        world.converge();
+        assertThat(client.connect(world.broker(0)).sessionPresent)
+                .as("the latecomer brings its sessions")
+                .isTrue();
+    }
+
+    @Test
+    void aDrainDismissesItsClientsAtTheSetPace() {
+        world.grow(2);
+        List<Device> clients = IntStream.range(0, 1_000)
+                .mapToObj(i -> new Device(world, "c" + i, false))
+                .toList();
+        clients.forEach(client -> client.dial(world.broker(1)));
+        world.await("every CONNACK", () -> clients.stream().allMatch(Device::online));
+
+        world.broker(1).drain();
+        world.scheduler.runFor(250);
+
+        assertThat(clients).filteredOn(Device::online).as("at 2,000 a second").hasSizeBetween(500, 650);
+        world.await("the drain", () -> world.lives().size() == 1);
+        assertThat(clients).extracting(Device::dismissal).containsOnly(DisconnectReason.SHUTTING_DOWN);
+    }
+
+    @Test
+    void theLogExplainsEachViewElectionAndAdoption() {
+        world.grow(1).grow(1).grow(1);
+        new Device(world, "c", true).connect(world.broker(0));
+        PrintStream console = System.err;
+        ByteArrayOutputStream log = new ByteArrayOutputStream();
+
+        System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
+        try {
+            world.broker(0).kill();
+            world.converge();
+        } finally {
+            System.setErr(console);
+        }
+
+        assertThat(log.toString(StandardCharsets.UTF_8))
+                .contains("View 4: b1, b2; b0 was evicted: Hazelcast no longer lists it")
+                .contains("b1 leads view 4, elected on a graph of 2 brokers")
+                .contains("Adopted 1 sessions and 0 retained messages from b0");
+    }
+
+    private Device publisherWithSubscriberOn(int broker) {
+        new Device(world, "subscriber", true).connect(world.broker(broker)).subscribe("t", 1);
+        return new Device(world, "publisher", false).connect(world.broker(1));
+    }
+
+    private long millisUntilAcknowledged(Device publisher, Runnable fault) {
+        long start = world.scheduler.millis();
+        fault.run();
+        assertThat(publisher.publish("t", "m")).isEqualTo(PublishOutcome.ACCEPTED);
+        return world.scheduler.millis() - start;
+    }
+
+    private List<String> leaders() {
+        return world.lives().stream().map(life -> life.status().leader()).toList();
+    }
+}

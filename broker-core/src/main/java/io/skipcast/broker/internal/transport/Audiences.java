@@ -18,7 +18,8 @@ final class Audiences {
     private Audiences() {}
 
     /** One loop's part of an audience. */
-    private record Slice(ConnectionLoop loop, Deliveries[] clients, DeliveryOptions[] grants) implements Audience {
+    private record Slice(ConnectionLoop loop, OutboundPublishHandler[] clients, DeliveryOptions[] grants)
+            implements Audience {
         @Override
         public void deliver(InternalMessage message) {
             loop.fromCore().add((slice, sent, unused, none) -> slice.deliverOnLoop(sent), this, message, message, 0);
@@ -38,7 +39,7 @@ final class Audiences {
         for (int i = 0; i < clients.length; i++) {
             Client client = clients[i];
             DeliveryOptions grant = grants[i];
-            if (client instanceof CoreLink link && clients.length > 1) {
+            if (client instanceof NodeHandoff link && clients.length > 1) {
                 byLoop.computeIfAbsent(link.loop(), loop -> IntStream.builder()).add(i);
             } else {
                 parts.add(message -> client.deliver(message, grant));
@@ -57,9 +58,9 @@ final class Audiences {
     }
 
     private static Slice slice(ConnectionLoop loop, int[] members, Client[] clients, DeliveryOptions[] grants) {
-        Slice slice = new Slice(loop, new Deliveries[members.length], new DeliveryOptions[members.length]);
+        Slice slice = new Slice(loop, new OutboundPublishHandler[members.length], new DeliveryOptions[members.length]);
         for (int i = 0; i < members.length; i++) {
-            slice.clients[i] = ((CoreLink) clients[members[i]]).deliveries();
+            slice.clients[i] = ((NodeHandoff) clients[members[i]]).deliveries();
             slice.grants[i] = grants[members[i]];
         }
         return slice;

@@ -25,16 +25,16 @@ final class ConnectionLoop {
     private static final int SWEEP_MILLIS = 500;
     private static final int SWEEPS_PER_TIDYING = 10;
 
-    private final Services services;
+    private final TransportContext services;
     private final Loop loop;
-    private final Output output;
+    private final LoopOutput output;
     private final Handoff toCore;
     private final Handoff fromCore;
-    private final byte[] scratch = new byte[Receiver.SCRATCH_BYTES];
+    private final byte[] scratch = new byte[PacketReceiver.SCRATCH_BYTES];
     private final PacketReader reader = new PacketReader();
-    private final Set<Connection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
-    private final Set<Connection> throttled = new LinkedHashSet<>();
-    private final List<Connection> moving = new ArrayList<>();
+    private final Set<ClientConnection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<ClientConnection> throttled = new LinkedHashSet<>();
+    private final List<ClientConnection> moving = new ArrayList<>();
     private volatile boolean paused;
     private @Nullable InternalMessage lastCharged;
     private long sweepTimer = -1;
@@ -44,10 +44,10 @@ final class ConnectionLoop {
     private boolean closed;
 
     /** {@code onDeliveriesDrained} runs on the core's loop. */
-    ConnectionLoop(Services services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
+    ConnectionLoop(TransportContext services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
         this.services = services;
         this.loop = loop;
-        this.output = new Output(loop, services.stats(), new FanOutMeter(onFanOut));
+        this.output = new LoopOutput(loop, services.stats(), new FanOutMeter(onFanOut));
         this.toCore = new Handoff(loop, services.core(), () -> loop.execute(this::sendToCore), this::resumeThrottled);
         this.fromCore = new Handoff(services.core(), loop, services.core()::wake, onDeliveriesDrained);
     }
@@ -63,7 +63,7 @@ final class ConnectionLoop {
         return System.nanoTime() / 1_000_000;
     }
 
-    Services services() {
+    TransportContext services() {
         return services;
     }
 
@@ -71,7 +71,7 @@ final class ConnectionLoop {
         return loop;
     }
 
-    Output output() {
+    LoopOutput output() {
         return output;
     }
 
@@ -100,24 +100,24 @@ final class ConnectionLoop {
         }
     }
 
-    void open(Wire wire, ChannelHandlerContext pipelineEnd) {
-        Connection connection = new Connection(this, wire);
+    void open(ClientSocket socket, ChannelHandlerContext pipelineEnd) {
+        ClientConnection connection = new ClientConnection(this, socket);
         connections.add(connection);
         services.stats().add(Count.CONNECTIONS_OPENED, 1);
-        wire.attach(pipelineEnd, connection);
+        socket.attach(pipelineEnd, connection);
         if (closed) {
             shutDown(connection);
         }
     }
 
-    void remove(Connection connection) {
+    void remove(ClientConnection connection) {
         connections.remove(connection);
         throttled.remove(connection);
         services.stats().add(Count.CONNECTIONS_CLOSED, 1);
     }
 
     /** Ends a moving connection after the turn in which it gives its last answer. */
-    void windUp(Connection connection) {
+    void windUp(ClientConnection connection) {
         moving.add(connection);
     }
 
@@ -131,7 +131,7 @@ final class ConnectionLoop {
     }
 
     /** Whether the broker has room for a packet of this type. If not, the connection is resumed when it has. */
-    boolean hasRoomFor(int type, Connection connection) {
+    boolean hasRoomFor(int type, ClientConnection connection) {
         // Other packets stop only if they alone swamp the core, so that subscribers go on while publishers wait.
         boolean full = type == PacketType.PUBLISH ? throttling() : toCore.holdsMoreThan(2L * HANDOFF_BYTES);
         if (full && throttled.add(connection)) {
@@ -149,12 +149,12 @@ final class ConnectionLoop {
     }
 
     void permissionsChanged() {
-        connections.forEach(connection -> connection.ifAdmitted(Exchanges::permissionsChanged));
+        connections.forEach(connection -> connection.ifAdmitted(AuthenticatedState::permissionsChanged));
     }
 
     List<SlowClient> slowClients() {
         return connections.stream()
-                .map(Connection::asSlowClient)
+                .map(ClientConnection::asSlowClient)
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -167,8 +167,8 @@ final class ConnectionLoop {
         sendToCore();
     }
 
-    private static void shutDown(Connection connection) {
-        connection.farewell().close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+    private static void shutDown(ClientConnection connection) {
+        connection.closer().close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
     }
 
     private boolean throttling() {
@@ -177,7 +177,7 @@ final class ConnectionLoop {
 
     /** Those that waited longest go first, and one that stalls again goes last. */
     private void resumeThrottled() {
-        for (Connection connection : List.copyOf(throttled)) {
+        for (ClientConnection connection : List.copyOf(throttled)) {
             if (toCore.holdsMoreThan(HANDOFF_BYTES)) {
                 return;
             }
@@ -193,7 +193,7 @@ final class ConnectionLoop {
     private void endTurn() {
         output.flush();
         if (!moving.isEmpty()) {
-            moving.removeIf(Connection::leaveIfAnswered);
+            moving.removeIf(ClientConnection::leaveIfAnswered);
             output.flush();
         }
         if (bytesReceived + messagesReceived > 0) {
@@ -208,10 +208,10 @@ final class ConnectionLoop {
         long uptimeMillis = uptimeMillis();
         long nowMillis = System.currentTimeMillis();
         boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
-        for (Connection connection : connections.toArray(Connection[]::new)) {
+        for (ClientConnection connection : connections.toArray(ClientConnection[]::new)) {
             connection.checkDeadlines(uptimeMillis, nowMillis);
             if (tidy) {
-                connection.ifAdmitted(exchanges -> exchanges.dropExpired(nowMillis));
+                connection.ifAdmitted(admitted -> admitted.dropExpired(nowMillis));
             }
         }
         if (tidy) {

@@ -7,14 +7,14 @@ import io.skipcast.broker.internal.mqtt.Violation;
 
 /**
  * Counts an unfinished WebSocket frame against the limit on unfinished packets. Netty's decoder, which comes next in
- * the pipeline, holds a frame until it is whole, so the {@link Receiver} never sees those bytes.
+ * the pipeline, holds a frame until it is whole, so the {@link PacketReceiver} never sees those bytes.
  */
 final class FrameMeter extends ChannelInboundHandlerAdapter {
-    private final Connection connection;
+    private final ClientConnection connection;
     private int heldBytes;
     private int countedBytes;
 
-    FrameMeter(Connection connection) {
+    FrameMeter(ClientConnection connection) {
         this.connection = connection;
     }
 
@@ -22,12 +22,12 @@ final class FrameMeter extends ChannelInboundHandlerAdapter {
     public void channelRead(ChannelHandlerContext context, Object message) {
         heldBytes += message instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
         context.fireChannelRead(message);
-        if (heldBytes > Receiver.SMALL_BYTES && !connection.closed()) {
+        if (heldBytes > PacketReceiver.SMALL_BYTES && !connection.closed()) {
             try {
-                connection.services().capacity().takePartialBytes(heldBytes - countedBytes, connection.authenticated());
+                connection.services().limits().takePartialBytes(heldBytes - countedBytes, connection.authenticated());
                 countedBytes = heldBytes;
             } catch (Violation e) {
-                connection.farewell().failed(e);
+                connection.closer().failed(e);
             }
         }
     }
@@ -46,7 +46,7 @@ final class FrameMeter extends ChannelInboundHandlerAdapter {
 
     private void release() {
         if (countedBytes > 0) {
-            connection.services().capacity().releasePartialBytes(countedBytes);
+            connection.services().limits().releasePartialBytes(countedBytes);
             countedBytes = 0;
         }
     }

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 
 /** A broker's MQTT ports and connections, spread over its event loops. Safe to use from any thread. */
 public final class MqttTransport {
-    private final Services services;
+    private final TransportContext services;
     private final List<ConnectionLoop> loops;
-    private final Listeners listeners;
+    private final ListenerServers listeners;
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
     private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
 
@@ -33,12 +33,13 @@ public final class MqttTransport {
             QueueBudget queues,
             Stats stats,
             TransportOptions options) {
-        services = new Services(core, gateway, gatekeeper, queues, stats, options, new Capacity(options, stats));
+        services = new TransportContext(
+                core, gateway, gatekeeper, queues, stats, options, new ConnectionLimits(options, stats));
         // The core's loop comes last, so that it is the last to be dealt a connection.
         loops = Stream.concat(core.siblings(options.eventLoops() - 1).stream(), Stream.of(core))
                 .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp, this::fanOutMeasured))
                 .toList();
-        listeners = new Listeners(loops, options);
+        listeners = new ListenerServers(loops, options);
         core.onOutput(this::handOver);
         loops.forEach(ConnectionLoop::start);
     }
@@ -108,12 +109,12 @@ public final class MqttTransport {
 
     /** Refuses every CONNECT from now on. The ports stay open, to say so. */
     public void stopAccepting() {
-        services.capacity().stopAccepting();
+        services.limits().stopAccepting();
     }
 
     /** The clients that have sent CONNECT and not gone. */
     public int connections() {
-        return services.capacity().clients();
+        return services.limits().clients();
     }
 
     /** The clients with the most bytes waiting in their connections, the worst first. */

@@ -5,7 +5,7 @@ import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** What one connection will be sent at the end of the turn, as ranges of its loop's {@link Output}. */
+/** What one connection will be sent at the end of the turn, as ranges of its loop's {@link LoopOutput}. */
 final class Outbox {
     private static final int START = 0;
     private static final int END = 1;

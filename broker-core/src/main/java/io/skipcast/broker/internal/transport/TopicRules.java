@@ -16,7 +16,7 @@ final class TopicRules {
     }
 
     /** Whether a topic or filter is within the limits of length and depth. One that is not is counted. */
-    static boolean withinLimits(String topic, int utf8Bytes, Services services) {
+    static boolean withinLimits(String topic, int utf8Bytes, TransportContext services) {
         int levels = 1;
         for (int slash = topic.indexOf('/'); slash >= 0; slash = topic.indexOf('/', slash + 1)) {
             levels++;
@@ -29,7 +29,7 @@ final class TopicRules {
         return true;
     }
 
-    static void requireWithinLimits(InternalMessage message, Services services) {
+    static void requireWithinLimits(InternalMessage message, TransportContext services) {
         if (!withinLimits(message.topic(), message.topicUtf8().length, services)) {
             TransportOptions options = services.options();
             throw new Violation(

@@ -45,7 +45,7 @@ final class WebSocketEndpoint {
 
     void connected(HttpConnection connection) {
         Channel channel = VertxInternals.channel(connection);
-        if (loop.services().capacity().takeSocket(channel)) {
+        if (loop.services().limits().takeSocket(channel)) {
             restartIdleTimer(connection);
             channel.closeFuture().addListener(closed -> stopIdleTimer(connection));
         }
@@ -74,7 +74,7 @@ final class WebSocketEndpoint {
                 .onSuccess(socket -> {
                     stopIdleTimer(connection);
                     ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
-                    loop.open(new WebSocketWire(end, remote), end);
+                    loop.open(new WebSocketClientSocket(end, remote), end);
                 })
                 .onFailure(failure -> LOG.debug("The WebSocket handshake of {} failed", remote, failure));
     }

@@ -77,7 +77,7 @@ class FlowTest {
         IntStream.range(0, 4).forEach(i -> rig.connect("c" + i));
 
         assertThat(rig.clients.values().stream()
-                        .map(client -> ((CoreLink) client).loop())
+                        .map(client -> ((NodeHandoff) client).loop())
                         .distinct())
                 .hasSize(2);
     }
@@ -136,7 +136,7 @@ class FlowTest {
         RawClient subscriber = connectOffCore();
         List<Boolean> reports = new CopyOnWriteArrayList<>();
         rig.transport.onBackedUp(reports::add);
-        CoreLink link = (CoreLink) rig.clients.get("off-core");
+        NodeHandoff link = (NodeHandoff) rig.clients.get("off-core");
         CompletableFuture<Void> loopFree = new CompletableFuture<>();
         link.loop().loop().execute(loopFree::join);
 
@@ -264,7 +264,7 @@ class FlowTest {
     private RawClient connectOffCore() {
         while (true) {
             RawClient client = rig.connect("off-core");
-            if (((CoreLink) rig.clients.get("off-core")).loop().loop() != rig.core) {
+            if (((NodeHandoff) rig.clients.get("off-core")).loop().loop() != rig.core) {
                 return client;
             }
         }

@@ -147,7 +147,7 @@ class ListenerTest {
         }
 
         assertThat(seen)
-                .extracting(client -> Handshake.describe(client.address()))
+                .extracting(client -> ConnectNegotiation.describe(client.address()))
                 .containsExactly("192.0.2.7:4000", "192.0.2.8:4001");
     }
 

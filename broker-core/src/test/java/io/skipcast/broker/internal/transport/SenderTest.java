@@ -18,12 +18,12 @@ import org.junit.jupiter.api.Test;
 
 class SenderTest {
     private static final InternalMessage LARGE =
-            InternalMessage.of("t", new byte[Output.LARGE_PAYLOAD_BYTES], 0, false);
+            InternalMessage.of("t", new byte[LoopOutput.LARGE_PAYLOAD_BYTES], 0, false);
 
     private final Rig rig = new Rig();
 
     /** Takes a packet's header, and has no memory for its payload. */
-    private static final class TearingWire extends Wire {
+    private static final class TearingWire extends ClientSocket {
         TearingWire(ChannelHandlerContext pipelineEnd) {
             super(pipelineEnd, SocketAddress.inetSocketAddress(1883, "127.0.0.1"), false);
         }
@@ -48,10 +48,11 @@ class SenderTest {
         CompletableFuture.runAsync(
                         () -> {
                             EmbeddedChannel socket = new EmbeddedChannel(new ChannelInboundHandlerAdapter());
-                            Wire wire = new TearingWire(socket.pipeline().lastContext());
+                            ClientSocket wire =
+                                    new TearingWire(socket.pipeline().lastContext());
                             ConnectionLoop loop = newLoop();
                             loop.open(wire, socket.pipeline().lastContext());
-                            Sender sender = wire.connection().sender();
+                            PacketSender sender = wire.connection().sender();
 
                             assertThatThrownBy(() -> sender.publish(
                                             false,
@@ -71,8 +72,14 @@ class SenderTest {
 
     private ConnectionLoop newLoop() {
         TransportOptions options = TransportOptions.DEFAULTS;
-        Services services = new Services(
-                rig.core, rig, Gatekeeper.OPEN, rig.queues, rig.stats, options, new Capacity(options, rig.stats));
+        TransportContext services = new TransportContext(
+                rig.core,
+                rig,
+                Gatekeeper.OPEN,
+                rig.queues,
+                rig.stats,
+                options,
+                new ConnectionLimits(options, rig.stats));
         return new ConnectionLoop(services, rig.core, () -> {}, (topic, deliveries, nanos) -> {});
     }
 }

@@ -12,7 +12,7 @@ import io.skipcast.node.stats.Count;
  * Cuts one connection's bytes into packets. At a packet that the connection cannot take yet it stalls: it keeps the
  * bytes and stops reading the socket, which in the end stops the client.
  */
-final class Receiver {
+final class PacketReceiver {
     /** So little is held without being counted against the broker's limit. */
     static final int SMALL_BYTES = 4 << 10;
 
@@ -21,19 +21,19 @@ final class Receiver {
 
     private static final byte[] NOTHING = {};
 
-    private final Connection connection;
+    private final ClientConnection connection;
     private final ConnectionLoop loop;
-    private final Wire wire;
+    private final ClientSocket socket;
     private final PacketDecoder decoder;
     private byte[] held = NOTHING;
     private int start;
     private int end;
     private boolean stalled;
 
-    Receiver(Connection connection, ConnectionLoop loop, Wire wire) {
+    PacketReceiver(ClientConnection connection, ConnectionLoop loop, ClientSocket socket) {
         this.connection = connection;
         this.loop = loop;
-        this.wire = wire;
+        this.socket = socket;
         this.decoder =
                 new PacketDecoder(connection, loop.services().options().topicAliasMaximum(), System::currentTimeMillis);
     }
@@ -69,7 +69,7 @@ final class Receiver {
         stalled = false;
         parseHeld();
         if (!stalled) {
-            wire.reading(true);
+            socket.reading(true);
         }
     }
 
@@ -105,7 +105,7 @@ final class Receiver {
         while (at < to && !connection.closed()) {
             if (!connection.readyFor(PacketType.of(bytes[at]))) {
                 stalled = true;
-                wire.reading(false);
+                socket.reading(false);
                 break;
             }
             int length = decoder.packetBytes(bytes, at, to);
@@ -149,9 +149,9 @@ final class Receiver {
     private void replaceHeld(int capacity) {
         int growth = counted(capacity) - counted(held.length);
         if (growth > 0) {
-            loop.services().capacity().takePartialBytes(growth, connection.authenticated());
+            loop.services().limits().takePartialBytes(growth, connection.authenticated());
         } else if (growth < 0) {
-            loop.services().capacity().releasePartialBytes(-growth);
+            loop.services().limits().releasePartialBytes(-growth);
         }
         held = capacity == 0 ? NOTHING : new byte[capacity];
         start = 0;

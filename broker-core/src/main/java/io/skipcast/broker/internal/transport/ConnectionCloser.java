@@ -12,18 +12,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Ends a connection from the broker's side, and tells the client why as far as its protocol allows. */
-final class Farewell {
-    private static final Logger LOG = LoggerFactory.getLogger(Farewell.class);
+final class ConnectionCloser {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionCloser.class);
 
-    private final Connection connection;
-    private final Wire wire;
+    private final ClientConnection connection;
+    private final ClientSocket socket;
 
     /** Sending the last packet can itself be a cause to close. */
     private boolean begun;
 
-    Farewell(Connection connection, Wire wire) {
+    ConnectionCloser(ClientConnection connection, ClientSocket socket) {
         this.connection = connection;
-        this.wire = wire;
+        this.socket = socket;
     }
 
     void dismissed(DisconnectReason reason) {
@@ -45,7 +45,7 @@ final class Farewell {
             }
             close(violation.reason(), String.valueOf(violation.getMessage()));
         } else {
-            LOG.error("The connection of {} failed", wire.address(), failure);
+            LOG.error("The connection of {} failed", socket.address(), failure);
             close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
         }
     }
@@ -60,8 +60,8 @@ final class Farewell {
     void close(Reason reason, String why) {
         if (isDue()) {
             // A client that is still sending should get to read the reason. One that does not read is not waited for.
-            if (connection.isOpen() && connection.version() == Version.MQTT_5 && wire.writable()) {
-                wire.lingerOnClose();
+            if (connection.isOpen() && connection.version() == Version.MQTT_5 && socket.writable()) {
+                socket.lingerOnClose();
             }
             say(reason, connection.sender().explain(why));
             connection.end(false, true, why);
@@ -70,7 +70,7 @@ final class Farewell {
 
     void sendAway(String address) {
         if (isDue()) {
-            wire.lingerOnClose();
+            socket.lingerOnClose();
             say(Reason.USE_ANOTHER_SERVER, new Properties().add(Property.SERVER_REFERENCE, address));
             connection.end(true, false, "it was sent to " + address);
         }

@@ -7,11 +7,11 @@ import io.skipcast.node.session.Gateway;
 import io.skipcast.node.stats.Stats;
 
 /** What every connection of a broker shares. */
-record Services(
+record TransportContext(
         Loop core,
         Gateway gateway,
         Gatekeeper gatekeeper,
         QueueBudget queues,
         Stats stats,
         TransportOptions options,
-        Capacity capacity) {}
+        ConnectionLimits limits) {}

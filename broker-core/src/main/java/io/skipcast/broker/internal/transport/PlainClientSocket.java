@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * Plain TCP on the JDK's sockets. While nothing waits in Netty, bytes go straight to the socket, since for a short write
  * Netty's buffer and queue add a fifth to the cost of the system call. What the socket does not take goes Netty's way.
  */
-final class PlainWire extends Wire {
+final class PlainClientSocket extends ClientSocket {
     private final SocketChannel socket;
     private boolean nettyMayHoldBytes;
 
-    PlainWire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
+    PlainClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         super(pipelineEnd, remote, advertised);
         socket = (SocketChannel)
                 ((NioSocketChannel) pipelineEnd.channel()).unsafe().ch();

@@ -10,23 +10,24 @@ import io.skipcast.broker.internal.mqtt.Violation;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that a connection has once its client is authenticated. */
-record Exchanges(
-        CoreLink core,
-        Deliveries deliveries,
-        Publishes publishes,
-        Subscriptions subscriptions,
+record AuthenticatedState(
+        NodeHandoff core,
+        OutboundPublishHandler deliveries,
+        InboundPublishHandler publishes,
+        SubscriptionHandler subscriptions,
         ConnectionHooks hooks,
         Permissions permissions,
         @Nullable String willTopic) {
 
-    static Exchanges of(Connection connection, ConnectionLoop loop, Connect packet, Admission.Granted granted) {
-        Deliveries deliveries = new Deliveries(connection, packet, granted.permissions());
-        CoreLink core = new CoreLink(connection, deliveries, loop);
-        return new Exchanges(
+    static AuthenticatedState of(
+            ClientConnection connection, ConnectionLoop loop, Connect packet, Admission.Granted granted) {
+        OutboundPublishHandler deliveries = new OutboundPublishHandler(connection, packet, granted.permissions());
+        NodeHandoff core = new NodeHandoff(connection, deliveries, loop);
+        return new AuthenticatedState(
                 core,
                 deliveries,
-                new Publishes(connection, core, granted),
-                new Subscriptions(connection, core, granted),
+                new InboundPublishHandler(connection, core, granted),
+                new SubscriptionHandler(connection, core, granted),
                 granted.hooks(),
                 granted.permissions(),
                 packet.will() == null ? null : packet.will().message().topic());
@@ -60,7 +61,7 @@ record Exchanges(
     }
 
     void dropExpired(long nowMillis) {
-        Waiting backlog = deliveries.backlog();
+        OutboundQueue backlog = deliveries.backlog();
         if (backlog != null) {
             backlog.dropExpired(nowMillis);
             deliveries.drain();

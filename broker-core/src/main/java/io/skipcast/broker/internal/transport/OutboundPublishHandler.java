@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * The messages on their way to one client. A message goes straight out unless the socket or the client's window is
  * full, or others are waiting already.
  */
-final class Deliveries {
+final class OutboundPublishHandler {
     private static final int NO_PACKET_ID = 0;
 
-    private final Connection connection;
-    private final Sender sender;
+    private final ClientConnection connection;
+    private final PacketSender sender;
     private final boolean mqtt5;
     private final int window;
     private final int maxPacketBytes;
@@ -32,10 +32,10 @@ final class Deliveries {
     private boolean stored;
     private boolean closed;
     private @Nullable InFlight inFlight;
-    private @Nullable Waiting waiting;
+    private @Nullable OutboundQueue waiting;
     private @Nullable Map<String, Integer> aliases;
 
-    Deliveries(Connection connection, Connect packet, Permissions permissions) {
+    OutboundPublishHandler(ClientConnection connection, Connect packet, Permissions permissions) {
         TransportOptions options = connection.services().options();
         this.connection = connection;
         this.sender = connection.sender();
@@ -64,7 +64,7 @@ final class Deliveries {
                 sendOrQueue(message, grant);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
-            connection.farewell().failed(e);
+            connection.closer().failed(e);
         }
     }
 
@@ -82,7 +82,7 @@ final class Deliveries {
                 waiting().addStored(message, grant, signedPacketId);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
-            connection.farewell().failed(e);
+            connection.closer().failed(e);
         }
     }
 
@@ -106,7 +106,7 @@ final class Deliveries {
     /** Sends what waits, for as long as there is room. */
     void drain() {
         while (waiting != null && sender.writable()) {
-            Waiting.Message next = waiting.peek();
+            OutboundQueue.Entry next = waiting.peek();
             if (next == null) {
                 waiting = null;
             } else if (next.signedPacketId != NO_PACKET_ID) {
@@ -122,7 +122,7 @@ final class Deliveries {
     }
 
     @Nullable
-    Waiting backlog() {
+    OutboundQueue backlog() {
         return waiting;
     }
 
@@ -173,7 +173,7 @@ final class Deliveries {
     private void sendOrQueue(InternalMessage message, DeliveryOptions grant) {
         if (waiting != null || !hasRoom(message, grant)) {
             if (!waiting().offer(message, grant)) {
-                connection.farewell().closeAsSlow("too many messages wait for the client");
+                connection.closer().closeAsSlow("too many messages wait for the client");
             }
         } else if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
                 && message.expired(System.currentTimeMillis())) {
@@ -183,9 +183,9 @@ final class Deliveries {
         }
     }
 
-    private Waiting waiting() {
+    private OutboundQueue waiting() {
         if (waiting == null) {
-            waiting = new Waiting(connection.services().queues());
+            waiting = new OutboundQueue(connection.services().queues());
         }
         return waiting;
     }

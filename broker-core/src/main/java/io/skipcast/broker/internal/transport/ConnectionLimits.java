@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The broker-wide limits on sockets, clients and half-read packets. Safe to use from any thread. */
-final class Capacity {
+final class ConnectionLimits {
     /** Sockets allowed beyond the connection limit, so that their clients can be told why they are refused. */
     private static final int SPARE_SOCKETS = 16_384;
 
@@ -21,7 +21,7 @@ final class Capacity {
     private int clients;
     private boolean accepting = true;
 
-    Capacity(TransportOptions options, Stats stats) {
+    ConnectionLimits(TransportOptions options, Stats stats) {
         this.options = options;
         this.stats = stats;
         this.connectRate = new RateLimit(options.connectsPerSecond());

@@ -22,13 +22,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One client's SUBSCRIBE and UNSUBSCRIBE packets, from their checks to their answers. */
-final class Subscriptions {
-    private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
+final class SubscriptionHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(SubscriptionHandler.class);
     private static final int MAX_PENDING_BYTES = 1 << 20;
     private static final int FILTER_OVERHEAD_BYTES = 128;
 
-    private final Connection connection;
-    private final CoreLink core;
+    private final ClientConnection connection;
+    private final NodeHandoff core;
     private final Permissions permissions;
     private final ConnectionHooks hooks;
 
@@ -40,7 +40,7 @@ final class Subscriptions {
     /** A request, with the SUBACK code of each filter so far. The core has those whose code is not a failure. */
     private record Subscribing(List<SubscribeOptions> requested, int[] codes, int weight) {}
 
-    Subscriptions(Connection connection, CoreLink core, Admission.Granted granted) {
+    SubscriptionHandler(ClientConnection connection, NodeHandoff core, Admission.Granted granted) {
         this.connection = connection;
         this.core = core;
         this.permissions = granted.permissions();

@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends one connection's packets, in order, through its loop's {@link Output}. */
-final class Sender {
-    private static final Logger LOG = LoggerFactory.getLogger(Sender.class);
+/** Sends one connection's packets, in order, through its loop's {@link LoopOutput}. */
+final class PacketSender {
+    private static final Logger LOG = LoggerFactory.getLogger(PacketSender.class);
 
     /** An outbox of this size is written at once, which is how a socket's filling up comes to light within a turn. */
     private static final int FLUSH_BYTES = 64 << 10;
@@ -31,19 +31,19 @@ final class Sender {
     /** More than the fixed fields of any packet that has a reason string. */
     private static final int REASON_OVERHEAD_BYTES = 16;
 
-    private final Connection connection;
-    private final Output output;
-    private final Wire wire;
+    private final ClientConnection connection;
+    private final LoopOutput output;
+    private final ClientSocket socket;
     private @Nullable Outbox outbox;
     private boolean writable = true;
     private boolean flushing;
     private int unreadControlBytes;
     private int maxPacketBytes = Connect.ANY_SIZE;
 
-    Sender(Connection connection, Output output, Wire wire) {
+    PacketSender(ClientConnection connection, LoopOutput output, ClientSocket socket) {
         this.connection = connection;
         this.output = output;
-        this.wire = wire;
+        this.socket = socket;
     }
 
     void limitPacketBytes(int clientMaximum) {
@@ -62,11 +62,11 @@ final class Sender {
 
     void publish(
             boolean mqtt5, InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate, int alias) {
-        Output.Frame frame = output.publish(mqtt5, message, grant, duplicate, alias);
+        LoopOutput.Frame frame = output.publish(mqtt5, message, grant, duplicate, alias);
         Outbox box = outbox();
         output.add(box, frame.start, frame.end, frame.packetIdAt, packetId);
-        if (message.payload().length >= Output.LARGE_PAYLOAD_BYTES) {
-            flush(output.largePayload(message, wire));
+        if (message.payload().length >= LoopOutput.LARGE_PAYLOAD_BYTES) {
+            flush(output.largePayload(message, socket));
         } else if (box.bytes() >= FLUSH_BYTES) {
             flush(null);
         }
@@ -92,7 +92,7 @@ final class Sender {
         try {
             flush(null);
         } finally {
-            wire.close();
+            socket.close();
         }
     }
 
@@ -100,15 +100,15 @@ final class Sender {
         try {
             flush(null);
         } catch (RuntimeException | OutOfMemoryError e) {
-            LOG.error("Could not write to {}", wire.address(), e);
-            wire.context().close();
+            LOG.error("Could not write to {}", socket.address(), e);
+            socket.context().close();
         } finally {
             outbox = null;
         }
     }
 
     void writabilityChanged() {
-        if (flushing || writable == wire.writable()) {
+        if (flushing || writable == socket.writable()) {
             return;
         }
         writable = !writable;
@@ -123,9 +123,9 @@ final class Sender {
             unreadControlBytes += end - start + WRITE_OVERHEAD_BYTES;
         }
         if (end - start > maxPacketBytes) {
-            connection.farewell().close(Reason.PACKET_TOO_LARGE, "an answer is over the client's Maximum Packet Size");
+            connection.closer().close(Reason.PACKET_TOO_LARGE, "an answer is over the client's Maximum Packet Size");
         } else if (unreadControlBytes > MAX_UNREAD_CONTROL_BYTES) {
-            connection.farewell().closeAsSlow("the client does not read its answers");
+            connection.closer().closeAsSlow("the client does not read its answers");
         } else if (end > start) {
             Outbox box = outbox();
             output.add(box, start, end, PublishEncoder.NO_PACKET_ID, 0);
@@ -147,20 +147,20 @@ final class Sender {
             return;
         }
         ByteBuffer bytes = output.take(outbox);
-        if (largePayload == null && wire.writeAtOnce(bytes)) {
+        if (largePayload == null && socket.writeAtOnce(bytes)) {
             return;
         }
         // A large write makes the socket unwritable and writable again, which is no news.
         flushing = true;
         try {
-            wire.write(wire.allocate(bytes.remaining()).writeBytes(bytes));
+            socket.write(socket.allocate(bytes.remaining()).writeBytes(bytes));
             if (largePayload != null) {
-                wire.write(largePayload);
+                socket.write(largePayload);
             }
-            wire.flush();
+            socket.flush();
         } catch (RuntimeException | OutOfMemoryError e) {
             // Half a packet may have gone, so nothing may follow it.
-            wire.context().close();
+            socket.context().close();
             throw e;
         } finally {
             flushing = false;

@@ -17,15 +17,15 @@ import java.util.List;
  * A connection's two ways between its loop and the core's. The {@link Client} methods run on the core thread, and the
  * others on the connection's. Each only records a call in a {@link Handoff}, so neither side re-enters the other.
  */
-final class CoreLink implements MovableClient {
-    private final Connection connection;
-    private final Deliveries deliveries;
+final class NodeHandoff implements MovableClient {
+    private final ClientConnection connection;
+    private final OutboundPublishHandler deliveries;
     private final ConnectionLoop loop;
 
     @SuppressWarnings("NullAway.Init") // Set on the core thread by the first call that crosses.
     private ClientHandle handle;
 
-    CoreLink(Connection connection, Deliveries deliveries, ConnectionLoop loop) {
+    NodeHandoff(ClientConnection connection, OutboundPublishHandler deliveries, ConnectionLoop loop) {
         this.connection = connection;
         this.deliveries = deliveries;
         this.loop = loop;
@@ -35,7 +35,7 @@ final class CoreLink implements MovableClient {
         return loop;
     }
 
-    Deliveries deliveries() {
+    OutboundPublishHandler deliveries() {
         return deliveries;
     }
 
@@ -92,12 +92,12 @@ final class CoreLink implements MovableClient {
 
     @Override
     public void dismiss(DisconnectReason reason) {
-        loop.fromCore().add(() -> connection.farewell().dismissed(reason));
+        loop.fromCore().add(() -> connection.closer().dismissed(reason));
     }
 
     @Override
     public void refer(String address) {
-        loop.fromCore().add(() -> connection.farewell().sendAway(address));
+        loop.fromCore().add(() -> connection.closer().sendAway(address));
     }
 
     @Override
@@ -135,7 +135,13 @@ final class CoreLink implements MovableClient {
 
     @Override
     public void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
-        loop.fromCore().add(Deliveries::deliverStored, deliveries, message, grant, duplicate ? -packetId : packetId);
+        loop.fromCore()
+                .add(
+                        OutboundPublishHandler::deliverStored,
+                        deliveries,
+                        message,
+                        grant,
+                        duplicate ? -packetId : packetId);
         loop.chargeDelivery(message);
     }
 

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The open ports. Each has a server on every event loop, and Vert.x deals its connections out among them. */
-final class Listeners {
-    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+final class ListenerServers {
+    private static final Logger LOG = LoggerFactory.getLogger(ListenerServers.class);
     private static final int ACCEPT_BACKLOG = 8192;
 
     /** A client may put several packets in one WebSocket frame, however small the largest packet is. */
@@ -47,7 +47,7 @@ final class Listeners {
             BiFunction<ServerSSLOptions, Boolean, Future<Boolean>> updateTls,
             Supplier<Future<Void>> close) {}
 
-    Listeners(List<ConnectionLoop> loops, TransportOptions options) {
+    ListenerServers(List<ConnectionLoop> loops, TransportOptions options) {
         this.loops = loops;
         this.options = options;
     }
@@ -59,11 +59,11 @@ final class Listeners {
             return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
                     .connectHandler(socket -> {
                         ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
-                        if (loop.services().capacity().takeSocket(end.channel())) {
-                            Wire wire = listener.tls() == null && PlainWire.suits(end)
-                                    ? new PlainWire(end, socket.remoteAddress(), advertised)
-                                    : new Wire(end, socket.remoteAddress(), advertised);
-                            loop.open(wire, end);
+                        if (loop.services().limits().takeSocket(end.channel())) {
+                            ClientSocket client = listener.tls() == null && PlainClientSocket.suits(end)
+                                    ? new PlainClientSocket(end, socket.remoteAddress(), advertised)
+                                    : new ClientSocket(end, socket.remoteAddress(), advertised);
+                            loop.open(client, end);
                             dropVertxSocket(vertx(loop), end);
                         }
                     })

@@ -13,37 +13,37 @@ import org.jspecify.annotations.Nullable;
  * The messages that a slow client has no room for, in the order they came. The connection's own are in a
  * {@link Backlog} and may be dropped. A stored session's belong to the core, whose window bounds them.
  */
-final class Waiting {
-    private final Backlog<Message> backlog;
-    private final Map<Integer, Message> storedByPacketId = new LinkedHashMap<>();
+final class OutboundQueue {
+    private final Backlog<Entry> backlog;
+    private final Map<Integer, Entry> storedByPacketId = new LinkedHashMap<>();
     private long arrivals;
     private boolean someExpire;
 
-    static final class Message extends Backlog.Item {
+    static final class Entry extends Backlog.Item {
         /** A stored message's packet id, negative for a duplicate. 0 for any other message. */
         final int signedPacketId;
 
         private final long arrival;
 
-        private Message(InternalMessage message, DeliveryOptions grant, int signedPacketId, long arrival) {
+        private Entry(InternalMessage message, DeliveryOptions grant, int signedPacketId, long arrival) {
             super(message, grant);
             this.signedPacketId = signedPacketId;
             this.arrival = arrival;
         }
     }
 
-    Waiting(QueueBudget budget) {
+    OutboundQueue(QueueBudget budget) {
         backlog = new Backlog<>(budget, dropped -> {});
     }
 
     /** False if the queue is full and its policy is to disconnect. */
     boolean offer(InternalMessage message, DeliveryOptions grant) {
         someExpire |= message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES;
-        return backlog.offer(new Message(message, grant, 0, arrivals++));
+        return backlog.offer(new Entry(message, grant, 0, arrivals++));
     }
 
     void addStored(InternalMessage message, DeliveryOptions grant, int signedPacketId) {
-        storedByPacketId.put(Math.abs(signedPacketId), new Message(message, grant, signedPacketId, arrivals++));
+        storedByPacketId.put(Math.abs(signedPacketId), new Entry(message, grant, signedPacketId, arrivals++));
     }
 
     boolean holdsStored(int packetId) {
@@ -51,16 +51,16 @@ final class Waiting {
     }
 
     @Nullable
-    Message peek() {
-        Message own = backlog.peek(someExpire ? System.currentTimeMillis() : 0);
+    Entry peek() {
+        Entry own = backlog.peek(someExpire ? System.currentTimeMillis() : 0);
         if (storedByPacketId.isEmpty()) {
             return own;
         }
-        Message stored = storedByPacketId.values().iterator().next();
+        Entry stored = storedByPacketId.values().iterator().next();
         return own != null && own.arrival < stored.arrival ? own : stored;
     }
 
-    void remove(Message message) {
+    void remove(Entry message) {
         if (message.signedPacketId == 0) {
             backlog.remove(message);
         } else {

@@ -18,10 +18,10 @@ import io.vertx.core.net.SocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** MQTT's byte stream in binary WebSocket frames, whose bounds mean nothing to it. */
-final class WebSocketWire extends Wire {
+final class WebSocketClientSocket extends ClientSocket {
     private @Nullable FrameMeter meter;
 
-    WebSocketWire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
+    WebSocketClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
         super(pipelineEnd, remote, false);
     }
 
@@ -45,7 +45,7 @@ final class WebSocketWire extends Wire {
                 connection().received(((WebSocketFrame) message).content());
             } else if (message instanceof TextWebSocketFrame) {
                 connection()
-                        .farewell()
+                        .closer()
                         .failed(new Violation(Reason.PROTOCOL_ERROR, "MQTT travels in binary frames, not text"));
             } else if (message instanceof PingWebSocketFrame ping && writable()) {
                 context.writeAndFlush(new PongWebSocketFrame(ping.content().retain()), context.voidPromise());

@@ -25,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One client's connection, from its first byte to its end. Confined to its event loop. */
-final class Connection implements PacketHandler {
-    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+final class ClientConnection implements PacketHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientConnection.class);
 
     /** A connection only moves down this list, and may close from any state. */
     private enum State {
@@ -38,14 +38,14 @@ final class Connection implements PacketHandler {
     }
 
     private final ConnectionLoop loop;
-    private final Wire wire;
-    private final Sender sender;
-    private final Receiver receiver;
-    private final Farewell farewell;
+    private final ClientSocket socket;
+    private final PacketSender sender;
+    private final PacketReceiver receiver;
+    private final ConnectionCloser closer;
     private final long openedMillis = ConnectionLoop.uptimeMillis();
     private State state = State.AWAITING_CONNECT;
-    private @Nullable Handshake handshake;
-    private @Nullable Exchanges exchanges;
+    private @Nullable ConnectNegotiation negotiation;
+    private @Nullable AuthenticatedState admitted;
     private String clientId = "";
     private long lastHeardMillis = openedMillis;
     private int keepAliveSeconds;
@@ -57,28 +57,28 @@ final class Connection implements PacketHandler {
     private boolean peerGone;
     private @Nullable String movingTo;
 
-    Connection(ConnectionLoop loop, Wire wire) {
+    ClientConnection(ConnectionLoop loop, ClientSocket socket) {
         this.loop = loop;
-        this.wire = wire;
-        this.sender = new Sender(this, loop.output(), wire);
-        this.receiver = new Receiver(this, loop, wire);
-        this.farewell = new Farewell(this, wire);
+        this.socket = socket;
+        this.sender = new PacketSender(this, loop.output(), socket);
+        this.receiver = new PacketReceiver(this, loop, socket);
+        this.closer = new ConnectionCloser(this, socket);
     }
 
-    Services services() {
+    TransportContext services() {
         return loop.services();
     }
 
-    Sender sender() {
+    PacketSender sender() {
         return sender;
     }
 
-    Farewell farewell() {
-        return farewell;
+    ConnectionCloser closer() {
+        return closer;
     }
 
-    CoreLink core() {
-        return exchanges().core();
+    NodeHandoff core() {
+        return admitted().core();
     }
 
     Version version() {
@@ -90,7 +90,7 @@ final class Connection implements PacketHandler {
     }
 
     boolean authenticated() {
-        return exchanges != null;
+        return admitted != null;
     }
 
     boolean isOpen() {
@@ -107,7 +107,7 @@ final class Connection implements PacketHandler {
         try {
             receiver.received(bytes);
         } catch (RuntimeException e) {
-            farewell.failed(e);
+            closer.failed(e);
         }
     }
 
@@ -116,7 +116,7 @@ final class Connection implements PacketHandler {
         if (state != State.OPEN) {
             return state == State.AWAITING_CONNECT;
         }
-        return movingTo == null && !awaitingHook && exchanges().hasRoomFor(type) && loop.hasRoomFor(type, this);
+        return movingTo == null && !awaitingHook && admitted().hasRoomFor(type) && loop.hasRoomFor(type, this);
     }
 
     void resume() {
@@ -150,7 +150,7 @@ final class Connection implements PacketHandler {
         awaitingHook = true;
         stage.whenComplete((answer, failure) -> later(() -> {
             if (failure != null) {
-                LOG.warn("A check of {} failed, which counts as a refusal", wire.address(), failure);
+                LOG.warn("A check of {} failed, which counts as a refusal", socket.address(), failure);
             }
             awaitingHook = false;
             then.accept(Objects.requireNonNullElse(answer, onFailure));
@@ -163,53 +163,53 @@ final class Connection implements PacketHandler {
         try {
             event.run();
         } catch (RuntimeException e) {
-            LOG.warn("A listener to the events of {} failed", wire.address(), e);
+            LOG.warn("A listener to the events of {} failed", socket.address(), e);
         }
     }
 
-    void ifOpen(Consumer<Exchanges> action) {
+    void ifOpen(Consumer<AuthenticatedState> action) {
         if (state == State.OPEN) {
             ifAdmitted(action);
         }
     }
 
-    void ifAdmitted(Consumer<Exchanges> action) {
-        if (exchanges != null) {
-            guarded(() -> action.accept(exchanges()));
+    void ifAdmitted(Consumer<AuthenticatedState> action) {
+        if (admitted != null) {
+            guarded(() -> action.accept(admitted()));
         }
     }
 
     @Override
     public void connect(Connect packet) {
         sender.limitPacketBytes(packet.maxPacketBytes());
-        Handshake terms = new Handshake(packet, services());
-        services().capacity().takeClient(lastHeardMillis);
+        ConnectNegotiation terms = new ConnectNegotiation(packet, services());
+        services().limits().takeClient(lastHeardMillis);
         state = State.AUTHENTICATING;
-        handshake = terms;
+        negotiation = terms;
         clientId = terms.clientId();
         keepAliveSeconds = terms.keepAliveSeconds();
         expirySeconds = terms.expirySeconds();
         sessionMayOutlive = packet.sessionExpirySeconds() > 0;
         wantsReasonStrings = packet.wantsReasonStrings();
-        await(services().gatekeeper().admit(terms.credentials(wire)), Admission.Refused.UNAVAILABLE, admission -> {
+        await(services().gatekeeper().admit(terms.credentials(socket)), Admission.Refused.UNAVAILABLE, admission -> {
             Admission.Granted granted = terms.require(admission);
             endsAtMillis = granted.endsAtMillis();
-            exchanges = Exchanges.of(this, loop, packet, granted);
+            admitted = AuthenticatedState.of(this, loop, packet, granted);
             state = State.AWAITING_SESSION;
-            core().connect(terms.login(granted.user(), wire));
+            core().connect(terms.login(granted.user(), socket));
         });
     }
 
     void accepted(boolean sessionPresent, boolean stored) {
-        exchanges().deliveries().sessionIsStored(stored);
-        ifAdmitted(admitted -> {
-            Properties properties = Objects.requireNonNull(handshake).connackProperties();
-            handshake = null;
+        admitted().deliveries().sessionIsStored(stored);
+        ifAdmitted(parts -> {
+            Properties properties = Objects.requireNonNull(negotiation).connackProperties();
+            negotiation = null;
             sender.control(out -> PacketEncoder.connack(out, version(), Reason.SUCCESS, sessionPresent, properties));
             if (!closed()) {
                 state = State.OPEN;
                 lastHeardMillis = ConnectionLoop.uptimeMillis();
-                tell(() -> admitted.hooks().connected(sessionPresent));
+                tell(() -> parts.hooks().connected(sessionPresent));
                 resume();
             }
         });
@@ -218,32 +218,32 @@ final class Connection implements PacketHandler {
     @Override
     public void publish(InternalMessage message, int packetId) {
         loop.countMessage();
-        exchanges().publishes().publish(message, packetId, lastHeardMillis);
+        admitted().publishes().publish(message, packetId, lastHeardMillis);
     }
 
     void published(PublishOutcome outcome) {
         if (state == State.OPEN) {
-            exchanges().publishes().published(outcome);
+            admitted().publishes().published(outcome);
         }
     }
 
     @Override
     public void acknowledge(int type, int packetId, boolean failed) {
         if (type == PacketType.PUBREL) {
-            exchanges().publishes().release(packetId);
+            admitted().publishes().release(packetId);
         } else {
-            exchanges().deliveries().acknowledged(type, packetId, failed);
+            admitted().deliveries().acknowledged(type, packetId, failed);
         }
     }
 
     @Override
     public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
-        exchanges().subscriptions().subscribe(packetId, subscriptions);
+        admitted().subscriptions().subscribe(packetId, subscriptions);
     }
 
     @Override
     public void unsubscribe(int packetId, List<Filter> filters) {
-        exchanges().subscriptions().unsubscribe(packetId, filters);
+        admitted().subscriptions().unsubscribe(packetId, filters);
     }
 
     @Override
@@ -273,33 +273,34 @@ final class Connection implements PacketHandler {
     }
 
     void checkDeadlines(long uptimeMillis, long nowMillis) {
-        if (exchanges == null) {
+        if (admitted == null) {
             if (uptimeMillis - openedMillis
                     > services().options().connectTimeout().toMillis()) {
                 services().stats().add(Count.CONNECT_TIMEOUTS, 1);
                 if (state == State.AWAITING_CONNECT) {
                     end(false, false, "no CONNECT came in time");
                 } else {
-                    farewell.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
+                    closer.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
                 }
             }
         } else if (nowMillis >= endsAtMillis) {
-            farewell.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
+            closer.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
         } else if (state == State.OPEN
                 && keepAliveSeconds > 0
                 && uptimeMillis - lastHeardMillis > 1500L * keepAliveSeconds
                 && !receiver.stalled()) {
             services().stats().add(Count.KEEP_ALIVE_TIMEOUTS, 1);
-            farewell.close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
+            closer.close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
         }
     }
 
     @Nullable
     SlowClient asSlowClient() {
-        Waiting backlog = exchanges == null ? null : exchanges.deliveries().backlog();
+        OutboundQueue backlog = admitted == null ? null : admitted.deliveries().backlog();
         return backlog == null
                 ? null
-                : new SlowClient(clientId, Handshake.describe(wire.address()), backlog.size(), backlog.bytes());
+                : new SlowClient(
+                        clientId, ConnectNegotiation.describe(socket.address()), backlog.size(), backlog.bytes());
     }
 
     /** The socket has closed. Packets that came before that are still handled: the last may be DISCONNECT. */
@@ -320,8 +321,8 @@ final class Connection implements PacketHandler {
 
     /** Ends a moving connection if it owes no more answers. True once it has ended. */
     boolean leaveIfAnswered() {
-        if (movingTo != null && !awaitingHook && exchanges().answered()) {
-            farewell.sendAway(movingTo);
+        if (movingTo != null && !awaitingHook && admitted().answered()) {
+            closer.sendAway(movingTo);
         }
         return closed();
     }
@@ -333,19 +334,19 @@ final class Connection implements PacketHandler {
             return;
         }
         state = State.CLOSED;
-        LOG.debug("The connection of {} ended: {}", wire.address(), why);
+        LOG.debug("The connection of {} ended: {}", socket.address(), why);
         loop.remove(this);
         receiver.release();
         if (was != State.AWAITING_CONNECT) {
-            services().capacity().releaseClient();
+            services().limits().releaseClient();
         }
-        if (exchanges != null) {
-            exchanges.deliveries().close();
-            exchanges.core().closed(publishWill && exchanges.mayPublishWill(), expirySeconds);
+        if (admitted != null) {
+            admitted.deliveries().close();
+            admitted.core().closed(publishWill && admitted.mayPublishWill(), expirySeconds);
         }
         sender.close();
         if (was == State.OPEN) {
-            tell(() -> exchanges().hooks().disconnected(graceful, why));
+            tell(() -> admitted().hooks().disconnected(graceful, why));
         }
     }
 
@@ -355,11 +356,11 @@ final class Connection implements PacketHandler {
                 task.run();
             }
         } catch (RuntimeException e) {
-            farewell.failed(e);
+            closer.failed(e);
         }
     }
 
-    private Exchanges exchanges() {
-        return Objects.requireNonNull(exchanges);
+    private AuthenticatedState admitted() {
+        return Objects.requireNonNull(admitted);
     }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * All that one event loop sends in a turn. Each packet is encoded here once, however many connections it goes to, and
  * each connection is written to once, when the turn ends.
  */
-final class Output {
+final class LoopOutput {
     /** A payload of this size or more is not copied for each subscriber: their sockets share one buffer. */
     static final int LARGE_PAYLOAD_BYTES = 16 << 10;
 
@@ -34,7 +34,7 @@ final class Output {
     private final FanOutMeter meter;
     private final PacketWriter encoded = new PacketWriter(16 << 10);
     private final PacketWriter scratch = new PacketWriter(16 << 10);
-    private final List<Sender> senders = new ArrayList<>();
+    private final List<PacketSender> senders = new ArrayList<>();
     private final List<Outbox> outboxes = new ArrayList<>();
     private final Frame[] variants = Stream.generate(Frame::new).limit(VARIANTS).toArray(Frame[]::new);
     private final Frame personal = new Frame();
@@ -52,7 +52,7 @@ final class Output {
         int packetIdAt;
     }
 
-    Output(Loop loop, Stats stats, FanOutMeter meter) {
+    LoopOutput(Loop loop, Stats stats, FanOutMeter meter) {
         this.meter = meter;
         this.loop = loop;
         this.stats = stats;
@@ -87,16 +87,16 @@ final class Output {
     }
 
     /** The payload of the message just given to {@link #publish}, for one write. */
-    ByteBuf largePayload(InternalMessage message, Wire wire) {
+    ByteBuf largePayload(InternalMessage message, ClientSocket socket) {
         if (largePayload == null) {
-            largePayload = wire.allocate(message.payload().length).writeBytes(message.payload());
+            largePayload = socket.allocate(message.payload().length).writeBytes(message.payload());
         }
         bytesSent += message.payload().length;
         return largePayload.retainedDuplicate();
     }
 
     /** Lends an outbox until the next flush, so that an idle connection holds none. */
-    Outbox lend(Sender sender) {
+    Outbox lend(PacketSender sender) {
         if (senders.isEmpty()) {
             loop.wake();
         }

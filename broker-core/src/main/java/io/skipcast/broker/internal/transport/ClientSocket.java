@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
  * A connection's bytes, in and out. It sits in the socket's pipeline just before Vert.x's handler, which would copy
  * each buffer and make a future for each write.
  */
-class Wire extends ChannelInboundHandlerAdapter {
-    private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
+class ClientSocket extends ChannelInboundHandlerAdapter {
+    private static final Logger LOG = LoggerFactory.getLogger(ClientSocket.class);
 
     /** Two reads of at most 64 KiB in a turn, so that a flooding client shares its loop. */
     private static final int READS_PER_TURN = 2;
@@ -39,10 +39,10 @@ class Wire extends ChannelInboundHandlerAdapter {
     private ChannelHandlerContext context;
 
     @SuppressWarnings("NullAway.Init")
-    private Connection connection;
+    private ClientConnection connection;
 
     /** {@code remote} is the peer as Vert.x knows it, which takes a PROXY header into account. */
-    Wire(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
+    ClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         this.advertised = advertised;
         address = addressOf(pipelineEnd.channel(), remote);
     }
@@ -58,7 +58,7 @@ class Wire extends ChannelInboundHandlerAdapter {
         return (InetSocketAddress) channel.remoteAddress();
     }
 
-    final void attach(ChannelHandlerContext pipelineEnd, Connection owner) {
+    final void attach(ChannelHandlerContext pipelineEnd, ClientConnection owner) {
         connection = owner;
         pipelineEnd.pipeline().addBefore(pipelineEnd.name(), "mqtt", this);
         context = pipelineEnd.pipeline().context(this);
@@ -94,7 +94,7 @@ class Wire extends ChannelInboundHandlerAdapter {
         return context.alloc().directBuffer(bytes);
     }
 
-    /** Consumes what the socket takes now, if this kind of wire can. False if any bytes remain for {@link #write}. */
+    /** Consumes what the socket takes now, if this kind of socket can. False if any bytes remain for {@link #write}. */
     boolean writeAtOnce(ByteBuffer bytes) {
         return false;
     }
@@ -145,7 +145,7 @@ class Wire extends ChannelInboundHandlerAdapter {
         return bytes;
     }
 
-    final Connection connection() {
+    final ClientConnection connection() {
         return connection;
     }
 

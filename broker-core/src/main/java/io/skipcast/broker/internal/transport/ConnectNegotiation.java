@@ -20,7 +20,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The terms of one connection: what its CONNECT asked for, within what the broker allows. */
-final class Handshake {
+final class ConnectNegotiation {
     /** The user property by which a client asks to be placed. */
     private static final String PLACEMENT = "skipcast-placement";
 
@@ -28,11 +28,11 @@ final class Handshake {
     private static final UserProperty STAY = new UserProperty("skipcast-stay", "1");
 
     private final Connect packet;
-    private final Services services;
+    private final TransportContext services;
     private final String clientId;
 
     /** Throws a {@link Violation} if the broker cannot take this CONNECT from anyone. */
-    Handshake(Connect packet, Services services) {
+    ConnectNegotiation(Connect packet, TransportContext services) {
         this.packet = packet;
         this.services = services;
         if (packet.authenticationMethod() != null) {
@@ -73,13 +73,13 @@ final class Handshake {
         return Math.min(packet.sessionExpirySeconds(), services.options().maxSessionExpirySeconds());
     }
 
-    Credentials credentials(Wire wire) {
+    Credentials credentials(ClientSocket socket) {
         return new Credentials(
                 clientId,
                 packet.user(),
                 packet.password(),
-                wire.certificate(),
-                wire.address(),
+                socket.certificate(),
+                socket.address(),
                 packet.version().level(),
                 packet.will() == null ? null : packet.will().message());
     }
@@ -105,9 +105,9 @@ final class Handshake {
         };
     }
 
-    ConnectRequest login(String user, Wire wire) {
+    ConnectRequest login(String user, ClientSocket socket) {
         String placementTopic = packet.userProperties().stream()
-                .filter(property -> wire.advertised() && property.name().equals(PLACEMENT))
+                .filter(property -> socket.advertised() && property.name().equals(PLACEMENT))
                 .map(UserProperty::value)
                 .filter(topic -> Topics.nameProblem(topic) == null)
                 .filter(topic -> TopicRules.withinLimits(topic, topic.getBytes(UTF_8).length, services))
@@ -123,7 +123,7 @@ final class Handshake {
                 packet.will(),
                 placementTopic,
                 packet.userProperties().contains(STAY),
-                describe(wire.address()));
+                describe(socket.address()));
     }
 
     Properties connackProperties() {

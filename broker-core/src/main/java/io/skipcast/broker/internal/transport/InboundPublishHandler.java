@@ -20,11 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What one client publishes: the checks, the hooks, and the acknowledgements, which leave in the order of arrival. */
-final class Publishes {
-    private static final Logger LOG = LoggerFactory.getLogger(Publishes.class);
+final class InboundPublishHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(InboundPublishHandler.class);
 
-    private final Connection connection;
-    private final CoreLink core;
+    private final ClientConnection connection;
+    private final NodeHandoff core;
     private final Permissions permissions;
     private final ConnectionHooks hooks;
     private final int receiveMaximum;
@@ -62,7 +62,7 @@ final class Publishes {
         }
     }
 
-    Publishes(Connection connection, CoreLink core, Admission.Granted granted) {
+    InboundPublishHandler(ClientConnection connection, NodeHandoff core, Admission.Granted granted) {
         this.connection = connection;
         this.core = core;
         this.permissions = granted.permissions();
@@ -149,7 +149,7 @@ final class Publishes {
 
     private void checkRate(long uptimeMillis) {
         if (!rate.take(uptimeMillis)) {
-            Services services = connection.services();
+            TransportContext services = connection.services();
             services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
             throw new Violation(
                     Reason.MESSAGE_RATE_TOO_HIGH,
@@ -278,7 +278,7 @@ final class Publishes {
         if (reason == Reason.SUCCESS) {
             connection.sender().ack(type, ack.packetId);
         } else if (mustResend || connection.version() != Version.MQTT_5) {
-            connection.farewell().close(reason, explanation(reason));
+            connection.closer().close(reason, explanation(reason));
         } else {
             connection.refuse(type, ack.packetId, reason, explanation(reason));
         }

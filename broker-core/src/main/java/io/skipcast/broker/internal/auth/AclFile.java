@@ -13,30 +13,30 @@ import org.jspecify.annotations.Nullable;
 final class AclFile {
     private static final String ANONYMOUS = "";
 
-    private final Map<String, Rights> byUser = new HashMap<>();
-    private final List<Rule> patterns;
+    private final Map<String, TopicRights> byUser = new HashMap<>();
+    private final List<AclRule> patterns;
 
     /** The patterns, where they read the same for every client. */
-    private final @Nullable Rights common;
+    private final @Nullable TopicRights common;
 
-    private AclFile(Map<String, List<Rule>> rules, List<Rule> patterns) {
-        rules.forEach((user, own) -> byUser.put(user, Rights.of(own)));
+    private AclFile(Map<String, List<AclRule>> rules, List<AclRule> patterns) {
+        rules.forEach((user, own) -> byUser.put(user, TopicRights.of(own)));
         this.patterns = patterns;
-        this.common = patterns.stream().anyMatch(Rule::personal) ? null : Rights.of(patterns);
+        this.common = patterns.stream().anyMatch(AclRule::personal) ? null : TopicRights.of(patterns);
     }
 
     /** Throws an {@link IllegalArgumentException} that names the line. */
     static AclFile parse(String text) {
-        Map<String, List<Rule>> rules = new HashMap<>();
-        List<Rule> patterns = new ArrayList<>();
+        Map<String, List<AclRule>> rules = new HashMap<>();
+        List<AclRule> patterns = new ArrayList<>();
         AtomicReference<String> user = new AtomicReference<>(ANONYMOUS);
-        Lines.forEachEntry(text, line -> {
+        EntryLines.forEachEntry(text, line -> {
             String[] words = line.split("\\s+", 2);
             switch (words.length == 2 ? words[0].toLowerCase(Locale.ROOT) : "") {
                 case "user" -> user.set(words[1]);
                 case "topic" ->
-                    rules.computeIfAbsent(user.get(), name -> new ArrayList<>()).add(Rule.parse(words[1]));
-                case "pattern" -> patterns.add(Rule.parse(words[1]));
+                    rules.computeIfAbsent(user.get(), name -> new ArrayList<>()).add(AclRule.parse(words[1]));
+                case "pattern" -> patterns.add(AclRule.parse(words[1]));
                 default ->
                     throw new IllegalArgumentException(
                             "expected 'user NAME', 'topic [ACCESS] FILTER' or 'pattern [ACCESS] FILTER'");
@@ -46,15 +46,15 @@ final class AclFile {
     }
 
     /** The user is empty for an anonymous client. */
-    Rights rightsOf(String clientId, String user) {
-        Rights own = byUser.getOrDefault(user, Rights.NONE);
+    TopicRights rightsOf(String clientId, String user) {
+        TopicRights own = byUser.getOrDefault(user, TopicRights.NONE);
         if (patterns.isEmpty() || Topics.hasWildcard(clientId) || Topics.hasWildcard(user)) {
             return own;
         }
         return own.orElse(
                 common != null
                         ? common
-                        : Rights.of(patterns.stream()
+                        : TopicRights.of(patterns.stream()
                                 .flatMap(pattern -> pattern.forClient(clientId, user).stream())
                                 .toList()));
     }

@@ -29,7 +29,7 @@ public final class AuthGate implements Gatekeeper {
     /** The memory of a waiting CONNECT, less its variable parts. */
     private static final int CONNECT_BYTES = 512;
 
-    private final AuthSetup setup;
+    private final AuthConfig setup;
     private final PluginGate plugins;
     private final Workers workers;
     private final Stats stats;
@@ -38,7 +38,7 @@ public final class AuthGate implements Gatekeeper {
     private final CheckQueue passwordChecks;
     private final CheckQueue tokenChecks;
 
-    public AuthGate(AuthSetup setup, PluginGate plugins, Workers workers, Stats stats) {
+    public AuthGate(AuthConfig setup, PluginGate plugins, Workers workers, Stats stats) {
         this.setup = setup;
         this.plugins = plugins;
         this.workers = workers;
@@ -67,46 +67,48 @@ public final class AuthGate implements Gatekeeper {
             return plugins.admit(client);
         }
         return prove(client).thenCompose(proof -> {
-            if (proof instanceof Proof.Proven proven) {
+            if (proof instanceof CheckResult.Proven proven) {
                 return plugins.admitAs(client, proven.user(), proven.endsAtMillis())
                         .thenApply(admission -> restrict(admission, client, proven.withdrawn()));
             }
-            if (proof == Proof.Missing.UNKNOWN) {
+            if (proof == CheckResult.Missing.UNKNOWN) {
                 return plugins.admit(client).thenApply(admission -> restrict(admission, client, () -> false));
             }
             return completedFuture(
-                    proof == Proof.Missing.WRONG ? Admission.Refused.BAD_CREDENTIALS : Admission.Refused.UNAVAILABLE);
+                    proof == CheckResult.Missing.WRONG
+                            ? Admission.Refused.BAD_CREDENTIALS
+                            : Admission.Refused.UNAVAILABLE);
         });
     }
 
-    private CompletionStage<Proof> prove(Credentials client) {
+    private CompletionStage<CheckResult> prove(Credentials client) {
         X509Certificate certificate = client.certificate();
         if (setup.certificates && certificate != null) {
             return completedFuture(Certificates.check(certificate));
         }
         String user = client.user();
         byte[] password = client.password();
-        Tokens tokens = setup.tokens;
-        if (tokens != null && password != null && Tokens.looksLikeOne(password)) {
+        TokenVerifier tokens = setup.tokens;
+        if (tokens != null && password != null && TokenVerifier.looksLikeOne(password)) {
             return tokenChecks.submit(weight(client), () -> tokens.check(password));
         }
         WatchedFile<PasswordFile> file = setup.passwords;
         if (file != null && user != null && password != null) {
             return passwordChecks.submit(weight(client), () -> checkPassword(file, user, password));
         }
-        return completedFuture(Proof.Missing.UNKNOWN);
+        return completedFuture(CheckResult.Missing.UNKNOWN);
     }
 
-    private static Proof checkPassword(Supplier<PasswordFile> file, String user, byte[] password) {
+    private static CheckResult checkPassword(Supplier<PasswordFile> file, String user, byte[] password) {
         PasswordHash hash = file.get().hashOf(user);
         if (hash == null) {
             file.get().pretendToCheck(password);
-            return Proof.Missing.UNKNOWN;
+            return CheckResult.Missing.UNKNOWN;
         }
         return hash.matches(password)
-                ? new Proof.Proven(
+                ? new CheckResult.Proven(
                         user, Admission.NO_END, () -> !hash.sameAs(file.get().hashOf(user)))
-                : Proof.Missing.WRONG;
+                : CheckResult.Missing.WRONG;
     }
 
     private Admission restrict(Admission admission, Credentials client, BooleanSupplier withdrawn) {

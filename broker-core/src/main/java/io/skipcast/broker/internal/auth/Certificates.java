@@ -11,7 +11,7 @@ final class Certificates {
     private Certificates() {}
 
     /** The user is the subject's only common name. */
-    static Proof check(X509Certificate certificate) {
+    static CheckResult check(X509Certificate certificate) {
         try {
             List<Object> names = new LdapName(
                             certificate.getSubjectX500Principal().getName())
@@ -25,11 +25,11 @@ final class Certificates {
                     && names.get(0) instanceof String user
                     && !user.isEmpty()
                     && endsAtMillis > System.currentTimeMillis()) {
-                return Proof.Proven.until(user, endsAtMillis);
+                return CheckResult.Proven.until(user, endsAtMillis);
             }
-            return Proof.Missing.WRONG;
+            return CheckResult.Missing.WRONG;
         } catch (InvalidNameException e) {
-            return Proof.Missing.WRONG;
+            return CheckResult.Missing.WRONG;
         }
     }
 }

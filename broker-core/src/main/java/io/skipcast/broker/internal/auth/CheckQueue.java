@@ -29,7 +29,8 @@ final class CheckQueue {
     private long waitingBytes;
     private int threads;
 
-    private record Check(int bytes, long queuedAtNanos, Supplier<Proof> work, CompletableFuture<Proof> result) {}
+    private record Check(
+            int bytes, long queuedAtNanos, Supplier<CheckResult> work, CompletableFuture<CheckResult> result) {}
 
     /** A check that has waited longer than {@code patience} is refused, since its client is about to time out. */
     CheckQueue(Executor executor, int maxThreads, long limitBytes, Duration patience, Stats stats) {
@@ -41,7 +42,7 @@ final class CheckQueue {
     }
 
     /** {@code bytes} is the memory that the check holds while it waits. */
-    synchronized CompletionStage<Proof> submit(int bytes, Supplier<Proof> work) {
+    synchronized CompletionStage<CheckResult> submit(int bytes, Supplier<CheckResult> work) {
         if (!waiting.isEmpty() && waitingBytes + bytes > limitBytes) {
             return completedFuture(refuse());
         }
@@ -62,7 +63,7 @@ final class CheckQueue {
                 check.result.complete(stale ? refuse() : check.work.get());
             } catch (RuntimeException | Error e) {
                 LOG.warn("A check of credentials failed, which counts as a refusal", e);
-                check.result.complete(Proof.Missing.WRONG);
+                check.result.complete(CheckResult.Missing.WRONG);
             }
         }
     }
@@ -78,8 +79,8 @@ final class CheckQueue {
         return next;
     }
 
-    private Proof refuse() {
+    private CheckResult refuse() {
         stats.add(Count.REFUSED_AUTH_QUEUE, 1);
-        return Proof.Missing.UNAVAILABLE;
+        return CheckResult.Missing.UNAVAILABLE;
     }
 }

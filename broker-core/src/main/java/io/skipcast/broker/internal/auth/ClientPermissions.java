@@ -13,7 +13,7 @@ final class ClientPermissions implements Permissions {
     private final String user;
     private final BooleanSupplier withdrawn;
     private @Nullable AclFile derivedFrom;
-    private Rights rights = Rights.NONE;
+    private TopicRights rights = TopicRights.NONE;
 
     /** With no ACL file, everything is allowed. */
     ClientPermissions(@Nullable Supplier<AclFile> acl, String clientId, String user, BooleanSupplier withdrawn) {
@@ -48,7 +48,7 @@ final class ClientPermissions implements Permissions {
         return withdrawn.getAsBoolean();
     }
 
-    private Rights rights(AclFile current) {
+    private TopicRights rights(AclFile current) {
         if (current != derivedFrom) {
             rights = current.rightsOf(clientId, user);
             derivedFrom = current;

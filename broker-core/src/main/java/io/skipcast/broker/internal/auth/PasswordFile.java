@@ -19,7 +19,7 @@ public final class PasswordFile {
     /** Throws an {@link IllegalArgumentException} that names the line. Of two lines for one user, the later counts. */
     public static PasswordFile parse(String text) {
         PasswordFile file = new PasswordFile();
-        Lines.forEachEntry(text, line -> {
+        EntryLines.forEachEntry(text, line -> {
             String user = userOf(line);
             if (user.isEmpty()) {
                 throw new IllegalArgumentException("expected user:hash");
@@ -33,18 +33,19 @@ public final class PasswordFile {
 
     /** The text with this user's hash set, or with null, the user removed. All other lines stay as they are. */
     public static String edit(String text, String user, @Nullable PasswordHash hash) {
-        if (!Lines.isEntry(user)
+        if (!EntryLines.isEntry(user)
                 || !userOf(user + ":").equals(user)
                 || user.chars().anyMatch(Character::isISOControl)) {
             throw new IllegalArgumentException(
                     "a user name cannot be empty, start with #, start or end with a space, or hold : or a control character");
         }
-        Predicate<String> theirs = line -> Lines.isEntry(line) && userOf(line).equals(user);
+        Predicate<String> theirs =
+                line -> EntryLines.isEntry(line) && userOf(line).equals(user);
         List<String> lines = new ArrayList<>(text.lines().toList());
         int place = (int) lines.stream().takeWhile(theirs.negate()).count();
         lines.removeIf(theirs);
         if (hash != null) {
-            lines.add(place, Lines.requireVisible(user) + ":" + hash.encode());
+            lines.add(place, EntryLines.requireVisible(user) + ":" + hash.encode());
         }
         String lineEnd = text.contains("\r\n") ? "\r\n" : "\n";
         return lines.stream().map(line -> line + lineEnd).collect(Collectors.joining());

@@ -15,12 +15,12 @@ final class EventQueue {
     private static final long LIMIT_BYTES = 16L << 20;
     private static final int EVENT_BYTES = 256;
 
-    private final Role<ClientListener> listener;
+    private final PluginRole<ClientListener> listener;
     private final Serial thread;
     private final AtomicLong queuedBytes = new AtomicLong();
     private final LongAdder dropped = new LongAdder();
 
-    EventQueue(Role<ClientListener> listener, Executor workers, MeterRegistry meters) {
+    EventQueue(PluginRole<ClientListener> listener, Executor workers, MeterRegistry meters) {
         this.listener = listener;
         this.thread = new Serial(workers);
         FunctionCounter.builder("skipcast.plugin.events.dropped", dropped, LongAdder::sum)

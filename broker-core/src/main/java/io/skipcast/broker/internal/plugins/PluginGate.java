@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class PluginGate implements Gatekeeper {
     final Plugins plugins;
     final Sinks sinks;
-    final Hosted.Limit limit;
+    final ManagedPlugin.Limit limit;
     final List<EventQueue> events;
     private final boolean allowAnonymous;
     private volatile boolean open;
@@ -41,7 +41,7 @@ public final class PluginGate implements Gatekeeper {
             boolean allowAnonymous) {
         this.plugins = plugins;
         this.sinks = sinks;
-        this.limit = new Hosted.Limit(workers, timeout);
+        this.limit = new ManagedPlugin.Limit(workers, timeout);
         this.allowAnonymous = allowAnonymous;
         this.events = plugins.listeners.stream()
                 .map(listener -> new EventQueue(listener, workers, meters))
@@ -65,7 +65,7 @@ public final class PluginGate implements Gatekeeper {
         }
         Presented presented = new Presented(credentials);
         CompletableFuture<Verdict> verdict = completedFuture(Verdict.abstain());
-        for (Role<Authenticator> next : plugins.authenticators) {
+        for (PluginRole<Authenticator> next : plugins.authenticators) {
             verdict = verdict.thenCompose(soFar -> soFar instanceof Verdict.Abstain
                     ? next.host().ask("authenticate", limit, () -> next.plugin().authenticate(presented))
                     : completedFuture(soFar));

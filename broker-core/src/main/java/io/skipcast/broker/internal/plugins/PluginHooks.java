@@ -39,7 +39,7 @@ final class PluginHooks implements ConnectionHooks {
 
     @Override
     public @Nullable CompletionStage<Verdict> intercept(InternalMessage message) {
-        boolean wanted = Role.anyWants(gate.plugins.interceptors, message.topic());
+        boolean wanted = PluginRole.anyWants(gate.plugins.interceptors, message.topic());
         if (!wanted && gate.plugins.authorizers.isEmpty()) {
             return null;
         }
@@ -98,7 +98,7 @@ final class PluginHooks implements ConnectionHooks {
     /** Never fails: a failure is a refusal. */
     private CompletableFuture<Boolean> allAgree(String what, Function<Authorizer, CompletionStage<Boolean>> question) {
         CompletableFuture<Boolean> agreed = completedFuture(true);
-        for (Role<Authorizer> next : gate.plugins.authorizers) {
+        for (PluginRole<Authorizer> next : gate.plugins.authorizers) {
             agreed = agreed.thenCompose(soFar -> soFar
                     ? next.host()
                             .<Boolean>ask(what, gate.limit, () -> question.apply(next.plugin()))
@@ -110,7 +110,7 @@ final class PluginHooks implements ConnectionHooks {
 
     private CompletableFuture<Verdict> intercepted(InternalMessage original) {
         CompletableFuture<Optional<Message>> result = completedFuture(Optional.of(Messages.toMessage(original)));
-        for (Role<Interceptor> next : gate.plugins.interceptors) {
+        for (PluginRole<Interceptor> next : gate.plugins.interceptors) {
             result = result.thenCompose(soFar -> soFar.isPresent()
                             && next.wants(soFar.get().topic())
                     ? next.host()

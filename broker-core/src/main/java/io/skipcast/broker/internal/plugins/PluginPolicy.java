@@ -8,7 +8,7 @@ import io.skipcast.placement.Mode;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Lets the planner ask a plugin. */
-record PluginPolicy(Role<PlacementPolicy> role) implements io.skipcast.placement.PlacementPolicy {
+record PluginPolicy(PluginRole<PlacementPolicy> role) implements io.skipcast.placement.PlacementPolicy {
     private static final double NANOS_PER_MILLI = 1e6;
 
     @Override

@@ -31,17 +31,17 @@ import org.slf4j.LoggerFactory;
 public final class Plugins {
     private static final Logger LOG = LoggerFactory.getLogger(Plugins.class);
 
-    final List<Role<Authenticator>> authenticators;
-    final List<Role<Authorizer>> authorizers;
-    final List<Role<Interceptor>> interceptors;
-    final List<Role<Sink>> sinks;
+    final List<PluginRole<Authenticator>> authenticators;
+    final List<PluginRole<Authorizer>> authorizers;
+    final List<PluginRole<Interceptor>> interceptors;
+    final List<PluginRole<Sink>> sinks;
     final CompletableFuture<Void> started = new CompletableFuture<>();
-    final List<Role<ClientListener>> listeners;
-    private final List<Role<PlacementPolicy>> policies;
-    private final List<Hosted> all;
+    final List<PluginRole<ClientListener>> listeners;
+    private final List<PluginRole<PlacementPolicy>> policies;
+    private final List<ManagedPlugin> all;
 
     public Plugins(List<Plugin> plugins) {
-        all = plugins.stream().map(Hosted::new).toList();
+        all = plugins.stream().map(ManagedPlugin::new).toList();
         authenticators = roles(Authenticator.class, plugin -> List.of());
         authorizers = roles(Authorizer.class, plugin -> List.of());
         interceptors = roles(Interceptor.class, Interceptor::interceptFilters);
@@ -65,7 +65,7 @@ public final class Plugins {
 
     /** Starts each in turn, with the context made for its name. */
     public void start(MeterRegistry meters, Function<String, PluginContext> contexts) {
-        for (Hosted hosted : all) {
+        for (ManagedPlugin hosted : all) {
             FunctionCounter.builder("skipcast.plugin.failures", hosted.failures, Failures::count)
                     .description("Calls into a plugin that threw, failed or timed out")
                     .tag("plugin", hosted.name)
@@ -77,8 +77,8 @@ public final class Plugins {
 
     /** Tells all at once, so that a slow one does not use up the others' time. */
     public void beforeDrain(Executor workers, Deadline deadline) {
-        Map<Hosted, CompletableFuture<Void>> calls = new LinkedHashMap<>();
-        for (Hosted hosted : all) {
+        Map<ManagedPlugin, CompletableFuture<Void>> calls = new LinkedHashMap<>();
+        for (ManagedPlugin hosted : all) {
             if (hosted.running()) {
                 Runnable call = () -> hosted.tell("beforeDrain", hosted.plugin::beforeDrain);
                 calls.put(hosted, CompletableFuture.runAsync(call, workers));
@@ -90,32 +90,32 @@ public final class Plugins {
     /** Stops them in the reverse order of their start, each within the limit. */
     public void stop(Executor workers, Duration limit) {
         for (int i = all.size() - 1; i >= 0; i--) {
-            Hosted hosted = all.get(i);
+            ManagedPlugin hosted = all.get(i);
             await(hosted, "stop", CompletableFuture.runAsync(hosted::stop, workers), Deadline.after(limit));
         }
     }
 
     public List<PluginStatus> status() {
-        return all.stream().map(Hosted::status).toList();
+        return all.stream().map(ManagedPlugin::status).toList();
     }
 
-    private static void await(Hosted hosted, String what, CompletableFuture<Void> call, Deadline deadline) {
+    private static void await(ManagedPlugin hosted, String what, CompletableFuture<Void> call, Deadline deadline) {
         if (!deadline.await(call)) {
             LOG.warn("Plugin {} did not return from {} in time; closing without it", hosted.name, what);
         }
     }
 
-    private <P> List<Role<P>> roles(Class<P> part, Function<P, List<String>> filters) {
+    private <P> List<PluginRole<P>> roles(Class<P> part, Function<P, List<String>> filters) {
         return all.stream()
                 .filter(hosted -> part.isInstance(hosted.plugin))
                 .map(hosted -> {
                     P plugin = part.cast(hosted.plugin);
-                    return new Role<>(hosted, plugin, checked(hosted, () -> filters.apply(plugin)));
+                    return new PluginRole<>(hosted, plugin, checked(hosted, () -> filters.apply(plugin)));
                 })
                 .toList();
     }
 
-    private static List<String> checked(Hosted hosted, Supplier<List<String>> source) {
+    private static List<String> checked(ManagedPlugin hosted, Supplier<List<String>> source) {
         List<String> filters;
         try {
             filters = List.copyOf(source.get());

@@ -13,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands publishes to the sinks that want them. Safe to use from any thread. */
 public final class Sinks {
-    private final List<Role<Sink>> sinks;
-    private final Hosted.Limit limit;
+    private final List<PluginRole<Sink>> sinks;
+    private final ManagedPlugin.Limit limit;
     private final CompletableFuture<Void> started;
 
     public Sinks(Plugins plugins, Workers timer, Duration timeout) {
         this.sinks = plugins.sinks;
-        this.limit = new Hosted.Limit(timer, timeout);
+        this.limit = new ManagedPlugin.Limit(timer, timeout);
         this.started = plugins.started;
     }
 
@@ -31,7 +31,7 @@ public final class Sinks {
     }
 
     boolean want(String topic) {
-        return Role.anyWants(sinks, topic);
+        return PluginRole.anyWants(sinks, topic);
     }
 
     /** A stage that completes once all of them have the message, or null if there is nothing to wait for. */
@@ -39,7 +39,7 @@ public final class Sinks {
         CompletableFuture<?> all = null;
         boolean awaited = message.qos() != Qos.AT_MOST_ONCE;
         for (int i = 0; i < sinks.size(); i++) {
-            Role<Sink> sink = sinks.get(i);
+            PluginRole<Sink> sink = sinks.get(i);
             if (sink.wants(message.topic())) {
                 CompletableFuture<Object> taken = sink.host()
                         .ask(

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.runtime;
 
 import io.skipcast.broker.Plugin;
-import io.skipcast.broker.internal.auth.AuthSetup;
+import io.skipcast.broker.internal.auth.AuthConfig;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record Blueprint(
         Settings settings,
         Plugins plugins,
-        AuthSetup auth,
+        AuthConfig auth,
         boolean allowAnonymous,
         @Nullable Tls tls,
         ClusterSecret secret) {
@@ -31,7 +31,7 @@ record Blueprint(
             throw settings.error(Keys.LEASE, "it must be shorter than cluster.eviction-timeout");
         }
         HeapShares.of(settings).check();
-        AuthSetup auth = new AuthSetup(settings);
+        AuthConfig auth = new AuthConfig(settings);
         boolean allowAnonymous = allowAnonymous(settings, auth.authenticates() || plugins.authenticates());
         return new Blueprint(settings, plugins, auth, allowAnonymous, TlsFiles.read(settings), secret(settings));
     }

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class AclTest extends GuardedCase {
+class AclTest extends SecuredBrokerCase {
     private static final String RULES = """
             user ann
             topic read news/#
@@ -29,7 +29,7 @@ class AclTest extends GuardedCase {
 
     @BeforeEach
     void start() {
-        site.file(PASSWORDS, Guarded.passwords("ann", "root", "monitor", "nobody"))
+        site.file(PASSWORDS, SecuredBroker.passwords("ann", "root", "monitor", "nobody"))
                 .file(ACL, RULES)
                 .set("monitoring.sys-interval", "200ms")
                 .start();

@@ -19,42 +19,43 @@ class CheckQueueTest {
     @Test
     void checksRunOnTheExecutorAndAFullQueueRefusesAtOnce() {
         CheckQueue queue = new CheckQueue(threads::add, 2, 300, Duration.ofHours(1), stats);
-        List<CompletableFuture<Proof>> taken =
+        List<CompletableFuture<CheckResult>> taken =
                 IntStream.range(0, 3).mapToObj(i -> submit(queue)).toList();
 
-        assertThat(submit(queue)).isCompletedWithValue(Proof.Missing.UNAVAILABLE);
+        assertThat(submit(queue)).isCompletedWithValue(CheckResult.Missing.UNAVAILABLE);
         assertThat(stats.get(Count.REFUSED_AUTH_QUEUE)).isOne();
         assertThat(taken).noneMatch(CompletableFuture::isDone);
         assertThat(threads).hasSize(2);
 
         threads.forEach(Runnable::run);
-        assertThat(taken).allMatch(check -> check.getNow(null) == Proof.Missing.UNKNOWN);
+        assertThat(taken).allMatch(check -> check.getNow(null) == CheckResult.Missing.UNKNOWN);
         assertThat(submit(queue)).isNotDone();
         assertThat(threads).hasSize(3);
     }
 
     @Test
     void aCheckThatWaitedTooLongIsNotMade() {
-        CompletableFuture<Proof> check = submit(new CheckQueue(threads::add, 1, 300, Duration.ofNanos(-1), stats));
+        CompletableFuture<CheckResult> check =
+                submit(new CheckQueue(threads::add, 1, 300, Duration.ofNanos(-1), stats));
         threads.forEach(Runnable::run);
 
-        assertThat(check).isCompletedWithValue(Proof.Missing.UNAVAILABLE);
+        assertThat(check).isCompletedWithValue(CheckResult.Missing.UNAVAILABLE);
     }
 
     @Test
     void aCheckThatThrowsDeniesAndTheNextIsMade() {
         CheckQueue queue = new CheckQueue(threads::add, 1, 300, Duration.ofHours(1), stats);
-        CompletionStage<Proof> broken = queue.submit(100, () -> {
+        CompletionStage<CheckResult> broken = queue.submit(100, () -> {
             throw new IllegalStateException("on purpose");
         });
-        CompletableFuture<Proof> next = submit(queue);
+        CompletableFuture<CheckResult> next = submit(queue);
         threads.forEach(Runnable::run);
 
-        assertThat(broken).isCompletedWithValue(Proof.Missing.WRONG);
-        assertThat(next).isCompletedWithValue(Proof.Missing.UNKNOWN);
+        assertThat(broken).isCompletedWithValue(CheckResult.Missing.WRONG);
+        assertThat(next).isCompletedWithValue(CheckResult.Missing.UNKNOWN);
     }
 
-    private static CompletableFuture<Proof> submit(CheckQueue queue) {
-        return queue.submit(100, () -> Proof.Missing.UNKNOWN).toCompletableFuture();
+    private static CompletableFuture<CheckResult> submit(CheckQueue queue) {
+        return queue.submit(100, () -> CheckResult.Missing.UNKNOWN).toCompletableFuture();
     }
 }

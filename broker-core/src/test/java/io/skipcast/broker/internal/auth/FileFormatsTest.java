@@ -86,7 +86,7 @@ class FileFormatsTest {
 
     @Test
     void anAclReadsTheSameWithTabsCapitalsAndWindowsLineEnds() {
-        Rights rights = AclFile.parse("  # note\r\nUser\tAnn Lee \r\n\tTOPIC  Read\tfirst floor/+ \r\n")
+        TopicRights rights = AclFile.parse("  # note\r\nUser\tAnn Lee \r\n\tTOPIC  Read\tfirst floor/+ \r\n")
                 .rightsOf("id", "Ann Lee");
 
         assertThat(rights.mayRead("first floor/1")).isTrue();
@@ -98,7 +98,7 @@ class FileFormatsTest {
     void noNameWidensAPattern(String name, String foreignTopic) {
         for (String placeholder : List.of("%c", "%u")) {
             AclFile acl = AclFile.parse("pattern d/X/#\npattern X/#".replace("X", placeholder));
-            Rights rights = placeholder.equals("%c") ? acl.rightsOf(name, "ann") : acl.rightsOf("ann", name);
+            TopicRights rights = placeholder.equals("%c") ? acl.rightsOf(name, "ann") : acl.rightsOf("ann", name);
 
             assertThat(rights.mayRead(foreignTopic)).isFalse();
             assertThat(rights.mayWrite(foreignTopic)).isFalse();

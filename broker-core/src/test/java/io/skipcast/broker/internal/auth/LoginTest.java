@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,10 +20,10 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class LoginTest extends GuardedCase {
+class LoginTest extends SecuredBrokerCase {
     @Test
     void onlyTheRightPasswordGetsIn() {
-        site.file(PASSWORDS, "\ufeff" + Guarded.passwords("ann", "bob")).start();
+        site.file(PASSWORDS, "\ufeff" + SecuredBroker.passwords("ann", "bob")).start();
 
         assertThat(site.attempt(as("ann", "a"))).isZero();
         assertThat(site.attempt(as("", "b").login("ann", "bob-secret"))).isEqualTo(BAD_CREDENTIALS);
@@ -41,13 +41,13 @@ class LoginTest extends GuardedCase {
         site.file(PASSWORDS, "ann:plain");
         assertRefusedAtStart(PASSWORDS, "line 1", "skipcast passwd");
 
-        site.file(PASSWORDS, Guarded.passwords("ann")).builder.check();
+        site.file(PASSWORDS, SecuredBroker.passwords("ann")).builder.check();
     }
 
     @Test
     void aChangedFileEndsOnlyTheConnectionsThatItConcernsAndABrokenOneChangesNothing() {
-        String ann = Guarded.passwords("ann");
-        site.file(PASSWORDS, ann + Guarded.passwords("bob", "cy")).start();
+        String ann = SecuredBroker.passwords("ann");
+        site.file(PASSWORDS, ann + SecuredBroker.passwords("bob", "cy")).start();
         RawClient kept = site.connect(as("ann", "a")).subscribe("wills", 1);
         RawClient removed = site.connect(as("bob", "b").will(post("wills", "bob's")));
         RawClient changed = site.connect(as("cy", "c"));
@@ -57,7 +57,7 @@ class LoginTest extends GuardedCase {
         assertThat(site.attempt(as("cy", "c2"))).isZero();
         removed.ping();
 
-        site.rewrite(PASSWORDS, ann + Guarded.entry("cy", "new") + Guarded.passwords("di"));
+        site.rewrite(PASSWORDS, ann + SecuredBroker.entry("cy", "new") + SecuredBroker.passwords("di"));
         removed.expectDisconnect(Reason.NOT_AUTHORIZED);
         changed.expectDisconnect(Reason.NOT_AUTHORIZED);
         assertThat(site.attempt(as("bob", "b"))).isEqualTo(BAD_CREDENTIALS);
@@ -68,8 +68,8 @@ class LoginTest extends GuardedCase {
 
     @Test
     void aSlowHashDelaysNoConnectedClientAndAFullQueueSaysSo() {
-        String slow = Guarded.passwords("slow").replace("$101$", "$200000$");
-        site.file(PASSWORDS, Guarded.passwords("ann") + slow)
+        String slow = SecuredBroker.passwords("slow").replace("$101$", "$200000$");
+        site.file(PASSWORDS, SecuredBroker.passwords("ann") + slow)
                 .set("event-loops", "1")
                 .set("limits.auth-queue", "1KiB")
                 .start();
@@ -91,7 +91,7 @@ class LoginTest extends GuardedCase {
 
     @Test
     void anotherUserCannotTakeASessionByItsClientId() {
-        site.file(PASSWORDS, Guarded.passwords("ann", "bob"))
+        site.file(PASSWORDS, SecuredBroker.passwords("ann", "bob"))
                 .set("auth.allow-anonymous", "true")
                 .start();
         RawClient owner = site.connect(as("ann", "id").persistent()).subscribe("t", 1);
@@ -117,7 +117,7 @@ class LoginTest extends GuardedCase {
                 return completedFuture(Verdict.allow("guest"));
             }
         });
-        site.file(PASSWORDS, Guarded.passwords("ann"))
+        site.file(PASSWORDS, SecuredBroker.passwords("ann"))
                 .file(ACL, "pattern write %u")
                 .start();
         RawClient guest = site.connect(as("eve", "e"));

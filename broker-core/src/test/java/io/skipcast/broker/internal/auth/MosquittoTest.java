@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Asks a real Mosquitto and a broker the same questions, on the same files. */
-class MosquittoTest extends GuardedCase {
+class MosquittoTest extends SecuredBrokerCase {
     private static final String RULES = """
             # Anonymous clients
             topic read public/#
@@ -83,7 +83,7 @@ class MosquittoTest extends GuardedCase {
         addUser(passwords, "sha512-pbkdf2", "bob");
         addUser(passwords, "sha512-pbkdf2", "zoe");
         String all = Files.readString(passwords) + "# The rest is our own hashing\n"
-                + Guarded.passwords("root", "a+", "zoë") + Guarded.entry("zoe", "second");
+                + SecuredBroker.passwords("root", "a+", "zoë") + SecuredBroker.entry("zoe", "second");
         site.file(PASSWORDS, all)
                 .file(ACL, RULES)
                 .set("auth.allow-anonymous", "true")

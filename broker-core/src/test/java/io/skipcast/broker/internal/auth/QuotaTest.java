@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +16,7 @@ import java.net.Socket;
 import org.junit.jupiter.api.Test;
 
 /** A whole broker's quotas. The limits on connections and packets are tested with the transport. */
-class QuotaTest extends GuardedCase {
+class QuotaTest extends SecuredBrokerCase {
     private static final int QUOTA_EXCEEDED = Reason.QUOTA_EXCEEDED.code();
     private static final byte[] PAYLOAD = new byte[3 << 10];
 

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -66,7 +66,7 @@ class SmallHeapTest {
 
     @BeforeEach
     void startChild() throws IOException {
-        Files.writeString(folder.resolve("passwd"), Guarded.passwords("user"));
+        Files.writeString(folder.resolve("passwd"), SecuredBroker.passwords("user"));
         Files.writeString(folder.resolve("acl"), "user user\ntopic #\ntopic read $SYS/#");
         Path config = Files.writeString(folder.resolve("broker.yaml"), """
                 data-dir: data

@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.auth;
 
-import static io.skipcast.broker.internal.auth.Guarded.as;
-import static io.skipcast.broker.internal.auth.Guarded.soon;
+import static io.skipcast.broker.internal.auth.SecuredBroker.as;
+import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -37,7 +37,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class TokenTest extends GuardedCase {
+class TokenTest extends SecuredBrokerCase {
     private static final String KEY_FILE = "auth.jwt.key-file";
     private static final String SECRET_FILE = "auth.jwt.secret-file";
     private static final String JWKS_URL = "auth.jwt.jwks-url";
@@ -129,7 +129,7 @@ class TokenTest extends GuardedCase {
     void aConnectionEndsWhenItsTokenExpiresAndPasswordsWorkBesideTokens() throws Exception {
         String secret = "s".repeat(32);
         site.file(SECRET_FILE, secret + "\r\n")
-                .file(PASSWORDS, Guarded.passwords("bob"))
+                .file(PASSWORDS, SecuredBroker.passwords("bob"))
                 .set("auth.jwt.user-claim", "name")
                 .start();
         RawClient byPassword = site.connect(as("bob", "b"));
@@ -195,11 +195,11 @@ class TokenTest extends GuardedCase {
         site.file(SECRET_FILE, "short");
         assertRefusedAtStart("not both");
 
-        site = new Guarded(folder).file(SECRET_FILE, "short");
+        site = new SecuredBroker(folder).file(SECRET_FILE, "short");
         assertRefusedAtStart("32 bytes");
         site.file(SECRET_FILE, "-----BEGIN PUBLIC KEY-----" + "A".repeat(64));
         assertRefusedAtStart("no secret");
-        site = new Guarded(folder).file(KEY_FILE, "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----");
+        site = new SecuredBroker(folder).file(KEY_FILE, "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----");
         assertRefusedAtStart("not PRIVATE KEY");
     }
 }

@@ -23,8 +23,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Checks signed JSON Web Tokens, which clients send as their password. */
-final class Tokens {
-    private static final Logger LOG = LoggerFactory.getLogger(Tokens.class);
+final class TokenVerifier {
+    private static final Logger LOG = LoggerFactory.getLogger(TokenVerifier.class);
 
     /** A header is a JSON object, which Base64 starts with "ey" or "ew". */
     private static final Pattern SHAPE = Pattern.compile("e[yw][\\w-]{12,}+\\.[\\w-]++\\.[\\w-]*+");
@@ -32,7 +32,7 @@ final class Tokens {
     private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
     private final String userClaim;
 
-    Tokens(JWSKeySelector<SecurityContext> keys, Settings settings) {
+    TokenVerifier(JWSKeySelector<SecurityContext> keys, Settings settings) {
         userClaim = settings.get(Keys.JWT_USER_CLAIM);
         JWTClaimsSet.Builder exact = new JWTClaimsSet.Builder();
         settings.find(Keys.JWT_ISSUER).ifPresent(exact::issuer);
@@ -48,7 +48,7 @@ final class Tokens {
     }
 
     /** May block, to fetch keys. */
-    Proof check(byte[] token) {
+    CheckResult check(byte[] token) {
         try {
             JWTClaimsSet claims = processor.process(SignedJWT.parse(new String(token, UTF_8)), null);
             String user = claims.getStringClaim(userClaim);
@@ -56,12 +56,12 @@ final class Tokens {
             // The library allows for clock skew, but the connection would end as soon as it began.
             if (user == null || user.isEmpty() || expiry == null || expiry.getTime() <= System.currentTimeMillis()) {
                 LOG.debug("A token was refused: it needs the claim {}, and an exp in the future", userClaim);
-                return Proof.Missing.WRONG;
+                return CheckResult.Missing.WRONG;
             }
-            return Proof.Proven.until(user, expiry.getTime());
+            return CheckResult.Proven.until(user, expiry.getTime());
         } catch (ParseException | BadJOSEException | JOSEException e) {
             LOG.debug("A token was refused: {}", String.valueOf(e.getMessage()).replaceAll("\\p{Cntrl}", "?"));
-            return e instanceof KeySourceException ? Proof.Missing.UNAVAILABLE : Proof.Missing.WRONG;
+            return e instanceof KeySourceException ? CheckResult.Missing.UNAVAILABLE : CheckResult.Missing.WRONG;
         }
     }
 }

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What the tests of a guarded broker share. */
-abstract class GuardedCase {
+abstract class SecuredBrokerCase {
     static final String PASSWORDS = "auth.password-file";
     static final String ACL = "auth.acl-file";
     static final int BAD_CREDENTIALS = Reason.BAD_USER_NAME_OR_PASSWORD.code();
@@ -24,11 +24,11 @@ abstract class GuardedCase {
     @TempDir
     Path folder;
 
-    Guarded site;
+    SecuredBroker site;
 
     @BeforeEach
     void prepare() {
-        site = new Guarded(folder);
+        site = new SecuredBroker(folder);
     }
 
     @AfterEach

@@ -5,23 +5,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What some rules allow together. A denial among them beats their grants, and what they leave open goes to the next. */
-record Rights(
+record TopicRights(
         FilterSet denied,
         FilterSet readable,
         FilterSet writable,
-        @Nullable Rights next) {
-    static final Rights NONE = of(List.of());
+        @Nullable TopicRights next) {
+    static final TopicRights NONE = of(List.of());
 
-    static Rights of(List<Rule> rules) {
-        return new Rights(
-                filters(rules, Rule.Access.DENY),
-                filters(rules, Rule.Access.READ, Rule.Access.READWRITE),
-                filters(rules, Rule.Access.WRITE, Rule.Access.READWRITE),
+    static TopicRights of(List<AclRule> rules) {
+        return new TopicRights(
+                filters(rules, AclRule.Access.DENY),
+                filters(rules, AclRule.Access.READ, AclRule.Access.READWRITE),
+                filters(rules, AclRule.Access.WRITE, AclRule.Access.READWRITE),
                 null);
     }
 
-    Rights orElse(Rights fallback) {
-        return new Rights(denied, readable, writable, fallback);
+    TopicRights orElse(TopicRights fallback) {
+        return new TopicRights(denied, readable, writable, fallback);
     }
 
     boolean mayRead(String topic) {
@@ -45,9 +45,9 @@ record Rights(
         return !denied.overlaps(filter) && (readable.covers(filter) || (next != null && next.mayReadAll(filter)));
     }
 
-    private static FilterSet filters(List<Rule> rules, Rule.Access... kinds) {
-        List<Rule.Access> wanted = List.of(kinds);
+    private static FilterSet filters(List<AclRule> rules, AclRule.Access... kinds) {
+        List<AclRule.Access> wanted = List.of(kinds);
         return FilterSet.of(
-                rules.stream().filter(rule -> wanted.contains(rule.access())).map(Rule::filter));
+                rules.stream().filter(rule -> wanted.contains(rule.access())).map(AclRule::filter));
     }
 }

@@ -23,14 +23,14 @@ import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 
 /** A broker on loopback with its access files in a folder, and the clients that a test has opened to it. */
-final class Guarded implements AutoCloseable {
+final class SecuredBroker implements AutoCloseable {
     private final Path folder;
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
     private final List<RawClient> clients = new ArrayList<>();
     final Broker.Builder builder = Broker.builder().set("mqtt.port", "0").meterRegistry(meters);
     Broker broker;
 
-    Guarded(Path folder) {
+    SecuredBroker(Path folder) {
         this.folder = folder;
     }
 
@@ -53,12 +53,12 @@ final class Guarded implements AutoCloseable {
         return user.isEmpty() ? hello : hello.login(user, user + "-secret");
     }
 
-    Guarded set(String key, String value) {
+    SecuredBroker set(String key, String value) {
         builder.set(key, value);
         return this;
     }
 
-    Guarded file(String key, String text) {
+    SecuredBroker file(String key, String text) {
         return set(key, write(key, text).toString());
     }
 

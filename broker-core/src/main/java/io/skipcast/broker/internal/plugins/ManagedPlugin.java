@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One plugin and its health. Every call into a plugin goes through here. */
-final class Hosted {
+final class ManagedPlugin {
     final Plugin plugin;
     final String name;
     final Failures failures;
@@ -33,7 +33,7 @@ final class Hosted {
     /** How long a stage may take, and the timer that holds it to that. */
     record Limit(Workers timer, Duration timeout) {}
 
-    Hosted(Plugin plugin) {
+    ManagedPlugin(Plugin plugin) {
         this.plugin = plugin;
         this.name = plugin.name();
         this.failures = new Failures("Plugin " + name);

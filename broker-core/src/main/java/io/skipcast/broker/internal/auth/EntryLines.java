@@ -5,11 +5,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The layout that password and ACL files share: one entry a line, among blank lines and {@code #} comments. */
-final class Lines {
+final class EntryLines {
     /** These come with pasted text, and would silently make a rule, even a denial, match nothing. */
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\x{A0}\\x{200B}\\x{202F}\\x{FEFF}&&[^\\t]]");
 
-    private Lines() {}
+    private EntryLines() {}
 
     static boolean isEntry(String line) {
         return !line.isBlank() && !line.strip().startsWith("#");

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One {@code topic} or {@code pattern} line of an ACL file. */
-record Rule(Access access, String filter) {
+record AclRule(Access access, String filter) {
     private static final Pattern PLACEHOLDER = Pattern.compile("%[cu]");
 
     enum Access {
@@ -18,14 +18,14 @@ record Rule(Access access, String filter) {
     }
 
     /** Reads what follows the line's first word: {@code [access] filter}. */
-    static Rule parse(String text) {
+    static AclRule parse(String text) {
         String[] words = text.split("\\s+", 2);
         String filter = words[words.length - 1];
         String problem = Topics.filterProblem(filter);
         if (problem != null) {
             throw new IllegalArgumentException(problem);
         }
-        return new Rule(words.length == 1 ? Access.READWRITE : access(words[0]), filter);
+        return new AclRule(words.length == 1 ? Access.READWRITE : access(words[0]), filter);
     }
 
     boolean personal() {
@@ -33,7 +33,7 @@ record Rule(Access access, String filter) {
     }
 
     /** This pattern for one client, or empty where it does not apply. No name can make a grant reach further. */
-    Optional<Rule> forClient(String clientId, String user) {
+    Optional<AclRule> forClient(String clientId, String user) {
         boolean usesId = filter.contains("%c");
         boolean usesUser = filter.contains("%u");
         if (usesUser && user.isEmpty()) {
@@ -45,7 +45,7 @@ record Rule(Access access, String filter) {
         boolean widened = (usesId && clientId.contains("/"))
                 || (usesUser && user.contains("/"))
                 || (filled.startsWith("$") && !filter.startsWith("$"));
-        return widened && access != Access.DENY ? Optional.empty() : Optional.of(new Rule(access, filled));
+        return widened && access != Access.DENY ? Optional.empty() : Optional.of(new AclRule(access, filled));
     }
 
     private static Access access(String word) {

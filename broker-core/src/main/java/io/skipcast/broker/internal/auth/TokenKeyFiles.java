@@ -38,8 +38,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The keys that sign tokens, from a file or from a JWKS URL. */
-final class TokenKeys {
-    private static final Logger LOG = LoggerFactory.getLogger(TokenKeys.class);
+final class TokenKeyFiles {
+    private static final Logger LOG = LoggerFactory.getLogger(TokenKeyFiles.class);
     private static final Pattern PEM = Pattern.compile("-----BEGIN ([A-Z ]+)-----([^-]*)-----END \\1-----");
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
     private static final int MIN_RSA_BITS = 2048;
@@ -49,7 +49,7 @@ final class TokenKeys {
     private static final long MAX_PAUSE_MILLIS = 10_000;
     private static final long OUTAGE_MILLIS = Duration.ofHours(1).toMillis();
 
-    private TokenKeys() {}
+    private TokenKeyFiles() {}
 
     /** Reads one or more public keys or certificates. */
     static List<Key> parsePem(String text) {

@@ -9,23 +9,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code auth} settings, with their files read and checked. Making one starts nothing and opens no socket. */
-public final class AuthSetup {
+public final class AuthConfig {
     final Settings settings;
     final @Nullable WatchedFile<PasswordFile> passwords;
     final @Nullable WatchedFile<AclFile> acl;
     final @Nullable WatchedFile<List<Key>> tokenKeys;
-    final @Nullable Tokens tokens;
+    final @Nullable TokenVerifier tokens;
     final boolean certificates;
 
-    public AuthSetup(Settings settings) {
+    public AuthConfig(Settings settings) {
         this.settings = settings;
         checkTokenSettings(settings);
         passwords = WatchedFile.open(settings, Keys.PASSWORD_FILE, PasswordFile::parse);
         acl = WatchedFile.open(settings, Keys.ACL_FILE, AclFile::parse);
         tokenKeys = settings.find(Keys.JWT_KEY_FILE).isPresent()
-                ? WatchedFile.open(settings, Keys.JWT_KEY_FILE, TokenKeys::parsePem)
-                : WatchedFile.open(settings, Keys.JWT_SECRET_FILE, TokenKeys::parseSecret);
-        tokens = tokenKeys != null ? new Tokens(TokenKeys.among(tokenKeys), settings) : tokensByUrl(settings);
+                ? WatchedFile.open(settings, Keys.JWT_KEY_FILE, TokenKeyFiles::parsePem)
+                : WatchedFile.open(settings, Keys.JWT_SECRET_FILE, TokenKeyFiles::parseSecret);
+        tokens =
+                tokenKeys != null ? new TokenVerifier(TokenKeyFiles.among(tokenKeys), settings) : tokensByUrl(settings);
         certificates = settings.get(Keys.CERTIFICATE_USERS);
         if (certificates && settings.find(Keys.TLS_CLIENT_CA).isEmpty()) {
             throw settings.error(Keys.CERTIFICATE_USERS, "it needs " + Keys.TLS_CLIENT_CA.key());
@@ -54,10 +55,12 @@ public final class AuthSetup {
         }
     }
 
-    private static @Nullable Tokens tokensByUrl(Settings settings) {
+    private static @Nullable TokenVerifier tokensByUrl(Settings settings) {
         String url = settings.find(Keys.JWKS_URL).orElse(null);
         try {
-            return url == null ? null : new Tokens(TokenKeys.at(url, settings.get(Keys.JWKS_REFRESH)), settings);
+            return url == null
+                    ? null
+                    : new TokenVerifier(TokenKeyFiles.at(url, settings.get(Keys.JWKS_REFRESH)), settings);
         } catch (IllegalArgumentException e) {
             throw settings.error(Keys.JWKS_URL, String.valueOf(e.getMessage()));
         }

@@ -23,16 +23,16 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Puts the parts together. Inside, futures complete on network threads. Blocking calls wait on those, so they need no
- * thread of the application's executor; the stages that it gets are completed from a lane.
+ * thread of the application's executor; the stages that it gets are completed on its executor.
  */
 final class Client implements SkipcastClient {
     private static final Logger LOG = LoggerFactory.getLogger(SkipcastClient.class);
 
     private final Options options;
     private final ClientListener listener;
-    private final Lane handlers;
+    private final SerialExecutor handlers;
     /** Apart from the handlers, which may wait for a stage. */
-    private final Lane completions;
+    private final SerialExecutor completions;
 
     private final Connection connection;
     private final Subscriptions subscriptions;
@@ -43,11 +43,11 @@ final class Client implements SkipcastClient {
     Client(Options options, Executor executor, ClientListener listener, long publishBytes, long receiveBytes) {
         this.options = options;
         this.listener = listener;
-        handlers = new Lane(executor);
-        completions = new Lane(executor);
+        handlers = new SerialExecutor(executor);
+        completions = new SerialExecutor(executor);
         connection = new Connection(options, this::tell, this::renewSubscriptions);
         subscriptions = new Subscriptions(connection.mqtt(), this::tell);
-        inbox = new Inbox(handlers, this::deliver, receiveBytes);
+        inbox = new Inbox(handlers, subscriptions, listener, receiveBytes);
         outbox = new Outbox(connection, publishBytes, Duration.ofMillis(options.timeoutMillis()));
     }
 
@@ -131,15 +131,33 @@ final class Client implements SkipcastClient {
 
     @Override
     public CompletionStage<Void> closeAsync() {
-        return expose("cannot close", shutDown());
+        return expose("cannot close", shutDown(false));
     }
 
     @Override
     public void close() {
-        CompletableFuture<Void> closed = shutDown();
+        awaitClosed(shutDown(false));
+    }
+
+    @Override
+    public void endSession() {
+        if (broker().isEmpty()) {
+            throw new ClientException(Reason.UNAVAILABLE, "cannot end the session: the client is not connected", null);
+        }
+        awaitClosed(shutDown(true));
+    }
+
+    @Override
+    public void unsubscribe(String filter) {
+        CompletableFuture<?> answer = subscriptions.unsubscribe(filter);
+        inbox.wake();
+        await("cannot unsubscribe from " + filter, answer, options.timeoutMillis());
+    }
+
+    private void awaitClosed(CompletableFuture<Void> closed) {
         if (!handlers.isCurrent()) {
             try {
-                await("cannot close", closed, 2 * options.timeoutMillis());
+                await("cannot close", closed, 3 * options.timeoutMillis());
             } catch (ClientException e) {
                 LOG.warn("Leaving {} to close by itself: {}", clientId(), e.getMessage());
             }
@@ -161,7 +179,7 @@ final class Client implements SkipcastClient {
                 .subscribe(inbox::receive, sessionEnd -> LOG.debug("The session of {} has ended", clientId()));
         connection.ended().whenComplete((none, failure) -> {
             closing.set(true);
-            inbox.close();
+            inbox.stop();
             outbox.abandon();
             subscriptions.abandon();
             messages.dispose();
@@ -178,7 +196,8 @@ final class Client implements SkipcastClient {
                     ClientException cause = Failures.unwrap(failure) instanceof TimeoutException
                             ? connectTimeout()
                             : Failures.explain("cannot connect", failure);
-                    shutDown();
+                    inbox.stop();
+                    shutDown(false);
                     throw cause;
                 });
     }
@@ -192,6 +211,7 @@ final class Client implements SkipcastClient {
 
     private CompletableFuture<Subscription> subscribe(Entry entry) {
         subscriptions.add(entry);
+        inbox.wake();
         return activate(entry);
     }
 
@@ -204,25 +224,34 @@ final class Client implements SkipcastClient {
         });
     }
 
-    private CompletableFuture<Void> shutDown() {
+    private CompletableFuture<Void> shutDown(boolean endSession) {
+        if (endSession) {
+            connection.endSessionAtClose();
+        }
         if (closing.compareAndSet(false, true)) {
+            // A handler that closes a durable client means to see no more, and the session keeps the rest.
+            CompletableFuture<Void> handled =
+                    handlers.isCurrent() && connection.keepsSession() ? inbox.stop() : finishReceived();
             // In this order, since the last handler may still publish.
-            inbox.close()
-                    .thenCompose(none -> outbox.close())
-                    .completeOnTimeout(null, options.timeoutMillis(), MILLISECONDS)
-                    .thenRun(connection::end);
+            handled.completeOnTimeout(null, options.timeoutMillis(), MILLISECONDS)
+                    .thenCompose(none -> {
+                        inbox.stop();
+                        return outbox.close().completeOnTimeout(null, options.timeoutMillis(), MILLISECONDS);
+                    })
+                    .thenRun(() -> {
+                        if (!connection.keepsSession()) {
+                            inbox.countUnfinished();
+                        }
+                        connection.end();
+                    });
         }
         return connection.ended().exceptionally(failure -> null);
     }
 
-    private void deliver(Message message) {
-        if (!subscriptions.deliver(message)) {
-            try {
-                listener.onUnclaimed(message);
-            } catch (Throwable e) {
-                LOG.error("The listener of {} failed; going on with the next message", clientId(), e);
-            }
-        }
+    private CompletableFuture<Void> finishReceived() {
+        boolean leaves = !connection.keepsSession() && broker().isPresent();
+        CompletableFuture<?> left = leaves ? subscriptions.leaveGroups() : CompletableFuture.completedFuture(null);
+        return left.handle((answer, failure) -> true).thenCompose(ignored -> inbox.finish());
     }
 
     private void renewSubscriptions() {

@@ -242,7 +242,7 @@ public final class ClientBuilder {
 
     private Client newClient() {
         List<Address> addresses = addresses();
-        Itinerary.Rules rules = new Itinerary.Rules(
+        ReconnectPolicy.Rules rules = new ReconnectPolicy.Rules(
                 addresses, new AllowedHosts(addresses, allowedHosts), maxRedirects, firstDelayMillis, maxDelayMillis);
         Options.Session session = new Options.Session(
                 clientId != null ? clientId : "sdk-" + UUID.randomUUID(),

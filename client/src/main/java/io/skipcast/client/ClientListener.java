@@ -23,6 +23,20 @@ public interface ClientListener {
     /** After a lost session, the broker refused to renew this subscription. It is closed. */
     default void onSubscriptionLost(String filter, ClientException cause) {}
 
-    /** No open subscription matches this message. It belongs to a closed one, or to an earlier run of the session. */
-    default void onUnclaimed(Message message) {}
+    /**
+     * A handler threw. At QoS 1 and 2 it is called again after a pause, and later messages wait, until it returns or the
+     * application calls {@link Message#giveUp}.
+     *
+     * @param failures how often it has failed on this message, from 1
+     */
+    default void onHandlerFailed(Message message, Throwable cause, int failures) {}
+
+    /**
+     * No open subscription matches this message. It belongs to a closed one, or to an earlier run of the session and has
+     * waited a few seconds for a handler. If you override this, the message is acknowledged when you return. Otherwise one
+     * of an earlier run is kept until a subscription claims it, or {@link SkipcastClient#unsubscribe} drops its filter.
+     */
+    default void onUnclaimed(Message message) {
+        message.receipt().keep();
+    }
 }

@@ -12,8 +12,8 @@ import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.connack.Mqtt5ConnAck;
 import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
 import io.skipcast.client.ClientException.Reason;
-import io.skipcast.client.Itinerary.Attempt;
-import io.skipcast.client.Itinerary.Wish;
+import io.skipcast.client.ReconnectPolicy.Attempt;
+import io.skipcast.client.ReconnectPolicy.Wish;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps one session connected, wherever the {@link Itinerary} says. One client of the library serves for all brokers, so
+ * Keeps one session connected, wherever the {@link ReconnectPolicy} says. One client of the library serves for all brokers, so
  * the state of unfinished QoS 1 and 2 exchanges goes along.
  */
 final class Connection {
@@ -33,7 +33,7 @@ final class Connection {
     private final Options options;
     private final Consumer<Consumer<ClientListener>> tell;
     private final Runnable onSessionLost;
-    private final Itinerary itinerary;
+    private final ReconnectPolicy reconnectPolicy;
     private final Mqtt5AsyncClient mqtt;
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -41,6 +41,7 @@ final class Connection {
     private volatile @Nullable Address broker;
     private volatile int maxPacketBytes;
     private volatile boolean resumed;
+    private volatile boolean endsSession;
     private @Nullable Address lastBroker;
     private @Nullable ClientException lastFailure;
     private CompletableFuture<@Nullable Dial> nextDial = new CompletableFuture<>();
@@ -55,10 +56,10 @@ final class Connection {
         this.options = options;
         this.tell = tell;
         this.onSessionLost = onSessionLost;
-        itinerary = new Itinerary(options.rules(), new SplittableRandom());
+        reconnectPolicy = new ReconnectPolicy(options.rules(), new SplittableRandom());
         mqtt = Mqtt5Client.builder()
                 .identifier(options.session().clientId())
-                .transportConfig(options.transport(itinerary.current().address()))
+                .transportConfig(options.transport(reconnectPolicy.current().address()))
                 .executorConfig(Threads.NETWORK)
                 .addConnectedListener(context -> connected(((Mqtt5ClientConnectedContext) context).getConnAck()))
                 .addDisconnectedListener(context -> disconnected((Mqtt5ClientDisconnectedContext) context))
@@ -76,6 +77,15 @@ final class Connection {
 
     int maxPacketBytes() {
         return maxPacketBytes;
+    }
+
+    void endSessionAtClose() {
+        endsSession = true;
+    }
+
+    /** Whether the session outlives this client. */
+    boolean keepsSession() {
+        return options.session().durable() && !endsSession;
     }
 
     boolean resumed() {
@@ -100,7 +110,7 @@ final class Connection {
                 mqtt.connect(dial.connect());
             }
         });
-        prepare(itinerary.current());
+        prepare(reconnectPolicy.current());
         return opened;
     }
 
@@ -109,14 +119,14 @@ final class Connection {
         ending = true;
         if (broker != null) {
             sayGoodbye();
-        } else if (itinerary.current().delayMillis() > 0 || lastBroker == null) {
+        } else if (reconnectPolicy.current().delayMillis() > 0 || lastBroker == null) {
             nextDial.complete(null);
         }
     }
 
     private synchronized void connected(Mqtt5ConnAck connAck) {
-        Address address = itinerary.current().address();
-        itinerary.connected(nowMillis());
+        Address address = reconnectPolicy.current().address();
+        reconnectPolicy.connected(nowMillis());
         maxPacketBytes = connAck.getRestrictions().getMaximumPacketSize();
         broker = address;
         if (ending) {
@@ -145,9 +155,9 @@ final class Connection {
             finish(null);
             return;
         }
-        Address address = itinerary.current().address();
+        Address address = reconnectPolicy.current().address();
         Optional<String> reference = Failures.reference(context.getCause());
-        Attempt next = reference.map(this::redirect).orElseGet(() -> itinerary.failed(nowMillis()));
+        Attempt next = reference.map(this::redirect).orElseGet(() -> reconnectPolicy.failed(nowMillis()));
         // What is tried at once is part of a move, which the application is not troubled with.
         if (next.delayMillis() > 0) {
             String what = wasConnected ? "lost the connection to " : "cannot connect to ";
@@ -159,7 +169,7 @@ final class Connection {
     }
 
     private Attempt redirect(String reference) {
-        Attempt next = itinerary.redirected(reference, nowMillis());
+        Attempt next = reconnectPolicy.redirected(reference, nowMillis());
         if (next.wish() == Wish.NONE) {
             LOG.warn(
                     "Staying on {}: it redirects to {}, which is not among the allowed hosts",
@@ -229,13 +239,13 @@ final class Connection {
         if (givesUp(new ClientException(Reason.NOT_AUTHORIZED, "cannot get credentials: " + cause, cause))) {
             nextDial.complete(null);
         } else {
-            prepare(itinerary.failed(nowMillis()));
+            prepare(reconnectPolicy.failed(nowMillis()));
         }
     }
 
     private void sayGoodbye() {
         mqtt.disconnect(
-                options.session().durable()
+                keepsSession()
                         ? Mqtt5Disconnect.builder().build()
                         : Mqtt5Disconnect.builder().sessionExpiryInterval(0).build());
     }

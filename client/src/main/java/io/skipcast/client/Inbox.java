@@ -1,8 +1,17 @@
 package io.skipcast.client;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -10,71 +19,238 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes messages from the network to the application. At QoS 1 and 2 it acknowledges after the handler, so a slow one
- * holds the broker back. Nothing holds QoS 0 back, so what is over the limit is dropped.
+ * Takes messages from the network to the application, in order. At QoS 1 and 2 a message is acknowledged only once it is
+ * handled, so a slow or failing handler holds the broker back. Nothing holds QoS 0 back, so what is over the limit is
+ * dropped. All but {@link #receive} and the counts belong to the handlers' executor.
  */
 final class Inbox {
     private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
     /** Roughly what the objects of a waiting message weigh. */
     private static final int OVERHEAD_BYTES = 256;
 
-    private final Lane lane;
-    private final Consumer<Message> application;
+    private static final long FIRST_PAUSE_MILLIS = 100;
+    private static final long MAX_PAUSE_MILLIS = 10_000;
+    /** How long a message of an earlier run waits for a subscription, before the listener hears of it. */
+    private static final long UNCLAIMED_MILLIS = 5_000;
+
+    private final Executor handlers;
+    private final Subscriptions subscriptions;
+    private final ClientListener listener;
     private final long limitBytes;
     private final AtomicLong waitingBytes = new AtomicLong();
     private final AtomicLong dropped = new AtomicLong();
-    private volatile boolean closed;
+    /** Messages that were taken, and are neither acknowledged nor dropped. */
+    private final AtomicLong unsettled = new AtomicLong();
 
-    Inbox(Lane lane, Consumer<Message> application, long limitBytes) {
-        this.lane = lane;
-        this.application = application;
+    private final Deque<Delivery> waiting = new ArrayDeque<>();
+    private final Set<Delivery> unclaimed = new LinkedHashSet<>();
+    private final CompletableFuture<Void> finished = new CompletableFuture<>();
+    private long subscriptionsSeen;
+    private boolean pausing;
+    private boolean warnedOfUnclaimed;
+    private volatile boolean taking = true;
+    private volatile boolean stopped;
+
+    private final class Delivery {
+        final Message message;
+        final long bytes;
+        /** The handlers that have yet to return from it, once it has been matched. */
+        final Queue<Subscriptions.Entry> owed = new ArrayDeque<>(1);
+
+        int failures;
+
+        Delivery(Mqtt5Publish packet) {
+            message = new Message(packet, new Receipt(this::settle));
+            bytes = message.qos() == Qos.AT_MOST_ONCE ? message.packetBytes() + OVERHEAD_BYTES : 0;
+        }
+
+        private void settle() {
+            try {
+                if (bytes == 0) {
+                    message.packet().acknowledge();
+                }
+            } catch (RejectedExecutionException e) {
+                LOG.debug("The client ended while its handler ran");
+            }
+            waitingBytes.addAndGet(-bytes);
+            unsettled.decrementAndGet();
+            if (!taking) {
+                wake();
+            }
+        }
+    }
+
+    Inbox(Executor handlers, Subscriptions subscriptions, ClientListener listener, long limitBytes) {
+        this.handlers = handlers;
+        this.subscriptions = subscriptions;
+        this.listener = listener;
         this.limitBytes = limitBytes;
     }
 
     void receive(Mqtt5Publish packet) {
-        if (closed) {
+        if (!taking) {
             return;
         }
-        Message message = new Message(packet);
-        if (packet.getQos() != MqttQos.AT_MOST_ONCE) {
-            lane.execute(() -> handleAndAcknowledge(message));
-        } else if (waitingBytes.get() < limitBytes) {
-            long bytes = message.packetBytes() + OVERHEAD_BYTES;
-            waitingBytes.addAndGet(bytes);
-            lane.execute(() -> {
-                waitingBytes.addAndGet(-bytes);
-                handle(message);
-            });
-        } else if (dropped.getAndIncrement() == 0) {
-            LOG.warn("Dropping QoS 0 messages: the handlers are {} bytes behind", limitBytes);
+        if (packet.getQos() == MqttQos.AT_MOST_ONCE && waitingBytes.get() >= limitBytes) {
+            if (dropped.getAndIncrement() == 0) {
+                LOG.warn("Dropping QoS 0 messages: the handlers are {} bytes behind", limitBytes);
+            }
+            return;
         }
+        Delivery delivery = new Delivery(packet);
+        waitingBytes.addAndGet(delivery.bytes);
+        unsettled.incrementAndGet();
+        handlers.execute(() -> {
+            waiting.add(delivery);
+            handleWaiting();
+        });
     }
 
     long dropped() {
         return dropped.get();
     }
 
-    /** Starts no more handlers, and leaves their messages with the broker. Completes once none is running. */
-    CompletableFuture<Void> close() {
-        closed = true;
-        return CompletableFuture.runAsync(() -> {}, lane);
+    /** The subscriptions have changed, so messages that none claimed may have a handler now. */
+    void wake() {
+        handlers.execute(this::handleWaiting);
     }
 
-    private boolean handle(Message message) {
-        if (closed) {
-            return false;
+    /** Takes no more. The result completes once all that it has taken and has a handler for is acknowledged. */
+    CompletableFuture<Void> finish() {
+        taking = false;
+        wake();
+        return finished;
+    }
+
+    /** Starts no more handlers. The result completes once none is running. */
+    CompletableFuture<Void> stop() {
+        taking = false;
+        stopped = true;
+        return CompletableFuture.runAsync(() -> {}, handlers);
+    }
+
+    /** Counts what was taken and never handled, once the session that held it has ended. */
+    void countUnfinished() {
+        long lost = unsettled.get();
+        if (lost > 0) {
+            dropped.addAndGet(lost);
+            LOG.warn("The client closed with {} messages unhandled, and its session has ended", lost);
         }
-        application.accept(message);
+    }
+
+    private void handleWaiting() {
+        while (!stopped && !pausing) {
+            reclaim();
+            Delivery next = waiting.peek();
+            if (next == null) {
+                break;
+            }
+            if (handle(next)) {
+                waiting.remove();
+            } else {
+                pause(next.failures);
+            }
+        }
+        if (stopped || (!taking && unsettled.get() <= unclaimed.size())) {
+            finished.complete(null);
+        }
+    }
+
+    /** False if it must be tried again. */
+    private boolean handle(Delivery delivery) {
+        Message message = delivery.message;
+        if (delivery.owed.isEmpty() && delivery.failures == 0) {
+            delivery.owed.addAll(subscriptions.matching(message));
+            if (delivery.owed.isEmpty()) {
+                setAside(delivery);
+                return true;
+            }
+        }
+        while (!delivery.owed.isEmpty() && !message.receipt().settled()) {
+            Subscriptions.Entry entry = delivery.owed.element();
+            boolean failed = subscriptions.isOpen(entry) && !call(entry.handler(), delivery);
+            if (failed
+                    && message.qos() != Qos.AT_MOST_ONCE
+                    && !message.receipt().settled()) {
+                return false;
+            }
+            delivery.owed.remove();
+        }
+        message.receipt().release();
         return true;
     }
 
-    private void handleAndAcknowledge(Message message) {
-        if (handle(message)) {
+    private boolean call(Consumer<Message> handler, Delivery delivery) {
+        Message message = delivery.message;
+        try {
+            handler.accept(message);
+            message.receipt().callEnded(false);
+            return true;
+        } catch (Throwable failure) {
+            message.receipt().callEnded(true);
+            LOG.error("A handler has failed on {}, {} times so far", message, ++delivery.failures, failure);
             try {
-                message.packet().acknowledge();
-            } catch (RejectedExecutionException e) {
-                LOG.debug("The client ended while its handler ran");
+                listener.onHandlerFailed(message, failure, delivery.failures);
+            } catch (Throwable e) {
+                LOG.error("The listener failed too", e);
+            }
+            return false;
+        }
+    }
+
+    private void pause(int failures) {
+        pausing = true;
+        after(Math.min(MAX_PAUSE_MILLIS, FIRST_PAUSE_MILLIS << Math.min(failures - 1, 16)), () -> {
+            pausing = false;
+            handleWaiting();
+        });
+    }
+
+    private void setAside(Delivery delivery) {
+        if (delivery.message.qos() == Qos.AT_MOST_ONCE || subscriptions.wasDropped(delivery.message)) {
+            call(listener::onUnclaimed, delivery);
+            delivery.message.receipt().release();
+        } else if (unclaimed.add(delivery)) {
+            after(UNCLAIMED_MILLIS, () -> reportUnclaimed(delivery));
+        }
+    }
+
+    private void reportUnclaimed(Delivery delivery) {
+        reclaim();
+        if (!stopped && unclaimed.contains(delivery)) {
+            Receipt receipt = delivery.message.receipt();
+            if ((call(listener::onUnclaimed, delivery) && !receipt.kept()) || receipt.settled()) {
+                unclaimed.remove(delivery);
+                receipt.release();
+            } else if (!warnedOfUnclaimed) {
+                warnedOfUnclaimed = true;
+                LOG.warn(
+                        "No subscription claims {}, which an earlier run of the session asked for. It is kept, and holds back later messages once the receive window is full. Subscribe to it, or drop its filter with unsubscribe()",
+                        delivery.message);
+            }
+            delivery.failures = 0;
+        }
+        handleWaiting();
+    }
+
+    /** Puts the unclaimed messages that can go on now ahead of the others, which came after them. */
+    private void reclaim() {
+        long changes = subscriptions.changes();
+        if (changes != subscriptionsSeen) {
+            subscriptionsSeen = changes;
+            List<Delivery> claimed = unclaimed.stream()
+                    .filter(delivery ->
+                            !subscriptions.matching(delivery.message).isEmpty()
+                                    || subscriptions.wasDropped(delivery.message))
+                    .toList();
+            for (int i = claimed.size() - 1; i >= 0; i--) {
+                unclaimed.remove(claimed.get(i));
+                waiting.addFirst(claimed.get(i));
             }
         }
+    }
+
+    private void after(long millis, Runnable task) {
+        CompletableFuture.delayedExecutor(millis, MILLISECONDS, handlers).execute(task);
     }
 }

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** An immutable application message, with its MQTT 5 properties. */
 public final class Message {
@@ -24,9 +25,11 @@ public final class Message {
     private static final int FIELD_BYTES = 3;
 
     private final Mqtt5Publish packet;
+    private final @Nullable Receipt receipt;
 
-    Message(Mqtt5Publish packet) {
+    Message(Mqtt5Publish packet, @Nullable Receipt receipt) {
         this.packet = packet;
+        this.receipt = receipt;
     }
 
     /**
@@ -91,9 +94,36 @@ public final class Message {
                 .toList();
     }
 
+    /**
+     * Called in a handler, keeps the message unacknowledged after the handler has returned. Later messages are handled
+     * meanwhile, but MQTT acknowledges in order, so they count against the receive window until this one is done.
+     *
+     * @throws IllegalStateException if the message was not received
+     */
+    public Acknowledgement acknowledgeLater() {
+        return receipt().claim();
+    }
+
+    /**
+     * Acknowledges a message that was not handled, so that it is not tried again. Call it from a handler, from {@link
+     * ClientListener#onHandlerFailed}, or later from any thread.
+     *
+     * @throws IllegalStateException if the message was not received
+     */
+    public void giveUp() {
+        receipt().giveUp();
+    }
+
     @Override
     public String toString() {
         return "Message[" + topic() + ", " + size(packet.getPayload()) + " bytes, " + qos() + "]";
+    }
+
+    Receipt receipt() {
+        if (receipt == null) {
+            throw new IllegalStateException("only a message that was received is acknowledged");
+        }
+        return receipt;
     }
 
     Mqtt5Publish packet() {
@@ -181,7 +211,7 @@ public final class Message {
         }
 
         public Message build() {
-            return new Message(packet.userProperties(userProperties.build()).build());
+            return new Message(packet.userProperties(userProperties.build()).build(), null);
         }
     }
 }

@@ -10,13 +10,13 @@ import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserPropertiesBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5WillPublish;
-import io.skipcast.client.Itinerary.Wish;
+import io.skipcast.client.ReconnectPolicy.Wish;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a client connects with. */
 record Options(
-        Itinerary.Rules rules,
+        ReconnectPolicy.Rules rules,
         Session session,
         @Nullable String placementTopic,
         @Nullable MqttClientSslConfig tls,

@@ -58,8 +58,9 @@ public interface SkipcastClient extends AutoCloseable {
      * retained messages.
      *
      * <p>A client's handlers run one at a time, in the order of its messages, and may call the client. A message is
-     * acknowledged when they have returned, so a slow handler holds the broker back. If one throws, that is logged, and
-     * the message counts as handled.
+     * acknowledged when they have returned, so a slow handler holds the broker back. One that throws is called again
+     * after a pause, and later messages wait: see {@link ClientListener#onHandlerFailed}, {@link Message#giveUp} and {@link
+     * Message#acknowledgeLater}.
      *
      * @throws IllegalArgumentException if the filter is not valid
      * @throws IllegalStateException if this client has a subscription with the same filter
@@ -69,6 +70,12 @@ public interface SkipcastClient extends AutoCloseable {
     /** As {@link #subscribe}, without waiting. */
     CompletionStage<Subscription> subscribeAsync(String filter, Qos qos, Consumer<Message> handler);
 
+    /**
+     * Drops a filter from the session, also one that only an earlier run subscribed to, and waits for the broker. Messages
+     * that were kept for it are given up.
+     */
+    void unsubscribe(String filter);
+
     String clientId();
 
     /** The {@code host:port} of the broker that it is connected to, or empty between connections. */
@@ -77,7 +84,7 @@ public interface SkipcastClient extends AutoCloseable {
     /** Whether the first connection found the durable session of an earlier run. */
     boolean resumedSession();
 
-    /** How many QoS 0 messages were dropped because the receive buffer was full. */
+    /** How many messages no handler finished: at QoS 0 with the receive buffer full, or as a session ended. */
     long dropped();
 
     /** Completes once the client is closed, or fails if it closed itself because another took its client id. */
@@ -87,10 +94,17 @@ public interface SkipcastClient extends AutoCloseable {
     CompletionStage<Void> closeAsync();
 
     /**
-     * Stops the handlers, finishes the publishes in the buffer, and disconnects. That ends the session unless it is
-     * {@linkplain ClientBuilder#sessionExpiry durable}. Publishes that do not finish within the timeout fail. Called from
-     * a handler or the listener, it only starts all this.
+     * Lets the handlers finish the messages that have arrived, finishes the publishes in the buffer, and disconnects. Each
+     * of the first two steps has the timeout. That ends the session unless it is {@linkplain ClientBuilder#sessionExpiry
+     * durable}. Called from a handler or the listener, it only starts all this, and a durable client then handles no more.
      */
     @Override
     void close();
+
+    /**
+     * As {@link #close}, and ends a durable session too, with its subscriptions and its waiting messages.
+     *
+     * @throws ClientException if the client is not connected
+     */
+    void endSession();
 }

@@ -1,11 +1,12 @@
 package io.skipcast.client;
 
-import com.hivemq.client.mqtt.datatypes.MqttTopic;
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import io.skipcast.client.ClientException.Reason;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,6 +23,8 @@ import org.slf4j.LoggerFactory;
 final class Subscriptions {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriptions.class);
 
+    private static final int REMEMBERED_FILTERS = 1024;
+
     private final Mqtt5AsyncClient mqtt;
     private final Consumer<Consumer<ClientListener>> tell;
     private final Map<String, Entry> byFilter = new ConcurrentHashMap<>();
@@ -28,6 +32,12 @@ final class Subscriptions {
     private final List<Entry> patterns = new CopyOnWriteArrayList<>();
 
     private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+    /** Closed shared subscriptions, whose handlers still get the jobs that were sent to this client. */
+    private final Set<Entry> leaving = ConcurrentHashMap.newKeySet();
+    /** The latest last. */
+    private final Set<MqttTopicFilter> dropped = new LinkedHashSet<>();
+
+    private final AtomicLong changes = new AtomicLong();
     private volatile boolean abandoned;
 
     /** One subscription. Two are never equal, so closing an old one twice leaves its successor alone. */
@@ -50,11 +60,8 @@ final class Subscriptions {
             return filter.containsWildcards() || filter.isShared();
         }
 
-        private boolean matches(MqttTopic topic) {
-            // The library does not know that a leading wildcard skips the topics that start with $.
-            return filter.matches(topic)
-                    && (!topic.toString().startsWith("$")
-                            || filter.getLevels().get(0).startsWith("$"));
+        Consumer<Message> handler() {
+            return handler;
         }
     }
 
@@ -68,9 +75,11 @@ final class Subscriptions {
         if (byFilter.putIfAbsent(entry.filter(), entry) != null) {
             throw new IllegalStateException("this client already subscribes to " + entry.filter());
         }
+        forgetLeaving(entry.filter);
         if (entry.isPattern()) {
             patterns.add(entry);
         }
+        changes.incrementAndGet();
     }
 
     /** Asks the broker for an entry that was added, and gives the QoS that it granted. */
@@ -81,10 +90,48 @@ final class Subscriptions {
 
     /** Synchronized, so that a new SUBSCRIBE to the filter cannot overtake the UNSUBSCRIBE. */
     synchronized CompletableFuture<?> unsubscribe(Entry entry) {
-        if (!remove(entry) || abandoned) {
+        if (!byFilter.remove(entry.filter(), entry)) {
             return CompletableFuture.completedFuture(null);
         }
-        return track(mqtt.unsubscribeWith().topicFilter(entry.filter).send());
+        if (entry.filter.isShared()) {
+            // No other member will get the jobs that are already on their way here, so the handler stays for those.
+            leaving.add(entry);
+        } else {
+            patterns.remove(entry);
+        }
+        return drop(entry.filter);
+    }
+
+    /** Also for a filter that only an earlier run of the session knows. */
+    synchronized CompletableFuture<?> unsubscribe(String filter) {
+        Entry entry = byFilter.get(filter);
+        return entry == null ? drop(MqttTopicFilter.of(filter)) : unsubscribe(entry);
+    }
+
+    /** Stops the flow of new jobs. The handlers stay for those that were sent. */
+    synchronized CompletableFuture<?> leaveGroups() {
+        return CompletableFuture.allOf(byFilter.values().stream()
+                .filter(entry -> entry.filter.isShared())
+                .map(this::unsubscribe)
+                .toArray(CompletableFuture<?>[]::new));
+    }
+
+    private CompletableFuture<?> drop(MqttTopicFilter filter) {
+        dropped.remove(filter);
+        dropped.add(filter);
+        if (dropped.size() > REMEMBERED_FILTERS) {
+            MqttTopicFilter oldest = dropped.iterator().next();
+            dropped.remove(oldest);
+            forgetLeaving(oldest);
+        }
+        changes.incrementAndGet();
+        return abandoned
+                ? CompletableFuture.completedFuture(null)
+                : track(mqtt.unsubscribeWith().topicFilter(filter).send());
+    }
+
+    private void forgetLeaving(MqttTopicFilter filter) {
+        patterns.removeIf(entry -> entry.filter.equals(filter) && leaving.remove(entry));
     }
 
     /**
@@ -111,25 +158,37 @@ final class Subscriptions {
         unanswered.forEach(request -> request.cancel(false));
     }
 
-    /** Runs the handlers that match. False if there is none. */
-    boolean deliver(Message message) {
-        Entry exact = byFilter.get(message.topic());
-        boolean claimed = exact != null && !exact.isPattern();
-        if (exact != null && claimed) {
-            run(exact, message);
-        }
-        for (Entry entry : patterns) {
-            if (entry.matches(message.packet().getTopic()) && byFilter.get(entry.filter()) == entry) {
-                run(entry, message);
-                claimed = true;
-            }
-        }
-        return claimed;
+    /** Counts up whenever a subscription is added or a filter is dropped. */
+    long changes() {
+        return changes.get();
     }
 
-    private synchronized boolean remove(Entry entry) {
+    List<Entry> matching(Message message) {
+        List<Entry> found = new ArrayList<>(1);
+        Entry exact = byFilter.get(message.topic());
+        if (exact != null && !exact.isPattern()) {
+            found.add(exact);
+        }
+        for (Entry entry : patterns) {
+            if (matches(entry.filter, message)) {
+                found.add(entry);
+            }
+        }
+        return found;
+    }
+
+    boolean isOpen(Entry entry) {
+        return byFilter.get(entry.filter()) == entry || leaving.contains(entry);
+    }
+
+    /** Whether the application has said that it no longer wants such messages. */
+    synchronized boolean wasDropped(Message message) {
+        return dropped.stream().anyMatch(filter -> matches(filter, message));
+    }
+
+    private synchronized void remove(Entry entry) {
         patterns.remove(entry);
-        return byFilter.remove(entry.filter(), entry);
+        byFilter.remove(entry.filter(), entry);
     }
 
     private CompletableFuture<Mqtt5SubAck> request(Entry entry, Mqtt5RetainHandling retained) {
@@ -154,12 +213,10 @@ final class Subscriptions {
         return request;
     }
 
-    private static void run(Entry entry, Message message) {
-        try {
-            entry.handler.accept(message);
-        } catch (Throwable e) {
-            // Left unacknowledged, the message would hold up all that follow it.
-            LOG.error("The handler of {} failed; going on with the next message", entry.filter(), e);
-        }
+    private static boolean matches(MqttTopicFilter filter, Message message) {
+        // The library does not know that a leading wildcard skips the topics that start with $.
+        return filter.matches(message.packet().getTopic())
+                && (!message.topic().startsWith("$")
+                        || filter.getLevels().get(0).startsWith("$"));
     }
 }

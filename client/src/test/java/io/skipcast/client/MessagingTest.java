@@ -112,23 +112,9 @@ class MessagingTest {
         Subscriptions subscriptions = new Subscriptions(null, event -> {});
         subscriptions.add(new Subscriptions.Entry("#", AT_MOST_ONCE, m -> got.add("all")));
         subscriptions.add(new Subscriptions.Entry("$SYS/#", AT_MOST_ONCE, m -> got.add("sys")));
-        subscriptions.deliver(message("$SYS/load", 1, AT_MOST_ONCE));
-        assertThat(got).containsExactly("sys");
-    }
-
-    @Test
-    void goesOnAfterAHandlerThrows() {
-        try (SkipcastClient failing = client(address(broker))
-                .receiveWindow(1)
-                .subscribe("boom", AT_LEAST_ONCE, m -> {
-                    got.add(m.text());
-                    throw new AssertionError("on purpose");
-                })
-                .connect()) {
-            failing.publish(message("boom", 1, AT_LEAST_ONCE));
-            failing.publish(message("boom", 2, AT_LEAST_ONCE));
-            eventually().until(() -> got.equals(List.of("1", "2")));
-        }
+        assertThat(subscriptions.matching(message("$SYS/load", 1, AT_MOST_ONCE)))
+                .extracting(Subscriptions.Entry::filter)
+                .containsExactly("$SYS/#");
     }
 
     @Test

@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.client.ClientException.Reason;
-import io.skipcast.client.Itinerary.Attempt;
-import io.skipcast.client.Itinerary.Wish;
+import io.skipcast.client.ReconnectPolicy.Attempt;
+import io.skipcast.client.ReconnectPolicy.Wish;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -100,30 +100,31 @@ class RedirectTest {
 
     @Test
     void backsOffAfterTheHopLimitEvenIfEachHopConnects() {
-        Itinerary itinerary = itinerary(1);
+        ReconnectPolicy reconnectPolicy = reconnectPolicy(1);
         for (int hop = 1; hop <= 3; hop++) {
-            assertThat(itinerary.redirected("c:" + hop, 0)).isEqualTo(new Attempt(new Address("c", hop), Wish.STAY, 0));
-            itinerary.connected(0);
+            assertThat(reconnectPolicy.redirected("c:" + hop, 0))
+                    .isEqualTo(new Attempt(new Address("c", hop), Wish.STAY, 0));
+            reconnectPolicy.connected(0);
         }
-        Attempt fourth = itinerary.redirected("c:4", 0);
+        Attempt fourth = reconnectPolicy.redirected("c:4", 0);
         assertThat(fourth.address()).isIn(A, B);
         assertThat(fourth.delayMillis()).isPositive();
     }
 
     @Test
     void followsAnyNumberOfMovesBetweenSteadyConnections() {
-        Itinerary itinerary = itinerary(1);
+        ReconnectPolicy reconnectPolicy = reconnectPolicy(1);
         for (int move = 0; move < 20; move++) {
-            itinerary.connected(0);
-            assertThat(itinerary.redirected("d:1 [bad c:2", Itinerary.STEADY_MILLIS))
+            reconnectPolicy.connected(0);
+            assertThat(reconnectPolicy.redirected("d:1 [bad c:2", ReconnectPolicy.STEADY_MILLIS))
                     .isEqualTo(new Attempt(new Address("c", 2), Wish.STAY, 0));
         }
     }
 
     @Test
     void spreadsItsRetriesBelowACeilingThatDoubles() {
-        List<Itinerary> crowd =
-                LongStream.range(0, 200).mapToObj(RedirectTest::itinerary).toList();
+        List<ReconnectPolicy> crowd =
+                LongStream.range(0, 200).mapToObj(RedirectTest::reconnectPolicy).toList();
         for (long ceiling : List.of(100, 200, 400, 500, 500)) {
             LongSummaryStatistics delays =
                     crowd.stream().mapToLong(one -> one.failed(0).delayMillis()).summaryStatistics();
@@ -134,10 +135,10 @@ class RedirectTest {
 
     @Test
     void goesRoundTheBootstrapAddressesAndAsksToBePlacedAfterABreak() {
-        Itinerary itinerary = itinerary(1);
-        itinerary.redirected("c:1", 0);
-        itinerary.connected(0);
-        List<Attempt> attempts = new ArrayList<>(List.of(itinerary.failed(0), itinerary.failed(0)));
+        ReconnectPolicy reconnectPolicy = reconnectPolicy(1);
+        reconnectPolicy.redirected("c:1", 0);
+        reconnectPolicy.connected(0);
+        List<Attempt> attempts = new ArrayList<>(List.of(reconnectPolicy.failed(0), reconnectPolicy.failed(0)));
         assertThat(attempts).extracting(Attempt::address).containsExactlyInAnyOrder(A, B);
         assertThat(attempts).extracting(Attempt::wish).containsOnly(Wish.PLACE_ME);
     }
@@ -173,10 +174,10 @@ class RedirectTest {
                 .isThrownBy(() -> SkipcastClient.builder("[::1]:1883").allowHosts(pattern));
     }
 
-    private static Itinerary itinerary(long seed) {
+    private static ReconnectPolicy reconnectPolicy(long seed) {
         List<Address> bootstrap = List.of(A, B);
-        return new Itinerary(
-                new Itinerary.Rules(bootstrap, new AllowedHosts(bootstrap, List.of("c")), 3, 100, 500),
+        return new ReconnectPolicy(
+                new ReconnectPolicy.Rules(bootstrap, new AllowedHosts(bootstrap, List.of("c")), 3, 100, 500),
                 new SplittableRandom(seed));
     }
 }

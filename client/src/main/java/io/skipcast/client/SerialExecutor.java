@@ -9,8 +9,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs tasks one at a time and in order, on threads that it borrows. Those who fill it bound it. */
-final class Lane implements Executor {
-    private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+final class SerialExecutor implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(SerialExecutor.class);
     /** After so many, other clients get their turn on the thread. */
     private static final int TASKS_PER_TURN = 64;
 
@@ -19,7 +19,7 @@ final class Lane implements Executor {
     private boolean scheduled;
     private volatile @Nullable Thread runner;
 
-    Lane(Executor threads) {
+    SerialExecutor(Executor threads) {
         this.threads = threads;
     }
 

@@ -5,7 +5,7 @@ import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** Decides where a client connects next, and how soon. It has no thread, socket or clock. */
-final class Itinerary {
+final class ReconnectPolicy {
     /** A shorter connection counts as an attempt, so a server that accepts and then drops is not hammered. */
     static final long STEADY_MILLIS = 1000;
 
@@ -35,7 +35,7 @@ final class Itinerary {
 
     record Attempt(Address address, Wish wish, long delayMillis) {}
 
-    Itinerary(Rules rules, RandomGenerator random) {
+    ReconnectPolicy(Rules rules, RandomGenerator random) {
         this.rules = rules;
         this.random = random;
         ceilingMillis = rules.firstDelayMillis();

@@ -380,4 +380,9 @@ public final class Node {
             listener.refused(reason);
         }
     }
+
+    /** What must happen before this broker helps to found a cluster, or empty. Call it before the list that it is about. */
+    public void foundingWaitsFor(String obstacle) {
+        cluster.foundingWaitsFor(obstacle);
+    }
 }

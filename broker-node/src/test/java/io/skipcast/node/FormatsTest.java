@@ -37,7 +37,7 @@ class FormatsTest {
         for (String name : List.of("membership.Heartbeats$Pulse", "membership.Heartbeats$Echo", "routing.Notice")) {
             lines.add(Records.shape(record(name)));
         }
-        assertThat(String.join("\n", lines)).isEqualTo(resource("link-1.txt"));
+        assertThat(String.join("\n", lines)).isEqualTo(resource("link-2.txt"));
     }
 
     @Test

@@ -13,7 +13,9 @@ public final class Programs {
 
     /** The first of these on the PATH. With none the test is skipped, or fails where {@code CI=true}. */
     public static Path require(String... names) {
-        String[] directories = System.getenv().getOrDefault("PATH", "").split(File.pathSeparator);
+        // Debian puts servers where an ordinary user's PATH does not look.
+        String[] directories =
+                (System.getenv().getOrDefault("PATH", "") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator);
         return Arrays.stream(names)
                 .flatMap(name -> Arrays.stream(directories).map(directory -> Path.of(directory, name)))
                 .filter(Files::isExecutable)

@@ -120,6 +120,10 @@ public final class Cluster {
         return membership.pulses.roundTripNanos(id);
     }
 
+    public void foundingWaitsFor(String obstacle) {
+        membership.setFoundingWaitsFor(obstacle);
+    }
+
     public void membersChanged(List<Member> oldestFirst) {
         membership.setListed(oldestFirst);
         membership.pulses.send(membership.listedOthers());

@@ -10,7 +10,8 @@ import java.util.Optional;
  * @param history the last view that it knows to be active, then those it has installed since; empty for a newcomer
  * @param past what a newcomer found in its data directory
  * @param writers the lives, its own among them, whose state it holds; empty for a newcomer
- * @param drained the members of its history that it knows to have left by draining
+ * @param drained the members of its history that it knows to have  left by draining
+ * @param foundingWaitsFor what its join list wants before it takes part in founding a cluster, or empty
  */
 record MemberViewState(
         long lineage,
@@ -18,7 +19,8 @@ record MemberViewState(
         List<ViewRecord> history,
         Optional<StoredView> past,
         List<Long> writers,
-        List<Long> drained) {
+        List<Long> drained,
+        String foundingWaitsFor) {
     boolean newcomer() {
         return history.isEmpty();
     }

@@ -42,6 +42,7 @@ final class Membership implements Heartbeats.Owner {
     private long leaseEndNanos = Long.MIN_VALUE;
     private long lastDrainNanos = Long.MIN_VALUE;
     private boolean allListed;
+    private String foundingWaitsFor = "";
 
     Membership(Member self, Optional<StoredView> past, ClusterOptions options, Frames frames, Clock clock) {
         this.self = self;
@@ -53,7 +54,7 @@ final class Membership implements Heartbeats.Owner {
     }
 
     MemberViewState standing() {
-        return new MemberViewState(lineage, promised, history, past, writers, List.copyOf(drained));
+        return new MemberViewState(lineage, promised, history, past, writers, List.copyOf(drained), foundingWaitsFor);
     }
 
     /** Hazelcast's members, oldest first. */
@@ -63,6 +64,10 @@ final class Membership implements Heartbeats.Owner {
 
     List<Long> listedOthers() {
         return listed.stream().map(Member::id).filter(id -> id != self.id()).toList();
+    }
+
+    void setFoundingWaitsFor(String obstacle) {
+        foundingWaitsFor = obstacle;
     }
 
     void setListed(List<Member> members) {

@@ -84,6 +84,11 @@ final class ViewPlanner {
         if (latest.isEmpty() && options.clustered() && members.size() < options.bootstrapSize()) {
             return Plan.waitFor(options.bootstrapSize() + " brokers to found the cluster");
         }
+        for (MemberViewState standing : standings.values()) {
+            if (latest.isEmpty() && !standing.foundingWaitsFor().isEmpty()) {
+                return Plan.waitFor(standing.foundingWaitsFor());
+            }
+        }
         List<MemberRef> departed = latest.values().stream()
                 .flatMap(r -> r.holders().stream())
                 .distinct()

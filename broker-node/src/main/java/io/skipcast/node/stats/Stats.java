@@ -8,12 +8,22 @@ public final class Stats {
     private final LongAdder[] counts = adders(Count.values().length);
     private final LongAdder[] drops = adders(Drop.values().length);
 
+    private final LongAdder[] denials = adders(Denial.values().length);
+
     public void add(Count count, long amount) {
         counts[count.ordinal()].add(amount);
     }
 
     public void add(Drop reason, long amount) {
         drops[reason.ordinal()].add(amount);
+    }
+
+    public void add(Denial reason) {
+        denials[reason.ordinal()].increment();
+    }
+
+    public long get(Denial reason) {
+        return denials[reason.ordinal()].sum();
     }
 
     public long get(Count count) {

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.auth;
 
-import io.skipcast.node.model.Topics;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,7 +47,7 @@ final class AclFile {
     /** The user is empty for an anonymous client. */
     TopicRights rightsOf(String clientId, String user) {
         TopicRights own = byUser.getOrDefault(user, TopicRights.NONE);
-        if (patterns.isEmpty() || Topics.hasWildcard(clientId) || Topics.hasWildcard(user)) {
+        if (patterns.isEmpty()) {
             return own;
         }
         return own.orElse(

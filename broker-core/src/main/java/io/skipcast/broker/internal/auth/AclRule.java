@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
+import io.skipcast.broker.TopicLevel;
 import io.skipcast.node.model.Topics;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -32,20 +33,16 @@ record AclRule(Access access, String filter) {
         return filter.contains("%c") || filter.contains("%u");
     }
 
-    /** This pattern for one client, or empty where it does not apply. No name can make a grant reach further. */
+    /** This pattern for one client, or empty where it names the user and there is none. */
     Optional<AclRule> forClient(String clientId, String user) {
-        boolean usesId = filter.contains("%c");
-        boolean usesUser = filter.contains("%u");
-        if (usesUser && user.isEmpty()) {
+        if (filter.contains("%u") && user.isEmpty()) {
             return Optional.empty();
         }
         String filled = PLACEHOLDER
                 .matcher(filter)
-                .replaceAll(found -> Matcher.quoteReplacement(found.group().equals("%c") ? clientId : user));
-        boolean widened = (usesId && clientId.contains("/"))
-                || (usesUser && user.contains("/"))
-                || (filled.startsWith("$") && !filter.startsWith("$"));
-        return widened && access != Access.DENY ? Optional.empty() : Optional.of(new AclRule(access, filled));
+                .replaceAll(found ->
+                        Matcher.quoteReplacement(TopicLevel.encode(found.group().equals("%c") ? clientId : user)));
+        return Optional.of(new AclRule(access, filled));
     }
 
     private static Access access(String word) {

@@ -3,8 +3,11 @@ package io.skipcast.broker.internal.auth;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
-import java.security.Key;
+import io.skipcast.broker.internal.plugins.Plugins;
+import java.net.URI;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,11 +16,12 @@ public final class AuthConfig {
     final Settings settings;
     final @Nullable WatchedFile<PasswordFile> passwords;
     final @Nullable WatchedFile<AclFile> acl;
-    final @Nullable WatchedFile<List<Key>> tokenKeys;
-    final @Nullable TokenVerifier tokens;
+    final @Nullable WatchedFile<List<TokenKey>> tokenKeys;
+    final @Nullable URI jwksUrl;
     final boolean certificates;
+    final UserNames names;
 
-    public AuthConfig(Settings settings) {
+    public AuthConfig(Settings settings, Plugins plugins) {
         this.settings = settings;
         checkTokenSettings(settings);
         passwords = WatchedFile.open(settings, Keys.PASSWORD_FILE, PasswordFile::parse);
@@ -25,22 +29,36 @@ public final class AuthConfig {
         tokenKeys = settings.find(Keys.JWT_KEY_FILE).isPresent()
                 ? WatchedFile.open(settings, Keys.JWT_KEY_FILE, TokenKeyFiles::parsePem)
                 : WatchedFile.open(settings, Keys.JWT_SECRET_FILE, TokenKeyFiles::parseSecret);
-        tokens =
-                tokenKeys != null ? new TokenVerifier(TokenKeyFiles.among(tokenKeys), settings) : tokensByUrl(settings);
+        jwksUrl = jwksUrl(settings);
         certificates = settings.get(Keys.CERTIFICATE_USERS);
         if (certificates && settings.find(Keys.TLS_CLIENT_CA).isEmpty()) {
             throw settings.error(Keys.CERTIFICATE_USERS, "it needs " + Keys.TLS_CLIENT_CA.key());
         }
+        Set<UserNames.Source> sources = EnumSet.noneOf(UserNames.Source.class);
+        if (takesTokens()) {
+            sources.add(UserNames.Source.TOKEN);
+        }
+        if (certificates) {
+            sources.add(UserNames.Source.CERTIFICATE);
+        }
+        if (plugins.authenticates()) {
+            sources.add(UserNames.Source.PLUGIN);
+        }
+        names = new UserNames(settings, sources, passwords);
     }
 
     /** Whether there is any way for a client to prove who it is. */
     public boolean authenticates() {
-        return passwords != null || tokens != null || certificates;
+        return passwords != null || takesTokens() || certificates;
+    }
+
+    public boolean takesTokens() {
+        return tokenKeys != null || jwksUrl != null;
     }
 
     private static void checkTokenSettings(Settings settings) {
         List<Setting<?>> sources = given(settings, Keys.JWT_KEY_FILE, Keys.JWT_SECRET_FILE, Keys.JWKS_URL);
-        List<Setting<?>> checks = given(settings, Keys.JWT_ISSUER, Keys.JWT_AUDIENCE);
+        List<Setting<?>> checks = given(settings, Keys.JWT_ISSUER, Keys.JWT_AUDIENCE, Keys.JWT_USER_PREFIX);
         if (sources.size() > 1) {
             throw settings.error(
                     sources.get(0), "set either this or " + sources.get(1).key() + ", not both");
@@ -53,14 +71,19 @@ public final class AuthConfig {
             throw settings.error(
                     Keys.JWKS_URL, "it needs auth.jwt.audience, or the provider's tokens for any service would do");
         }
+        if (sources.contains(Keys.JWKS_URL) && !checks.contains(Keys.JWT_ISSUER)) {
+            throw settings.error(
+                    Keys.JWKS_URL,
+                    "it needs auth.jwt.issuer, since a provider may sign for many tenants with the same keys");
+        }
     }
 
-    private static @Nullable TokenVerifier tokensByUrl(Settings settings) {
-        String url = settings.find(Keys.JWKS_URL).orElse(null);
+    private static @Nullable URI jwksUrl(Settings settings) {
         try {
-            return url == null
-                    ? null
-                    : new TokenVerifier(TokenKeyFiles.at(url, settings.get(Keys.JWKS_REFRESH)), settings);
+            return settings.find(Keys.JWKS_URL)
+                    .map(URI::create)
+                    .map(JwksDownload::requireTrustworthy)
+                    .orElse(null);
         } catch (IllegalArgumentException e) {
             throw settings.error(Keys.JWKS_URL, String.valueOf(e.getMessage()));
         }

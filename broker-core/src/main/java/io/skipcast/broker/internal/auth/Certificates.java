@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
+import io.skipcast.node.stats.Denial;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.naming.InvalidNameException;
@@ -12,24 +13,28 @@ final class Certificates {
 
     /** The user is the subject's only common name. */
     static CheckResult check(X509Certificate certificate) {
+        String subject = certificate.getSubjectX500Principal().getName();
+        long endsAtMillis = certificate.getNotAfter().getTime();
+        // A resumed TLS session can outlast its certificate.
+        if (endsAtMillis <= System.currentTimeMillis()) {
+            return new CheckResult.Failed(Denial.BAD_CERTIFICATE, "the certificate of " + subject + " has expired");
+        }
+        List<Object> names = commonNames(subject);
+        return names.size() == 1 && names.get(0) instanceof String user && !user.isEmpty()
+                ? CheckResult.Proven.until(user, endsAtMillis)
+                : new CheckResult.Failed(
+                        Denial.BAD_CERTIFICATE, "the subject " + subject + " needs exactly one common name");
+    }
+
+    private static List<Object> commonNames(String subject) {
         try {
-            List<Object> names = new LdapName(
-                            certificate.getSubjectX500Principal().getName())
+            return new LdapName(subject)
                     .getRdns().stream()
                             .filter(part -> part.size() == 1 && part.getType().equalsIgnoreCase("CN"))
                             .map(Rdn::getValue)
                             .toList();
-            long endsAtMillis = certificate.getNotAfter().getTime();
-            // A resumed TLS session can outlast its certificate.
-            if (names.size() == 1
-                    && names.get(0) instanceof String user
-                    && !user.isEmpty()
-                    && endsAtMillis > System.currentTimeMillis()) {
-                return CheckResult.Proven.until(user, endsAtMillis);
-            }
-            return CheckResult.Missing.WRONG;
         } catch (InvalidNameException e) {
-            return CheckResult.Missing.WRONG;
+            return List.of();
         }
     }
 }

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.auth;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -63,7 +64,7 @@ final class CheckQueue {
                 check.result.complete(stale ? refuse() : check.work.get());
             } catch (RuntimeException | Error e) {
                 LOG.warn("A check of credentials failed, which counts as a refusal", e);
-                check.result.complete(CheckResult.Missing.WRONG);
+                check.result.complete(new CheckResult.Failed(Denial.UNAVAILABLE, "the check failed: " + e));
             }
         }
     }
@@ -81,6 +82,6 @@ final class CheckQueue {
 
     private CheckResult refuse() {
         stats.add(Count.REFUSED_AUTH_QUEUE, 1);
-        return CheckResult.Missing.UNAVAILABLE;
+        return new CheckResult.Failed(Denial.UNAVAILABLE, "too many logins wait for their check (limits.auth-queue)");
     }
 }

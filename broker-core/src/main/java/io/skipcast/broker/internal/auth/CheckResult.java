@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.auth;
 
+import io.skipcast.node.stats.Denial;
 import java.util.function.BooleanSupplier;
 
 /** What a check of credentials found. */
@@ -15,11 +16,11 @@ sealed interface CheckResult {
         }
     }
 
-    enum Missing implements CheckResult {
-        /** Nothing here knows the client, though a plugin may. */
-        UNKNOWN,
-        WRONG,
-        /** The check could not be made now. */
-        UNAVAILABLE
-    }
+    /** Nothing here knows the client, though a plugin may. */
+    record Unknown() implements CheckResult {}
+
+    /** A token whose key is not among those held, which may be because the key is new. */
+    record UnknownKey(String cause) implements CheckResult {}
+
+    record Failed(Denial denial, String cause) implements CheckResult {}
 }

@@ -3,65 +3,90 @@ package io.skipcast.broker.internal.auth;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.nimbusds.jose.JOSEException;
-import com.nimbusds.jose.JOSEObjectType;
-import com.nimbusds.jose.KeySourceException;
+import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jose.proc.BadJOSEException;
-import com.nimbusds.jose.proc.DefaultJOSEObjectTypeVerifier;
-import com.nimbusds.jose.proc.JWSKeySelector;
 import com.nimbusds.jose.proc.SecurityContext;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
-import com.nimbusds.jwt.proc.DefaultJWTProcessor;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.node.stats.Denial;
 import java.text.ParseException;
 import java.util.Date;
 import java.util.HashSet;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Checks signed JSON Web Tokens, which clients send as their password. */
 final class TokenVerifier {
-    private static final Logger LOG = LoggerFactory.getLogger(TokenVerifier.class);
-
     /** A header is a JSON object, which Base64 starts with "ey" or "ew". */
     private static final Pattern SHAPE = Pattern.compile("e[yw][\\w-]{12,}+\\.[\\w-]++\\.[\\w-]*+");
+    /** A media type may leave out "application/", and has no case (RFC 7515, 4.1.9). */
+    private static final Pattern TYPES = Pattern.compile("(application/)?(at\\+)?jwt", Pattern.CASE_INSENSITIVE);
 
-    private final DefaultJWTProcessor<SecurityContext> processor = new DefaultJWTProcessor<>();
+    private final Supplier<List<TokenKey>> keys;
     private final String userClaim;
+    private final @Nullable String audience;
+    private final DefaultJWTClaimsVerifier<SecurityContext> claimsVerifier;
 
-    TokenVerifier(JWSKeySelector<SecurityContext> keys, Settings settings) {
+    TokenVerifier(Supplier<List<TokenKey>> keys, Settings settings) {
+        this.keys = keys;
         userClaim = settings.get(Keys.JWT_USER_CLAIM);
+        audience = settings.find(Keys.JWT_AUDIENCE).orElse(null);
         JWTClaimsSet.Builder exact = new JWTClaimsSet.Builder();
         settings.find(Keys.JWT_ISSUER).ifPresent(exact::issuer);
-        processor.setJWSKeySelector(keys);
-        processor.setJWSTypeVerifier(
-                new DefaultJOSEObjectTypeVerifier<>(JOSEObjectType.JWT, new JOSEObjectType("at+jwt"), null));
-        processor.setJWTClaimsSetVerifier(new DefaultJWTClaimsVerifier<>(
-                settings.find(Keys.JWT_AUDIENCE).orElse(null), exact.build(), new HashSet<>()));
+        claimsVerifier = new DefaultJWTClaimsVerifier<>(audience, exact.build(), new HashSet<>());
     }
 
     static boolean looksLikeOne(byte[] password) {
         return SHAPE.matcher(new String(password, UTF_8)).matches();
     }
 
-    /** May block, to fetch keys. */
-    CheckResult check(byte[] token) {
+    CheckResult check(byte[] password) {
         try {
-            JWTClaimsSet claims = processor.process(SignedJWT.parse(new String(token, UTF_8)), null);
-            String user = claims.getStringClaim(userClaim);
-            Date expiry = claims.getExpirationTime();
-            // The library allows for clock skew, but the connection would end as soon as it began.
-            if (user == null || user.isEmpty() || expiry == null || expiry.getTime() <= System.currentTimeMillis()) {
-                LOG.debug("A token was refused: it needs the claim {}, and an exp in the future", userClaim);
-                return CheckResult.Missing.WRONG;
+            SignedJWT token = SignedJWT.parse(new String(password, UTF_8));
+            JWSHeader header = token.getHeader();
+            if (header.getType() != null
+                    && !TYPES.matcher(header.getType().getType()).matches()) {
+                return refused("its typ is " + header.getType());
             }
-            return CheckResult.Proven.until(user, expiry.getTime());
+            List<TokenKey> candidates =
+                    keys.get().stream().filter(key -> key.fits(header)).toList();
+            for (TokenKey key : candidates) {
+                if (key.signed(token)) {
+                    return userOf(token.getJWTClaimsSet());
+                }
+            }
+            return candidates.isEmpty()
+                    ? new CheckResult.UnknownKey(
+                            "no key fits the token's alg " + header.getAlgorithm() + " and kid " + header.getKeyID())
+                    : refused("its signature is wrong");
         } catch (ParseException | BadJOSEException | JOSEException e) {
-            LOG.debug("A token was refused: {}", String.valueOf(e.getMessage()).replaceAll("\\p{Cntrl}", "?"));
-            return e instanceof KeySourceException ? CheckResult.Missing.UNAVAILABLE : CheckResult.Missing.WRONG;
+            return refused(String.valueOf(e.getMessage()));
         }
+    }
+
+    private CheckResult userOf(JWTClaimsSet claims) throws ParseException, BadJOSEException {
+        claimsVerifier.verify(claims, null);
+        // RFC 7519, 4.1.3: a token that names its audiences is for nobody else.
+        if (audience == null && !claims.getAudience().isEmpty()) {
+            return refused("it is for " + claims.getAudience() + ", and auth.jwt.audience is not set");
+        }
+        Date expiry = claims.getExpirationTime();
+        // The library allows for clock skew, but the connection would end as soon as it began.
+        if (expiry == null || expiry.getTime() <= System.currentTimeMillis()) {
+            return refused("it needs an exp in the future");
+        }
+        String user = claims.getStringClaim(userClaim);
+        return user == null || user.isEmpty()
+                ? refused("it needs the claim " + userClaim)
+                : CheckResult.Proven.until(user, expiry.getTime());
+    }
+
+    private static CheckResult refused(String why) {
+        return new CheckResult.Failed(Denial.BAD_TOKEN, "the token is not valid: " + why);
     }
 }

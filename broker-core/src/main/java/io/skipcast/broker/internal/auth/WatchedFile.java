@@ -6,9 +6,7 @@ import io.skipcast.broker.internal.config.TextFiles;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +26,7 @@ final class WatchedFile<T> implements Supplier<T> {
     private WatchedFile(Path path, Function<String, T> parser) throws IOException {
         this.path = path;
         this.parser = parser;
-        this.readStamp = stamp(path);
+        this.readStamp = TextFiles.stamp(path);
         this.seenStamp = readStamp;
         this.content = read(path, parser);
     }
@@ -50,7 +48,7 @@ final class WatchedFile<T> implements Supplier<T> {
 
     /** Whether there is new content. A change counts once it has stood for a poll, as it may be half written. */
     boolean poll(Stats stats) {
-        String stamp = stamp(path);
+        String stamp = TextFiles.stamp(path);
         boolean settled = stamp.equals(seenStamp);
         seenStamp = stamp;
         if (!settled || stamp.equals(readStamp)) {
@@ -58,7 +56,7 @@ final class WatchedFile<T> implements Supplier<T> {
         }
         try {
             T fresh = read(path, parser);
-            if (!stamp.equals(stamp(path))) {
+            if (!stamp.equals(TextFiles.stamp(path))) {
                 return false;
             }
             readStamp = stamp;
@@ -78,16 +76,6 @@ final class WatchedFile<T> implements Supplier<T> {
             return parser.apply(TextFiles.read(path));
         } catch (IllegalArgumentException e) {
             throw new IOException(path + ": " + e.getMessage(), e);
-        }
-    }
-
-    /** Changes with an edit, a rename, a redirected link or mended permissions. */
-    private static String stamp(Path path) {
-        try {
-            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
-            return file.lastModifiedTime() + " " + file.size() + " " + file.fileKey() + " " + Files.isReadable(path);
-        } catch (IOException e) {
-            return "missing";
         }
     }
 }

@@ -60,7 +60,7 @@ public final class Keys {
             "mqtt.receive-maximum",
             number(1, 65_535),
             "1024",
-            "Unacknowledged QoS 1 and 2 messages that a client may send.");
+            "Unacknowledged QoS 1 and 2 messages that a client may send. One that sends more is made to wait.");
     public static final Setting<Integer> MAX_IN_FLIGHT = add(
             "mqtt.max-in-flight",
             number(1, 65_535),
@@ -76,8 +76,8 @@ public final class Keys {
             "",
             "Filters that no client may subscribe to, such as `#`. They are compared as text.");
 
-    public static final Setting<Integer> WEBSOCKET_PORT =
-            standalone("websocket.port", OPTIONAL_PORT, "8083", "MQTT over WebSocket at `/mqtt`, and `/placement`.");
+    public static final Setting<Integer> WEBSOCKET_PORT = standalone(
+            "websocket.port", OPTIONAL_PORT, "8083", "MQTT over WebSocket at `/mqtt` or `/`, and `/placement`.");
     public static final Setting<Integer> WEBSOCKET_TLS_PORT =
             add("websocket.tls-port", OPTIONAL_PORT, "", "The same over TLS.");
     public static final Setting<String> WEBSOCKET_ADVERTISE =
@@ -88,7 +88,7 @@ public final class Keys {
             "websocket.origins",
             TEXTS,
             "",
-            "The origins of pages that may connect, or `*`. Left out, pages of the same host or of loopback.");
+            "The origins of pages that may connect, or `*`, beside the broker's own address. Left out, pages of the same host or of loopback.");
 
     public static final Setting<Path> TLS_CERTIFICATE =
             add("tls.certificate-file", PATH, "", "The broker's certificate chain, in PEM.");
@@ -120,6 +120,16 @@ public final class Keys {
             FLAG,
             "false",
             "Lets in a client with a verified certificate, as the user that its common name gives.");
+    public static final Setting<String> CERTIFICATE_PREFIX = add(
+            "auth.certificate-user-prefix",
+            TEXT,
+            "",
+            "Goes before the user names that certificates give, to keep them apart from other users.");
+    public static final Setting<Boolean> SHARED_USER_NAMES = add(
+            "auth.shared-user-names",
+            FLAG,
+            "false",
+            "Makes equal names from passwords, tokens, certificates and plugins one user.");
     public static final Setting<Path> JWT_KEY_FILE =
             add("auth.jwt.key-file", PATH, "", "Lets in tokens signed with one of these PEM public keys.");
     public static final Setting<Path> JWT_SECRET_FILE =
@@ -131,11 +141,24 @@ public final class Keys {
             "5m",
             "How long keys from that URL are used before they are fetched again.");
     public static final Setting<String> JWT_ISSUER =
-            add("auth.jwt.issuer", TEXT, "", "The `iss` that a token must have.");
-    public static final Setting<String> JWT_AUDIENCE =
-            add("auth.jwt.audience", TEXT, "", "The `aud` that a token must have. Required with a JWKS URL.");
+            add("auth.jwt.issuer", TEXT, "", "The `iss` that a token must have. Required with a JWKS URL.");
+    public static final Setting<String> JWT_AUDIENCE = add(
+            "auth.jwt.audience",
+            TEXT,
+            "",
+            "The `aud` that a token must have. Required with a JWKS URL. Left out, a token must have none.");
     public static final Setting<String> JWT_USER_CLAIM =
             add("auth.jwt.user-claim", TEXT, "sub", "The claim that names the user.");
+    public static final Setting<String> JWT_USER_PREFIX = add(
+            "auth.jwt.user-prefix",
+            TEXT,
+            "",
+            "Goes before the user names that tokens give, to keep them apart from other users.");
+    public static final Setting<Boolean> JWT_ALL_TOPICS = add(
+            "auth.jwt.allow-all-topics",
+            FLAG,
+            "false",
+            "Lets a broker beyond loopback take tokens with no access control, so that each holder may read and write everything.");
 
     public static final Setting<List<String>> JOIN = add(
             "cluster.join",
@@ -172,8 +195,11 @@ public final class Keys {
             time("2s", "1d"),
             "5s",
             "How long a silent broker stays a member. Longer than the lease.");
-    public static final Setting<Integer> BOOTSTRAP_SIZE =
-            add("cluster.bootstrap-size", COUNT, "1", "How many brokers it takes to found a new cluster.");
+    public static final Setting<Integer> BOOTSTRAP_SIZE = add(
+            "cluster.bootstrap-size",
+            COUNT,
+            "",
+            "How many brokers it takes to found a new cluster. Left out, a majority of those that `cluster.join` names. Required where that is one DNS name.");
     public static final Setting<Boolean> FORCE_START = add(
             "cluster.force-start",
             FLAG,

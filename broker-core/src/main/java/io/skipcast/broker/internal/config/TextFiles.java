@@ -8,6 +8,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads the text files that settings name. */
@@ -28,6 +29,16 @@ public final class TextFiles {
             throw new IOException(file + ": this is not Unicode text; save it as UTF-8", e);
         } catch (IOException e) {
             throw new IOException(file + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** A value that changes with an edit, a rename, a redirected link or mended permissions. */
+    public static String stamp(Path path) {
+        try {
+            BasicFileAttributes file = Files.readAttributes(path, BasicFileAttributes.class);
+            return file.lastModifiedTime() + " " + file.size() + " " + file.fileKey() + " " + Files.isReadable(path);
+        } catch (IOException e) {
+            return "missing";
         }
     }
 }

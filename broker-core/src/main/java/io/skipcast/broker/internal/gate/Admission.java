@@ -1,5 +1,7 @@
 package io.skipcast.broker.internal.gate;
 
+import io.skipcast.node.stats.Denial;
+
 /** A {@link Gatekeeper}'s answer. */
 public sealed interface Admission {
     long NO_END = Long.MAX_VALUE;
@@ -13,10 +15,6 @@ public sealed interface Admission {
     record Granted(String user, long endsAtMillis, Permissions permissions, ConnectionHooks hooks)
             implements Admission {}
 
-    enum Refused implements Admission {
-        BAD_CREDENTIALS,
-        NOT_AUTHORIZED,
-        /** The check could not be made now, and the client may try again. */
-        UNAVAILABLE
-    }
+    /** The cause is for the operator's log. The client is not told it. */
+    record Refused(Denial denial, String cause) implements Admission {}
 }

@@ -19,7 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -111,10 +111,10 @@ public final class HazelcastCluster {
     /**
      * Starts the callbacks.
      *
-     * @param membersChanged gets the whole list, oldest first: now, on every change, and after a merge
+     * @param membersChanged gets the whole list, oldest first, and what {@link Founders} waits for: now, on every change, and after a merge
      * @param replicaLost runs when this broker's journal must be written to the replica again
      */
-    public void listen(Consumer<List<Member>> membersChanged, Runnable replicaLost) {
+    public void listen(BiConsumer<List<Member>, String> membersChanged, Runnable replicaLost) {
         replica.whenLost(replicaLost);
         roster.listen(membersChanged);
     }

@@ -5,11 +5,13 @@ import io.skipcast.broker.internal.link.HostPort;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param advertise the {@code host} or {@code host:port} at which others reach this member, if not the one it binds
  * @param join {@code host} or {@code host:port} of some members, maybe this one. A name stands for all its addresses.
  * @param evictionMillis how long a silent member stays, rounded up to whole seconds, and at least two
+ * @param remembered the members that this broker has met, the latest last, which outlive each Hazelcast member that it runs
  */
 public record HazelcastOptions(
         String bind,
@@ -26,7 +29,8 @@ public record HazelcastOptions(
         @Nullable String advertise,
         List<String> join,
         ClusterSecret secret,
-        long evictionMillis) {
+        long evictionMillis,
+        Set<InetSocketAddress> remembered) {
     /** The host that other brokers should dial. Where all addresses are bound, it picks one of this machine's. */
     public static String reachableHost(String bind, @Nullable String advertise) throws IOException {
         if (advertise != null) {

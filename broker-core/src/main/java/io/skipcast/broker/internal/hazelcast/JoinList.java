@@ -6,8 +6,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -34,7 +36,9 @@ final class JoinList extends TcpIpConfig {
     private final Set<String> unresolved = ConcurrentHashMap.newKeySet();
 
     /** Members past and present, the latest last. The other side of a split may hold no seed. */
-    private final Set<InetSocketAddress> remembered = new LinkedHashSet<>();
+    private final Set<InetSocketAddress> remembered;
+
+    private volatile Map<HostPort, List<InetSocketAddress>> resolved;
 
     private List<InetSocketAddress> members = List.of();
 
@@ -46,6 +50,13 @@ final class JoinList extends TcpIpConfig {
                 .filter(seed -> seed.port() != 0)
                 .toList();
         this.resolver = resolver;
+        this.remembered = options.remembered();
+        this.resolved = resolveSeeds();
+    }
+
+    /** The addresses that each entry had when Hazelcast last asked. */
+    Map<HostPort, List<InetSocketAddress>> resolved() {
+        return resolved;
     }
 
     synchronized void membersChanged(List<InetSocketAddress> current) {
@@ -59,7 +70,9 @@ final class JoinList extends TcpIpConfig {
 
     @Override
     public List<String> getMembers() {
-        Set<InetSocketAddress> addresses = resolveSeeds();
+        resolved = resolveSeeds();
+        Set<InetSocketAddress> addresses = new LinkedHashSet<>();
+        resolved.values().forEach(addresses::addAll);
         boolean joined;
         synchronized (this) {
             joined = !members.isEmpty();
@@ -73,9 +86,11 @@ final class JoinList extends TcpIpConfig {
                         .collect(Collectors.toCollection(ArrayList::new));
     }
 
-    private Set<InetSocketAddress> resolveSeeds() {
-        Set<InetSocketAddress> addresses = new LinkedHashSet<>();
+    private Map<HostPort, List<InetSocketAddress>> resolveSeeds() {
+        Map<HostPort, List<InetSocketAddress>> bySeed = new LinkedHashMap<>();
         for (HostPort seed : seeds) {
+            List<InetSocketAddress> addresses = new ArrayList<>();
+            bySeed.put(seed, addresses);
             try {
                 for (InetAddress address : resolver.resolve(seed.host())) {
                     addresses.add(new InetSocketAddress(address, seed.port()));
@@ -87,6 +102,6 @@ final class JoinList extends TcpIpConfig {
                 }
             }
         }
-        return addresses;
+        return bySeed;
     }
 }

@@ -86,8 +86,10 @@ final class MemberConfig {
         // master drops the healthy members that have yet to miss the old one.
         config.setProperty("hazelcast.merge.first.run.delay.seconds", "1");
         config.setProperty("hazelcast.merge.next.run.delay.seconds", "1");
-        // The join list remembers former members instead, and offers only those that listen.
-        config.setProperty("hazelcast.tcp.join.previously.joined.member.address.retention.seconds", "0");
+        // A larger cluster that finds this member leaves its address here, and the merge needs it at the next search.
+        // Any
+        // longer, and each search would wait for members that have died. The join list offers those once they listen.
+        config.setProperty("hazelcast.tcp.join.previously.joined.member.address.retention.seconds", "2");
         config.setProperty("hazelcast.member.list.publish.interval.seconds", "5");
         config.setProperty("hazelcast.partition.table.send.interval", "5");
         config.setProperty("hazelcast.invocation.retry.pause.millis", "100");

@@ -3,11 +3,12 @@ package io.skipcast.broker.internal.hazelcast;
 import com.hazelcast.cluster.Cluster;
 import io.skipcast.broker.internal.link.ClusterSecret;
 import io.skipcast.node.membership.Member;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,7 +26,9 @@ final class Roster {
     private List<com.hazelcast.cluster.Member> seen = List.of();
     private List<Member> brokers = List.of();
     private long changes;
-    private Consumer<List<Member>> listener = members -> {};
+    private final Founders founders = new Founders();
+    private String foundingWaitsFor = "";
+    private BiConsumer<List<Member>, String> listener = (members, obstacle) -> {};
 
     Roster(Cluster cluster, ClusterSecret secret, JoinList joinList, Executor core) {
         this.joinList = joinList;
@@ -34,7 +37,7 @@ final class Roster {
         this.core = core;
     }
 
-    synchronized void listen(Consumer<List<Member>> listener) {
+    synchronized void listen(BiConsumer<List<Member>, String> listener) {
         refresh();
         this.listener = listener;
         announce();
@@ -44,13 +47,20 @@ final class Roster {
     synchronized long refresh() {
         List<com.hazelcast.cluster.Member> current = List.copyOf(cluster.getMembers());
         // The list is empty for a moment during a merge.
-        if (!current.isEmpty() && !current.equals(seen)) {
+        if (current.isEmpty()) {
+            return changes;
+        }
+        List<InetSocketAddress> addresses = current.stream()
+                .map(com.hazelcast.cluster.Member::getSocketAddress)
+                .toList();
+        String obstacle = founders.waitsFor(
+                joinList.resolved(), addresses, cluster.getLocalMember().getSocketAddress());
+        if (!current.equals(seen) || !obstacle.equals(foundingWaitsFor)) {
             brokers = brokersAmong(current);
+            changes += current.equals(seen) ? 0 : 1;
             seen = current;
-            changes++;
-            joinList.membersChanged(current.stream()
-                    .map(com.hazelcast.cluster.Member::getSocketAddress)
-                    .toList());
+            foundingWaitsFor = obstacle;
+            joinList.membersChanged(addresses);
             announce();
         }
         return changes;
@@ -65,9 +75,10 @@ final class Roster {
     }
 
     private void announce() {
-        Consumer<List<Member>> target = listener;
+        BiConsumer<List<Member>, String> target = listener;
+        String obstacle = foundingWaitsFor;
         List<Member> members = brokers;
-        core.execute(() -> target.accept(members));
+        core.execute(() -> target.accept(members, obstacle));
     }
 
     private List<Member> brokersAmong(List<com.hazelcast.cluster.Member> members) {

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.link;
 import io.skipcast.node.codec.MalformedException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One socket: its handshake, then frames. Both ends send an empty frame now and then, so that silence means a fault.
@@ -28,6 +29,7 @@ final class Connection {
     private final Handshake.Side handshake;
     private final Listener listener;
     private final FrameReader reader = new FrameReader(Handshake.MAX_FRAME_BYTES);
+    private @Nullable FrameCipher cipher;
     private boolean open;
     private boolean closed;
     private boolean paused;
@@ -57,7 +59,8 @@ final class Connection {
         }
         queuedBytes += bytes;
         quietMillis = 0;
-        socket.write(FrameReader.framed(frame)).onComplete(written -> queuedBytes -= bytes);
+        socket.write(FrameReader.framed(cipher == null ? frame : cipher.seal(frame)))
+                .onComplete(written -> queuedBytes -= bytes);
         return true;
     }
 
@@ -117,13 +120,15 @@ final class Connection {
             return;
         }
         if (open) {
-            if (frame.length > 0) {
-                listener.received(frame);
+            byte[] plain = cipher == null ? frame : cipher.open(frame);
+            if (plain.length > 0) {
+                listener.received(plain);
             }
         } else if (handshake.receive(frame, this::send)) {
             open = true;
             unheardMillis = 0;
-            reader.limit(options.maxFrameBytes());
+            cipher = handshake.cipher();
+            reader.limit(options.maxFrameBytes() + FrameCipher.TAG_BYTES);
             listener.opened(this);
         }
     }

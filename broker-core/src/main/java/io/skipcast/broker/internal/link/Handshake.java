@@ -5,21 +5,23 @@ import io.skipcast.node.codec.WireReader;
 import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.rpc.Lane;
 import java.security.MessageDigest;
-import java.security.SecureRandom;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The four frames that open a link. The dialer says hello, the acceptor sends a challenge, the dialer proves the secret,
- * and the acceptor proves it back. Each proof covers both first frames, and so both ids and both random numbers. The
+ * and the acceptor proves it back. The first two frames each carry a fresh public key. The proofs, and the keys that
+ * encrypt the link, follow from the secret, those two frames and the key exchange, so nobody can stand in between. The
  * acceptor may answer with a refusal instead, whose layout, like the start of the hello, is the same in every version.
  */
 final class Handshake {
     static final int MAX_FRAME_BYTES = 256;
 
     private static final long MAGIC = 0x534B_4950_4C49_4E4BL; // "SKIPLINK"
-    private static final int NONCE_BYTES = 16;
+    private static final String DIALER = "dialer";
+    private static final String ACCEPTOR = "acceptor";
     private static final int GO_ON = 0;
     private static final int OTHER_VERSION = 1;
     private static final int OTHER_SECRET = 2;
@@ -31,7 +33,7 @@ final class Handshake {
 
     /** The versions of the link protocol that a broker speaks. */
     record Versions(int oldest, int newest) {
-        static final Versions CURRENT = new Versions(1, 1);
+        static final Versions CURRENT = new Versions(2, 2);
 
         static Versions read(WireReader in) {
             return new Versions(in.readBelow(Integer.MAX_VALUE), in.readBelow(Integer.MAX_VALUE));
@@ -48,11 +50,21 @@ final class Handshake {
     }
 
     /** What one broker brings to all its handshakes. */
-    record Identity(long id, ClusterSecret secret, Versions versions, SecureRandom random) {
-        byte[] nonce() {
-            byte[] nonce = new byte[NONCE_BYTES];
-            random.nextBytes(nonce);
-            return nonce;
+    record Identity(long id, ClusterSecret secret, Versions versions) {}
+
+    /** All that the two sides have said and agreed, from which their proofs and their keys follow. */
+    private record Transcript(ClusterSecret secret, byte[] hello, byte[] challenge, byte[] agreed) {
+        byte[] proof(String side) {
+            return secret.derive(side + " proof", hello, challenge, agreed);
+        }
+
+        @Nullable
+        FrameCipher cipher(String side, String otherSide) {
+            return secret.isSet() ? new FrameCipher(key(side), key(otherSide)) : null;
+        }
+
+        private byte[] key(String side) {
+            return secret.derive(side + " key", hello, challenge, agreed);
         }
     }
 
@@ -77,12 +89,17 @@ final class Handshake {
     interface Side {
         /** Takes the other side's next frame, and returns true if that opened the link. */
         boolean receive(byte[] frame, Consumer<byte[]> reply);
+
+        /** For the frames of the open link. Null in a cluster with no secret, which is on loopback. */
+        @Nullable
+        FrameCipher cipher();
     }
 
     static final class Dialing implements Side {
         private final Identity self;
+        private final KeyExchange keys = new KeyExchange();
         private final byte[] hello;
-        private byte @Nullable [] challenge;
+        private @Nullable Transcript transcript;
 
         Dialing(Identity self, long peerId, Lane lane) {
             this.self = self;
@@ -91,7 +108,7 @@ final class Handshake {
                     .writeVarLong(self.id())
                     .writeVarLong(peerId)
                     .writeByte(lane.ordinal())
-                    .writeBytes(self.nonce())
+                    .writeBytes(keys.publicKey())
                     .toByteArray();
         }
 
@@ -107,15 +124,20 @@ final class Handshake {
             if (answer != GO_ON) {
                 throw refusal(answer, theirs);
             }
-            if (challenge == null) {
-                challenge = frame;
-                reply.accept(self.secret().derive("dialer", hello, frame));
+            if (transcript == null) {
+                transcript = new Transcript(self.secret(), hello, frame, keys.agree(in.readBytes()));
+                reply.accept(transcript.proof(DIALER));
                 return false;
             }
-            if (!MessageDigest.isEqual(in.readBytes(), self.secret().derive("acceptor", hello, challenge))) {
+            if (!MessageDigest.isEqual(in.readBytes(), transcript.proof(ACCEPTOR))) {
                 throw new RefusedException(SECRETS_DIFFER, false);
             }
             return true;
+        }
+
+        @Override
+        public @Nullable FrameCipher cipher() {
+            return Objects.requireNonNull(transcript).cipher(DIALER, ACCEPTOR);
         }
 
         private RefusedException refusal(int answer, Versions theirs) {
@@ -132,8 +154,7 @@ final class Handshake {
     static final class Accepting implements Side {
         private final Identity self;
         private final LongPredicate isMember;
-        private byte @Nullable [] hello;
-        private byte[] challenge = new byte[0];
+        private @Nullable Transcript transcript;
         private long peerId;
         private long wantedId;
         private Lane lane = Lane.CONTROL;
@@ -153,11 +174,11 @@ final class Handshake {
 
         @Override
         public boolean receive(byte[] frame, Consumer<byte[]> reply) {
-            if (hello == null) {
+            if (transcript == null) {
                 readHello(frame, reply);
                 return false;
             }
-            if (!MessageDigest.isEqual(frame, self.secret().derive("dialer", hello, challenge))) {
+            if (!MessageDigest.isEqual(frame, transcript.proof(DIALER))) {
                 throw refuse(OTHER_SECRET, SECRETS_DIFFER, reply);
             }
             if (wantedId != self.id()) {
@@ -166,9 +187,14 @@ final class Handshake {
             if (!isMember.test(peerId)) {
                 throw refuse(NOT_A_MEMBER, "it is not a member", reply);
             }
-            byte[] proof = self.secret().derive("acceptor", hello, challenge);
+            byte[] proof = transcript.proof(ACCEPTOR);
             reply.accept(answer(GO_ON).writeBytes(proof).toByteArray());
             return true;
+        }
+
+        @Override
+        public @Nullable FrameCipher cipher() {
+            return Objects.requireNonNull(transcript).cipher(ACCEPTOR, DIALER);
         }
 
         private void readHello(byte[] frame, Consumer<byte[]> reply) {
@@ -184,8 +210,9 @@ final class Handshake {
             peerId = in.readVarLong();
             wantedId = in.readVarLong();
             lane = Lane.values()[in.readBelow(Lane.values().length)];
-            hello = frame;
-            challenge = answer(GO_ON).writeBytes(self.nonce()).toByteArray();
+            KeyExchange keys = new KeyExchange();
+            byte[] challenge = answer(GO_ON).writeBytes(keys.publicKey()).toByteArray();
+            transcript = new Transcript(self.secret(), frame, challenge, keys.agree(in.readBytes()));
             reply.accept(challenge);
         }
 

@@ -19,7 +19,7 @@ public record LinkOptions(
         int maxFrameBytes,
         long queueBytes,
         int silenceMillis) {
-    /** Mutual TLS. Each side must show a certificate that the other trusts; host names are not checked. */
+    /** Mutual TLS. Each side must show a certificate that the other trusts; the secret, not a host name, says who is a broker. */
     public record Tls(KeyCertOptions identity, TrustOptions trust) {}
 
     public LinkOptions(String bind, int port, ClusterSecret secret, @Nullable Tls tls) {

@@ -14,8 +14,8 @@ import io.vertx.core.net.NetClientOptions;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.TCPSSLOptions;
+import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
-import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,7 +59,7 @@ public final class Links implements Network {
         this.stats = stats;
         acceptor = new Acceptor(options, self, dialers::containsKey, this::deliver);
         client = vertx.createNetClient(clientOptions(options));
-        server = vertx.createNetServer(serverOptions(options))
+        server = vertx.createNetServer(serverOptions(vertx, options))
                 .connectHandler(acceptor::accept)
                 .exceptionHandler(failure -> acceptor.warn("Refused a link: " + describe(failure)));
         timerId = vertx.setPeriodic(Connection.TICK_MILLIS, id -> tick());
@@ -72,7 +72,7 @@ public final class Links implements Network {
 
     static Future<Links> listen(
             Vertx vertx, LinkOptions options, long selfId, Stats stats, Handshake.Versions versions) {
-        Handshake.Identity self = new Handshake.Identity(selfId, options.secret(), versions, new SecureRandom());
+        Handshake.Identity self = new Handshake.Identity(selfId, options.secret(), versions);
         Links links = new Links(vertx, options, self, stats);
         return links.server.listen().map(links).recover(failure -> {
             String message = "Cannot listen for broker links on " + new HostPort(options.bind(), options.port())
@@ -160,10 +160,12 @@ public final class Links implements Network {
         dialers.values().forEach(lanes -> lanes.forEach(Dialer::tick));
     }
 
-    private static NetServerOptions serverOptions(LinkOptions options) {
+    private static NetServerOptions serverOptions(Vertx vertx, LinkOptions options) {
         NetServerOptions server = new NetServerOptions().setHost(options.bind()).setPort(options.port());
         if (options.tls() != null) {
             secure(server, options.tls(), options.silenceMillis());
+            server.setTrustOptions(
+                    TrustOptions.wrap(new BrokerTrust(vertx, options.tls().trust())));
             server.setClientAuth(ClientAuth.REQUIRED);
         }
         return server;

@@ -7,12 +7,14 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.skipcast.broker.ClusterStatus;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One broker's meters. Each carries the broker's name, so that several brokers can share the host's registry. */
@@ -36,6 +38,15 @@ public final class Metrics implements AutoCloseable {
                     .register(registry);
             readings.put("messages.dropped." + lowerCase(reason).replace('_', '-'), () -> stats.get(reason));
         }
+        for (Denial reason : Denial.values()) {
+            FunctionCounter.builder("skipcast.connections.denied", stats, all -> all.get(reason))
+                    .description("Clients that were not let in")
+                    .tag("reason", lowerCase(reason))
+                    .register(registry);
+        }
+        readings.put(
+                "connections.denied",
+                () -> Stream.of(Denial.values()).mapToLong(stats::get).sum());
     }
 
     public MeterRegistry registry() {

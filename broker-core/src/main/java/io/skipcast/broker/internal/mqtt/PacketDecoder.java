@@ -18,6 +18,9 @@ public final class PacketDecoder {
     public static final int INCOMPLETE = -1;
 
     private static final int MAX_HEADER_BYTES = 5;
+    /** In the protocol level, by which a Mosquitto bridge asks MQTT 3 for No Local and Retain As Published. */
+    private static final int BRIDGE_FLAG = 0x80;
+
     private static final TopicName NO_TOPIC = new TopicName("", new byte[0]);
     private static final Set<Property> IN_PUBLISH =
             Properties.forwardedAnd(Property.MESSAGE_EXPIRY, Property.TOPIC_ALIAS);
@@ -36,6 +39,7 @@ public final class PacketDecoder {
     private final LongSupplier clockMillis;
     private Version version = Version.MQTT_3_1_1;
     private boolean connectSeen;
+    private boolean bridge;
     private TopicName lastTopic = NO_TOPIC;
     private @Nullable Map<Long, TopicName> aliases;
 
@@ -89,7 +93,10 @@ public final class PacketDecoder {
         switch (type) {
             case PacketType.CONNECT -> {
                 connectSeen = true;
-                version = Version.of(in.readString(), in.readByte());
+                String protocol = in.readString();
+                int level = in.readByte();
+                bridge = (level & BRIDGE_FLAG) != 0;
+                version = Version.of(protocol, level & ~BRIDGE_FLAG);
                 handler.connect(ConnectDecoder.read(in, version));
             }
             case PacketType.PUBACK, PacketType.PUBREC -> acknowledge(in, type, PUBLISH_ANSWERS);
@@ -201,8 +208,8 @@ public final class PacketDecoder {
         return new SubscribeOptions(
                 filter,
                 qos,
-                noLocal,
-                (options & 8) != 0,
+                noLocal || (bridge && !filter.shared()),
+                (options & 8) != 0 || bridge,
                 SubscribeOptions.SendRetained.values()[retainHandling],
                 subscriptionId);
     }

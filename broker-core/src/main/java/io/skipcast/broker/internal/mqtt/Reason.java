@@ -21,7 +21,7 @@ public enum Reason {
     TOPIC_FILTER_INVALID(0x8F),
     TOPIC_NAME_INVALID(0x90),
     PACKET_IDENTIFIER_NOT_FOUND(0x92),
-    RECEIVE_MAXIMUM_EXCEEDED(0x93),
+
     TOPIC_ALIAS_INVALID(0x94),
     PACKET_TOO_LARGE(0x95),
     MESSAGE_RATE_TOO_HIGH(0x96),
@@ -49,8 +49,8 @@ public enum Reason {
     /** Whether it says that a packet was against the protocol, and not just over a limit. */
     public boolean breaksProtocol() {
         return switch (this) {
-            case MALFORMED_PACKET, PROTOCOL_ERROR, TOPIC_FILTER_INVALID, TOPIC_NAME_INVALID -> true;
-            case TOPIC_ALIAS_INVALID, RECEIVE_MAXIMUM_EXCEEDED -> true;
+            case MALFORMED_PACKET, PROTOCOL_ERROR, TOPIC_FILTER_INVALID, TOPIC_NAME_INVALID, TOPIC_ALIAS_INVALID ->
+                true;
             default -> false;
         };
     }

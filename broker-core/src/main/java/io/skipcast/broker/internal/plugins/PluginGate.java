@@ -14,6 +14,7 @@ import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Denial;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets clients in as the plugins say. Whatever goes wrong in a plugin refuses the client. */
 public final class PluginGate implements Gatekeeper {
+    private static final Admission STARTING = new Admission.Refused(Denial.UNAVAILABLE, "the plugins are starting");
+
     final Plugins plugins;
     final Sinks sinks;
     final ManagedPlugin.Limit limit;
@@ -61,7 +64,7 @@ public final class PluginGate implements Gatekeeper {
     @Override
     public CompletionStage<Admission> admit(Credentials credentials) {
         if (!open) {
-            return completedFuture(Admission.Refused.UNAVAILABLE);
+            return completedFuture(STARTING);
         }
         Presented presented = new Presented(credentials);
         CompletableFuture<Verdict> verdict = completedFuture(Verdict.abstain());
@@ -71,14 +74,12 @@ public final class PluginGate implements Gatekeeper {
                     : completedFuture(soFar));
         }
         return verdict.thenCompose(last -> admission(presented, last))
-                .exceptionally(failure -> Admission.Refused.NOT_AUTHORIZED);
+                .exceptionally(failure -> new Admission.Refused(Denial.PLUGIN_FAILED, "a plugin failed or timed out"));
     }
 
     /** Lets in a client whose user is known already. No authenticator is asked, but the other plugins meet it. */
     public CompletionStage<Admission> admitAs(Credentials credentials, String user, long endsAtMillis) {
-        return open
-                ? grant(new Presented(credentials), user, endsAtMillis)
-                : completedFuture(Admission.Refused.UNAVAILABLE);
+        return open ? grant(new Presented(credentials), user, endsAtMillis) : completedFuture(STARTING);
     }
 
     private CompletionStage<Admission> admission(Presented client, @Nullable Verdict verdict) {
@@ -91,8 +92,14 @@ public final class PluginGate implements Gatekeeper {
         if (verdict instanceof Verdict.Abstain && allowAnonymous) {
             return grant(client, "", Admission.NO_END);
         }
+        if (!(verdict instanceof Verdict.Abstain)) {
+            return completedFuture(new Admission.Refused(Denial.PLUGIN_DENIED, "an authenticator plugin denied it"));
+        }
         return completedFuture(
-                client.username().isPresent() ? Admission.Refused.BAD_CREDENTIALS : Admission.Refused.NOT_AUTHORIZED);
+                client.username().isPresent()
+                        ? new Admission.Refused(Denial.UNKNOWN_USER, "nothing vouches for this user")
+                        : new Admission.Refused(
+                                Denial.NO_CREDENTIALS, "it shows no credentials, and auth.allow-anonymous is off"));
     }
 
     private CompletionStage<Admission> grant(Presented client, String user, long endsAtMillis) {
@@ -108,7 +115,10 @@ public final class PluginGate implements Gatekeeper {
         return will == null
                 ? completedFuture(granted)
                 : hooks.mayPublish(will.topic())
-                        .thenApply(allowed -> allowed ? granted : Admission.Refused.NOT_AUTHORIZED);
+                        .thenApply(allowed -> allowed
+                                ? granted
+                                : new Admission.Refused(
+                                        Denial.WILL_TOPIC, "an authorizer plugin denied its will on " + will.topic()));
     }
 
     /** Not a record, whose {@code toString} would show what the client presented. */

@@ -58,6 +58,10 @@ public final class Plugins {
         return !authenticators.isEmpty();
     }
 
+    public boolean authorizes() {
+        return !authorizers.isEmpty();
+    }
+
     /** The plugin that replaces {@code placement.policy}, in the planner's terms. */
     public Optional<io.skipcast.placement.PlacementPolicy> placementPolicy() {
         return policies.stream().findFirst().map(PluginPolicy::new);

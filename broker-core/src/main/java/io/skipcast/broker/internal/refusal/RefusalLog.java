@@ -49,7 +49,7 @@ public final class RefusalLog {
     }
 
     /** No text can end the field or the line, move a terminal's cursor, or turn the writing direction. */
-    private static String quote(@Nullable String text) {
+    public static String quote(@Nullable String text) {
         if (text == null) {
             return "-";
         }

@@ -57,7 +57,7 @@ final class Assembly {
         transport = new MqttTransport(
                 site.core(), switchboard, auth, site.queues(), site.stats(), Options.transport(settings));
         resources.onClose("the client ports", transport::close);
-        auth.watchFiles(transport::permissionsChanged);
+        auth.start(transport::permissionsChanged);
         placements = new Placements(site.name(), metrics);
         listeners = Listeners.open(site, transport, new PlacementRoute(placements));
 

@@ -6,9 +6,11 @@ import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.config.Sources;
+import io.skipcast.broker.internal.hazelcast.Founders;
 import io.skipcast.broker.internal.link.ClusterSecret;
 import io.skipcast.broker.internal.plugins.Plugins;
 import io.skipcast.broker.internal.transport.Tls;
+import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -23,6 +25,7 @@ record Blueprint(
         AuthConfig auth,
         boolean allowAnonymous,
         @Nullable Tls tls,
+        @Nullable TrustOptions linkAuthorities,
         ClusterSecret secret) {
     static Blueprint of(Sources sources, List<Plugin> given) {
         Settings settings = sources.load(given);
@@ -31,9 +34,22 @@ record Blueprint(
             throw settings.error(Keys.LEASE, "it must be shorter than cluster.eviction-timeout");
         }
         HeapShares.of(settings).check();
-        AuthConfig auth = new AuthConfig(settings);
+        if (settings.find(Keys.BOOTSTRAP_SIZE).isEmpty() && Founders.isOneName(settings.get(Keys.JOIN))) {
+            throw settings.error(
+                    Keys.JOIN,
+                    "one DNS name may stand for any number of brokers; set cluster.bootstrap-size to a majority of them, so that no broker founds a cluster of its own");
+        }
+        AuthConfig auth = new AuthConfig(settings, plugins);
+        requireAccessControl(settings, auth, plugins);
         boolean allowAnonymous = allowAnonymous(settings, auth.authenticates() || plugins.authenticates());
-        return new Blueprint(settings, plugins, auth, allowAnonymous, TlsFiles.read(settings), secret(settings));
+        return new Blueprint(
+                settings,
+                plugins,
+                auth,
+                allowAnonymous,
+                TlsFiles.read(settings),
+                TlsFiles.authorities(settings, Keys.LINK_CA),
+                secret(settings));
     }
 
     static boolean clustered(Settings settings) {
@@ -57,6 +73,19 @@ record Blueprint(
                             + " could connect; set up authentication, such as auth.password-file, or set auth.allow-anonymous to true");
         }
         return allowed;
+    }
+
+    /** An identity provider usually knows far more people than the broker is meant for. */
+    private static void requireAccessControl(Settings settings, AuthConfig auth, Plugins plugins) {
+        boolean controlled = settings.find(Keys.ACL_FILE).isPresent() || plugins.authorizes();
+        if (auth.takesTokens()
+                && !controlled
+                && !isLoopback(settings, Keys.BIND)
+                && !settings.get(Keys.JWT_ALL_TOPICS)) {
+            throw settings.error(
+                    Keys.BIND,
+                    "everyone with a token could read and write every topic; set auth.acl-file, or set auth.jwt.allow-all-topics to true");
+        }
     }
 
     private static ClusterSecret secret(Settings settings) {

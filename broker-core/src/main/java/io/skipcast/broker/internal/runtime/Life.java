@@ -26,7 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A node with its journal, links and Hazelcast member, all under one id. An evicted broker starts a new life. */
@@ -155,7 +155,10 @@ final class Life implements Executor {
                 site.core().wake();
             }
         });
-        Consumer<List<Member>> membersChanged = members -> {
+        BiConsumer<List<Member>, String> membersChanged = (members, foundingWaitsFor) -> {
+            if (site.settings().find(Keys.BOOTSTRAP_SIZE).isEmpty()) {
+                node.foundingWaitsFor(foundingWaitsFor);
+            }
             peers.links().membersChanged(members);
             node.membersChanged(members);
         };

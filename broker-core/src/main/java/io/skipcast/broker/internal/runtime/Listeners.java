@@ -16,7 +16,9 @@ import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -85,15 +87,17 @@ record Listeners(Map<Port, Integer> ports, String mqtt, String websocket) {
     }
 
     private static void reloadTlsOnChange(Site site, MqttTransport transport) {
-        AtomicReference<List<Long>> loaded = new AtomicReference<>(TlsFiles.stamp(site.settings()));
+        AtomicReference<List<String>> loaded = new AtomicReference<>(TlsFiles.stamp(site.settings()));
         site.workers().every(TLS_POLL, () -> {
-            List<Long> stamp = TlsFiles.stamp(site.settings());
+            List<String> stamp = TlsFiles.stamp(site.settings());
             if (!stamp.equals(loaded.getAndSet(stamp))) {
-                transport
-                        .reloadTls()
+                Future.fromCompletionStage(
+                                CompletableFuture.supplyAsync(() -> TlsFiles.read(site.settings()), site.workers()))
+                        .compose(transport::useTls)
                         .onSuccess(done -> LOG.info("Reloaded the TLS files"))
-                        .onFailure(e ->
-                                LOG.warn("Kept the old TLS files, because the new ones do not load: {}", e.toString()));
+                        .onFailure(e -> LOG.error(
+                                "Kept the old TLS files, because the new ones do not load: {}",
+                                Objects.requireNonNullElse(e.getCause(), e).getMessage()));
             }
         });
     }

@@ -41,7 +41,7 @@ final class Options {
                 settings.get(Keys.LEASE).toMillis(),
                 settings.get(Keys.EVICTION).toMillis(),
                 continueOnSplit,
-                Math.max(settings.get(Keys.BOOTSTRAP_SIZE), mayFound ? 1 : evictedFrom / 2 + 1),
+                Math.max(settings.find(Keys.BOOTSTRAP_SIZE).orElse(1), mayFound ? 1 : evictedFrom / 2 + 1),
                 settings.get(Keys.FORCE_START) && mayFound);
         RoutingOptions routing = new RoutingOptions(
                 settings.get(Keys.TREE_DEGREE),

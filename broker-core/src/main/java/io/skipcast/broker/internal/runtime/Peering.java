@@ -12,10 +12,8 @@ import io.skipcast.broker.internal.link.Links;
 import io.skipcast.broker.internal.transport.Tls;
 import io.skipcast.node.membership.Member;
 import io.vertx.core.Future;
-import io.vertx.core.net.PemTrustOptions;
-import io.vertx.core.net.ServerSSLOptions;
+import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -48,7 +46,8 @@ record Peering(Member self, Links links, HazelcastCluster hazelcast) {
                         .orElse(null),
                 settings.get(Keys.JOIN),
                 site.blueprint().secret(),
-                settings.get(Keys.EVICTION).toMillis());
+                settings.get(Keys.EVICTION).toMillis(),
+                site.metMembers());
         return new Peering(self, links, HazelcastCluster.start(options, self, core));
     }
 
@@ -68,14 +67,9 @@ record Peering(Member self, Links links, HazelcastCluster hazelcast) {
     }
 
     private static LinkOptions.@Nullable Tls tls(Blueprint blueprint) {
-        Path authority = blueprint.settings().find(Keys.LINK_CA).orElse(null);
+        TrustOptions authorities = blueprint.linkAuthorities();
         Tls tls = blueprint.tls();
-        if (authority == null || tls == null) {
-            return null;
-        }
-        return new LinkOptions.Tls(
-                tls.applyTo(new ServerSSLOptions()).getKeyCertOptions(),
-                new PemTrustOptions().addCertPath(authority.toAbsolutePath().toString()));
+        return authorities == null || tls == null ? null : new LinkOptions.Tls(tls.identity(), authorities);
     }
 
     private static <T> Future<T> onCore(Site site, Supplier<Future<T>> step) {

@@ -14,7 +14,10 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,8 @@ record Site(
         Loop core,
         Stats stats,
         QueueBudget queues,
-        StatusBoard board) {
+        StatusBoard board,
+        Set<InetSocketAddress> metMembers) {
     static Site open(Blueprint blueprint, @Nullable Vertx borrowed, Resources resources) {
         Settings settings = blueprint.settings();
         Workers workers = resources.add(new Workers());
@@ -47,7 +51,8 @@ record Site(
                 Loop.create(vertx),
                 stats,
                 Options.queues(settings, stats),
-                new StatusBoard(name, workers));
+                new StatusBoard(name, workers),
+                new LinkedHashSet<>());
     }
 
     Settings settings() {

@@ -15,6 +15,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -46,7 +47,8 @@ final class ClientConnection implements PacketHandler {
     private State state = State.AWAITING_CONNECT;
     private @Nullable ConnectNegotiation negotiation;
     private @Nullable AuthenticatedState admitted;
-    private String clientId = "";
+    private @Nullable String clientId;
+    private @Nullable String user;
     private long lastHeardMillis = openedMillis;
     private int keepAliveSeconds;
     private long expirySeconds;
@@ -101,8 +103,22 @@ final class ClientConnection implements PacketHandler {
         return state == State.CLOSED;
     }
 
-    void received(ByteBuf bytes) {
+    /** Empty until CONNECT has come. */
+    String clientId() {
+        return Objects.requireNonNullElse(clientId, "");
+    }
+
+    void logRefusal(String action, String cause) {
+        services().refusals().refused(action, clientId, user, ConnectNegotiation.describe(socket.address()), cause);
+    }
+
+    /** Any bytes keep a connection alive, also those of a TLS record or a WebSocket frame that is not whole yet. */
+    void heard() {
         lastHeardMillis = ConnectionLoop.uptimeMillis();
+    }
+
+    void received(ByteBuf bytes) {
+        heard();
         loop.countBytes(bytes.readableBytes());
         try {
             receiver.received(bytes);
@@ -182,6 +198,8 @@ final class ClientConnection implements PacketHandler {
     @Override
     public void connect(Connect packet) {
         sender.limitPacketBytes(packet.maxPacketBytes());
+        clientId = packet.clientId();
+        user = packet.user();
         ConnectNegotiation terms = new ConnectNegotiation(packet, services());
         services().limits().takeClient(lastHeardMillis);
         state = State.AUTHENTICATING;
@@ -191,8 +209,10 @@ final class ClientConnection implements PacketHandler {
         expirySeconds = terms.expirySeconds();
         sessionMayOutlive = packet.sessionExpirySeconds() > 0;
         wantsReasonStrings = packet.wantsReasonStrings();
-        await(services().gatekeeper().admit(terms.credentials(socket)), Admission.Refused.UNAVAILABLE, admission -> {
+        Admission failed = new Admission.Refused(Denial.UNAVAILABLE, "the check of its credentials failed");
+        await(services().gatekeeper().admit(terms.credentials(socket)), failed, admission -> {
             Admission.Granted granted = terms.require(admission);
+            user = granted.user().isEmpty() ? null : granted.user();
             endsAtMillis = granted.endsAtMillis();
             admitted = AuthenticatedState.of(this, loop, packet, granted);
             state = State.AWAITING_SESSION;
@@ -278,6 +298,7 @@ final class ClientConnection implements PacketHandler {
                     > services().options().connectTimeout().toMillis()) {
                 services().stats().add(Count.CONNECT_TIMEOUTS, 1);
                 if (state == State.AWAITING_CONNECT) {
+                    logRefusal("connection", "no CONNECT came within limits.connect-timeout");
                     end(false, false, "no CONNECT came in time");
                 } else {
                     closer.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
@@ -300,7 +321,7 @@ final class ClientConnection implements PacketHandler {
         return backlog == null
                 ? null
                 : new SlowClient(
-                        clientId, ConnectNegotiation.describe(socket.address()), backlog.size(), backlog.bytes());
+                        clientId(), ConnectNegotiation.describe(socket.address()), backlog.size(), backlog.bytes());
     }
 
     /** The socket has closed. Packets that came before that are still handled: the last may be DISCONNECT. */

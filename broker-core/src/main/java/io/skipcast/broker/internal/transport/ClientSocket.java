@@ -8,6 +8,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
+import io.skipcast.broker.internal.mqtt.Reason;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -65,6 +66,15 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         if (context.channel().config().getRecvByteBufAllocator() instanceof MaxMessagesRecvByteBufAllocator reads) {
             reads.maxMessagesPerRead(READS_PER_TURN);
         }
+        if (context.pipeline().get(SslHandler.class) != null) {
+            context.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+                @Override
+                public void channelRead(ChannelHandlerContext first, Object bytes) {
+                    owner.heard();
+                    first.fireChannelRead(bytes);
+                }
+            });
+        }
         if (!context.channel().isActive()) {
             owner.peerClosed();
         }
@@ -119,6 +129,9 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     final void lingerOnClose() {
         lingers = true;
     }
+
+    /** Hears why the broker is about to close, in case this kind of socket can pass that on. */
+    void closingFor(Reason reason) {}
 
     void close() {
         if (!lingers) {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skipcast.broker.internal.gate.Admission;
 import io.skipcast.broker.internal.gate.Credentials;
-import io.skipcast.broker.internal.gate.Permissions;
 import io.skipcast.broker.internal.mqtt.Connect;
 import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.Property;
@@ -14,7 +13,7 @@ import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.Topics;
-import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import java.net.InetSocketAddress;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -86,22 +85,37 @@ final class ConnectNegotiation {
 
     /** Throws a {@link Violation} unless the client was let in, and may publish its will. */
     Admission.Granted require(Admission admission) {
-        if (admission instanceof Admission.Granted granted
-                && granted.permissions().revoked()) {
+        if (!(admission instanceof Admission.Granted granted)) {
+            throw deny((Admission.Refused) admission);
+        }
+        if (granted.permissions().revoked()) {
             // It happened during the check, before there was a connection to tell.
-            return require(Admission.Refused.BAD_CREDENTIALS);
+            throw deny(new Admission.Refused(Denial.WRONG_PASSWORD, "its credentials were withdrawn during the check"));
         }
-        if (admission instanceof Admission.Granted granted && mayPublishWill(granted.permissions())) {
-            return granted;
+        String topic = packet.will() == null ? null : packet.will().message().topic();
+        // A bridge cannot know that its notices are unwanted, and would never get in. Its will is dropped instead.
+        if (topic != null
+                && !TopicRules.isBridgeState(topic, clientId)
+                && (TopicRules.reserved(topic, clientId)
+                        || !granted.permissions().mayPublish(topic))) {
+            throw deny(new Admission.Refused(Denial.WILL_TOPIC, "it may not publish its will on " + topic));
         }
-        services.stats().add(Count.CONNECTIONS_DENIED, 1);
-        if (!(admission instanceof Admission.Refused refusal)) {
-            throw new Violation(Reason.NOT_AUTHORIZED, "the client may not publish to its will's topic");
-        }
-        throw switch (refusal) {
-            case BAD_CREDENTIALS -> new Violation(Reason.BAD_USER_NAME_OR_PASSWORD, "bad user name or password");
-            case NOT_AUTHORIZED -> new Violation(Reason.NOT_AUTHORIZED, "the client may not connect");
-            case UNAVAILABLE -> new Violation(Reason.SERVER_UNAVAILABLE, "the credentials could not be checked");
+        return granted;
+    }
+
+    private Violation deny(Admission.Refused refusal) {
+        services.stats().add(refusal.denial());
+        Violation notAuthorized = new Violation(Reason.NOT_AUTHORIZED, "the client may not connect", refusal.cause());
+        Violation badCredentials =
+                new Violation(Reason.BAD_USER_NAME_OR_PASSWORD, "bad user name or password", refusal.cause());
+        return switch (refusal.denial()) {
+            case UNAVAILABLE ->
+                new Violation(Reason.SERVER_UNAVAILABLE, "the credentials could not be checked", refusal.cause());
+            case WILL_TOPIC ->
+                new Violation(Reason.NOT_AUTHORIZED, "the client may not publish to its will's topic", refusal.cause());
+            case NO_CREDENTIALS, PLUGIN_FAILED, NAME_TAKEN, SESSION_OWNER -> notAuthorized;
+            case PLUGIN_DENIED -> packet.user() == null ? notAuthorized : badCredentials;
+            case UNKNOWN_USER, WRONG_PASSWORD, BAD_TOKEN, BAD_CERTIFICATE -> badCredentials;
         };
     }
 
@@ -139,14 +153,6 @@ final class ConnectNegotiation {
 
     private boolean assignsId() {
         return packet.clientId().isEmpty();
-    }
-
-    private boolean mayPublishWill(Permissions permissions) {
-        if (packet.will() == null) {
-            return true;
-        }
-        String topic = packet.will().message().topic();
-        return !TopicRules.reserved(topic) && permissions.mayPublish(topic);
     }
 
     private static @Nullable Long ifChanged(long granted, long asked) {

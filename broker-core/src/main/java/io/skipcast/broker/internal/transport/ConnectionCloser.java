@@ -8,12 +8,23 @@ import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.internal.mqtt.Violation;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
+import java.util.EnumSet;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Ends a connection from the broker's side, and tells the client why as far as its protocol allows. */
 final class ConnectionCloser {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectionCloser.class);
+
+    /** The ends of an open connection that are no fault of its client's, or that every mobile client meets. */
+    private static final Set<Reason> ROUTINE = EnumSet.of(
+            Reason.SESSION_TAKEN_OVER,
+            Reason.KEEP_ALIVE_TIMEOUT,
+            Reason.MAXIMUM_CONNECT_TIME,
+            Reason.SERVER_SHUTTING_DOWN,
+            Reason.SERVER_UNAVAILABLE);
 
     private final ClientConnection connection;
     private final ClientSocket socket;
@@ -29,7 +40,10 @@ final class ConnectionCloser {
     void dismissed(DisconnectReason reason) {
         switch (reason) {
             case TAKEN_OVER -> close(Reason.SESSION_TAKEN_OVER, "another connection took the client id");
-            case NOT_OWNER -> close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
+            case NOT_OWNER -> {
+                connection.services().stats().add(Denial.SESSION_OWNER);
+                close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
+            }
             case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
             case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full");
             case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");
@@ -43,7 +57,7 @@ final class ConnectionCloser {
             if (violation.reason().breaksProtocol()) {
                 connection.services().stats().add(Count.MALFORMED_PACKETS, 1);
             }
-            close(violation.reason(), String.valueOf(violation.getMessage()));
+            close(violation.reason(), String.valueOf(violation.getMessage()), violation.detail());
         } else {
             LOG.error("The connection of {} failed", socket.address(), failure);
             close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
@@ -58,7 +72,17 @@ final class ConnectionCloser {
     }
 
     void close(Reason reason, String why) {
+        close(reason, why, why);
+    }
+
+    private void close(Reason reason, String why, String detail) {
         if (isDue()) {
+            if (!connection.isOpen()) {
+                connection.logRefusal("CONNECT", detail);
+            } else if (!ROUTINE.contains(reason)) {
+                connection.logRefusal("connection", detail);
+            }
+            socket.closingFor(reason);
             // A client that is still sending should get to read the reason. One that does not read is not waited for.
             if (connection.isOpen() && connection.version() == Version.MQTT_5 && socket.writable()) {
                 socket.lingerOnClose();

@@ -46,13 +46,15 @@ final class ConnectionLimits {
         }
         if (clients >= options.maxConnections()) {
             stats.add(Count.REFUSED_CONNECTION_LIMIT, 1);
-            throw new Violation(Reason.QUOTA_EXCEEDED, "the broker is at its limit of " + clients + " connections");
+            throw new Violation(
+                    Reason.QUOTA_EXCEEDED,
+                    "the broker is at its limit of " + clients + " connections (limits.connections)");
         }
         if (!connectRate.take(uptimeMillis)) {
             stats.add(Count.REFUSED_CONNECT_RATE, 1);
             throw new Violation(
                     Reason.CONNECTION_RATE_EXCEEDED,
-                    "the broker takes " + options.connectsPerSecond() + " connections a second");
+                    "the broker takes " + options.connectsPerSecond() + " connections a second (limits.connect-rate)");
         }
         clients++;
     }
@@ -74,7 +76,8 @@ final class ConnectionLimits {
         if (partialBytes.addAndGet(bytes) > options.partialPacketBytes() / (authenticated ? 1 : 4)) {
             partialBytes.addAndGet(-bytes);
             stats.add(Count.REFUSED_PARTIAL_PACKETS, 1);
-            throw new Violation(Reason.SERVER_BUSY, "the broker holds too many unfinished packets");
+            throw new Violation(
+                    Reason.SERVER_BUSY, "the broker holds too many unfinished packets (limits.partial-packets)");
         }
     }
 

@@ -216,6 +216,7 @@ final class ConnectionLoop {
         }
         if (tidy) {
             output.trim();
+            services.refusals().reportOmitted();
         }
     }
 }

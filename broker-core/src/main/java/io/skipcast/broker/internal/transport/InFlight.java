@@ -1,17 +1,21 @@
 package io.skipcast.broker.internal.transport;
 
+import io.skipcast.broker.internal.mqtt.PacketType;
 import java.util.BitSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The packet ids of the QoS 1 and 2 messages that a client has not finished with, where the core stores none. */
+/** The packet ids of the QoS 1 and 2 messages that a client has not finished with, where the node stores none. */
 final class InFlight {
+    static final int NOTHING = 0;
     private static final int MAX_PACKET_ID = 0xFFFF;
-
     /** Ids rotate over a range little wider than the traffic needs, which keeps the sets small. */
     private static final int MIN_RANGE = 255;
 
     private final BitSet taken = new BitSet();
+    /** Two bits an id: whether it is at QoS 2, and whether PUBREL has been sent. */
     private @Nullable BitSet exactlyOnce;
+
     private int size;
     private int next = 1;
 
@@ -30,26 +34,33 @@ final class InFlight {
             if (exactlyOnce == null) {
                 exactlyOnce = new BitSet();
             }
-            exactlyOnce.set(packetId);
+            exactlyOnce.set(2 * packetId);
         }
         size++;
         next = packetId + 1;
         return packetId;
     }
 
-    /** The QoS of the message under this id, or 0 if the id is free. */
-    int qos(int packetId) {
+    /** The type of packet that the client owes for this id, or {@link #NOTHING} if the id is free. */
+    int awaited(int packetId) {
         if (!taken.get(packetId)) {
-            return 0;
+            return NOTHING;
         }
-        return exactlyOnce != null && exactlyOnce.get(packetId) ? 2 : 1;
+        if (exactlyOnce == null || !exactlyOnce.get(2 * packetId)) {
+            return PacketType.PUBACK;
+        }
+        return exactlyOnce.get(2 * packetId + 1) ? PacketType.PUBCOMP : PacketType.PUBREC;
+    }
+
+    void released(int packetId) {
+        Objects.requireNonNull(exactlyOnce).set(2 * packetId + 1);
     }
 
     /** Frees an id that is taken. */
     void free(int packetId) {
         taken.clear(packetId);
         if (exactlyOnce != null) {
-            exactlyOnce.clear(packetId);
+            exactlyOnce.clear(2 * packetId, 2 * packetId + 2);
         }
         size--;
     }

@@ -38,9 +38,6 @@ final class InboundPublishHandler {
     /** Acknowledgements not yet sent, and releases that the core has not answered. */
     private int unanswered;
 
-    /** What counts against Receive Maximum. */
-    private int inFlight;
-
     /** A PUBACK or PUBREC that is owed. */
     private static final class Ack {
         final int qos;
@@ -71,7 +68,7 @@ final class InboundPublishHandler {
         this.rate = new RateLimit(connection.services().options().publishesPerSecond());
     }
 
-    /** MQTT 3 has no Receive Maximum, so there a client that runs ahead is made to wait. */
+    /** A client that runs ahead is made to wait. MQTT 3 has no Receive Maximum, and MQTT.js ignores it. */
     boolean hasRoom() {
         return unanswered <= receiveMaximum;
     }
@@ -93,19 +90,16 @@ final class InboundPublishHandler {
             owe(repeat);
             return;
         }
-        if (message.qos() > 0 && inFlight >= receiveMaximum && connection.version() == Version.MQTT_5) {
-            throw new Violation(
-                    Reason.RECEIVE_MAXIMUM_EXCEEDED, "more than " + receiveMaximum + " messages are unacknowledged");
-        }
+
         if (!allowed(message)) {
-            stop(Verdict.Stop.NOT_AUTHORIZED, message.qos(), packetId);
+            stop(Verdict.Stop.NOT_AUTHORIZED, message, packetId);
             return;
         }
         CompletionStage<Verdict> verdict = hooks.intercept(message);
         if (verdict == null) {
             pass(message, packetId);
         } else {
-            connection.await(verdict, Verdict.Stop.REJECTED, judged -> apply(judged, message.qos(), packetId));
+            connection.await(verdict, Verdict.Stop.REJECTED, judged -> apply(judged, message, packetId));
         }
     }
 
@@ -127,9 +121,7 @@ final class InboundPublishHandler {
 
     void release(int packetId) {
         Ack ack = unreleased == null ? null : unreleased.remove(packetId);
-        if (ack != null) {
-            inFlight--;
-        }
+
         if (ack != null && !ack.viaCore) {
             connection.sender().ack(PacketType.PUBCOMP, packetId);
         } else {
@@ -153,7 +145,8 @@ final class InboundPublishHandler {
             services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
             throw new Violation(
                     Reason.MESSAGE_RATE_TOO_HIGH,
-                    "a client may publish " + services.options().publishesPerSecond() + " messages a second");
+                    "a client may publish " + services.options().publishesPerSecond()
+                            + " messages a second (limits.publish-rate)");
         }
     }
 
@@ -161,7 +154,7 @@ final class InboundPublishHandler {
         String topic = message.topic();
         if (!topic.equals(lastAllowedTopic)) {
             TopicRules.requireWithinLimits(message, connection.services());
-            if (TopicRules.reserved(topic) || !permissions.mayPublish(topic)) {
+            if (TopicRules.reserved(topic, connection.clientId()) || !permissions.mayPublish(topic)) {
                 return false;
             }
             lastAllowedTopic = topic;
@@ -169,7 +162,7 @@ final class InboundPublishHandler {
         return true;
     }
 
-    private void apply(Verdict verdict, int qos, int packetId) {
+    private void apply(Verdict verdict, InternalMessage sent, int packetId) {
         if (verdict instanceof Verdict.Pass passed) {
             InternalMessage changed = passed.message();
             pass(
@@ -177,13 +170,13 @@ final class InboundPublishHandler {
                             changed.topic(),
                             changed.topicUtf8(),
                             changed.payload(),
-                            qos,
+                            sent.qos(),
                             changed.retain(),
                             changed.properties(),
                             changed.expiresAtMillis()),
                     packetId);
         } else {
-            stop((Verdict.Stop) verdict, qos, packetId);
+            stop((Verdict.Stop) verdict, sent, packetId);
         }
     }
 
@@ -213,7 +206,13 @@ final class InboundPublishHandler {
         settle(ack, failure == null ? Reason.SUCCESS : Reason.UNSPECIFIED_ERROR);
     }
 
-    private void stop(Verdict.Stop verdict, int qos, int packetId) {
+    private void stop(Verdict.Stop verdict, InternalMessage message, int packetId) {
+        int qos = message.qos();
+        if (verdict != Verdict.Stop.DISCARD) {
+            String cause =
+                    verdict == Verdict.Stop.REJECTED ? "a plugin rejected its message on " : "it may not publish on ";
+            connection.logRefusal("PUBLISH", cause + message.topic());
+        }
         Count count = verdict == Verdict.Stop.NOT_AUTHORIZED ? Count.PUBLISHES_DENIED : Count.PUBLISHES_INTERCEPTED;
         connection.services().stats().add(count, 1);
         if (qos > 0) {
@@ -228,14 +227,11 @@ final class InboundPublishHandler {
     }
 
     private void owe(Ack ack) {
-        if (ack.original == null) {
-            inFlight++;
-            if (ack.qos == 2) {
-                if (unreleased == null) {
-                    unreleased = new HashMap<>();
-                }
-                unreleased.put(ack.packetId, ack);
+        if (ack.original == null && ack.qos == 2) {
+            if (unreleased == null) {
+                unreleased = new HashMap<>();
             }
+            unreleased.put(ack.packetId, ack);
         }
         if (last == null) {
             first = ack;
@@ -269,8 +265,8 @@ final class InboundPublishHandler {
     }
 
     private void send(Ack ack, Reason reason) {
-        if (ack.qos == 1 || reason != Reason.SUCCESS && unreleased != null && unreleased.remove(ack.packetId, ack)) {
-            inFlight--;
+        if (reason != Reason.SUCCESS && unreleased != null) {
+            unreleased.remove(ack.packetId, ack);
         }
         int type = ack.qos == 1 ? PacketType.PUBACK : PacketType.PUBREC;
         // The core holds the id of a QoS 2 message that only the sink refused, so that one must come again.

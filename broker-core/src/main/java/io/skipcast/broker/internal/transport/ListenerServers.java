@@ -21,16 +21,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The open ports. Each has a server on every event loop, and Vert.x deals its connections out among them. */
 final class ListenerServers {
-    private static final Logger LOG = LoggerFactory.getLogger(ListenerServers.class);
-    private static final int ACCEPT_BACKLOG = 8192;
 
-    /** A client may put several packets in one WebSocket frame, however small the largest packet is. */
-    private static final int MIN_FRAME_LIMIT_BYTES = 64 << 10;
+    private static final int ACCEPT_BACKLOG = 8192;
 
     /** To Vert.x, the servers that ask for the same negative port share one free port. */
     private static final AtomicInteger FREE_PORT_KEYS = new AtomicInteger(-1_000_000);
@@ -80,17 +75,18 @@ final class ListenerServers {
             return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
                     .connectionHandler(endpoint::connected)
                     .requestHandler(endpoint::handle)
+                    .invalidRequestHandler(endpoint::handleInvalid)
                     .listen(port, listener.host())
                     .map(bound ->
                             new Server(bound.actualPort(), listener.tls(), bound::updateSSLOptions, bound::close));
         });
     }
 
-    Future<Void> reloadTls() {
+    Future<Void> useTls(Tls tls) {
         List<Future<Boolean>> updates = new ArrayList<>();
         for (Server server : servers) {
             if (server.tls != null) {
-                updates.add(server.updateTls.apply(server.tls.applyTo(handshakeOptions()), true));
+                updates.add(server.updateTls.apply(tls.applyTo(handshakeOptions()), true));
             }
         }
         return Future.all(updates).mapEmpty();
@@ -121,7 +117,8 @@ final class ListenerServers {
         return new HttpServerOptions()
                 .setHttp2ClearTextEnabled(false)
                 .setWebSocketSubProtocols(WebSocketEndpoint.SUBPROTOCOLS)
-                .setMaxWebSocketFrameSize(Math.max(MIN_FRAME_LIMIT_BYTES, options.maxPacketBytes()))
+                .setMaxHeaderSize(WebSocketEndpoint.MAX_HEADER_BYTES)
+                .setMaxInitialLineLength(WebSocketEndpoint.MAX_HEADER_BYTES)
                 .setPerFrameWebSocketCompressionSupported(false)
                 .setPerMessageWebSocketCompressionSupported(false);
     }
@@ -154,7 +151,10 @@ final class ListenerServers {
 
     private static void handshakeFailed(ConnectionLoop loop, Throwable failure) {
         loop.services().stats().add(Count.HANDSHAKES_FAILED, 1);
-        LOG.debug("A TLS or PROXY handshake failed", failure);
+        // Vert.x does not say whose handshake it was. Netty adds the client's bytes to some messages, which may hold a
+        // password.
+        String cause = failure.toString().replaceAll(": \\p{XDigit}{10,}", "");
+        loop.services().refusals().refused("TLS or PROXY handshake", null, null, "unknown", cause);
     }
 
     private static Vertx vertx(ConnectionLoop loop) {

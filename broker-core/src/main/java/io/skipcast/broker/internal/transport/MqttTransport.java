@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.refusal.RefusalLog;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.session.Audience;
 import io.skipcast.node.session.Gateway;
@@ -34,7 +35,14 @@ public final class MqttTransport {
             Stats stats,
             TransportOptions options) {
         services = new TransportContext(
-                core, gateway, gatekeeper, queues, stats, options, new ConnectionLimits(options, stats));
+                core,
+                gateway,
+                gatekeeper,
+                queues,
+                stats,
+                options,
+                new ConnectionLimits(options, stats),
+                new RefusalLog());
         // The core's loop comes last, so that it is the last to be dealt a connection.
         loops = Stream.concat(core.siblings(options.eventLoops() - 1).stream(), Stream.of(core))
                 .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp, this::fanOutMeasured))
@@ -102,9 +110,9 @@ public final class MqttTransport {
         loops.forEach(loop -> loop.loop().execute(loop::permissionsChanged));
     }
 
-    /** Reads the certificate files again, for new connections. On failure the old certificates stay in use. */
-    public Future<Void> reloadTls() {
-        return listeners.reloadTls();
+    /** New connections to the TLS ports get these certificates. */
+    public Future<Void> useTls(Tls tls) {
+        return listeners.useTls(tls);
     }
 
     /** Refuses every CONNECT from now on. The ports stay open, to say so. */

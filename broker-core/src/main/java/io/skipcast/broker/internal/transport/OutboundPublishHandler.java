@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.mqtt.PacketType;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
 import io.skipcast.broker.internal.mqtt.Reason;
 import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.Violation;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Drop;
@@ -86,16 +87,20 @@ final class OutboundPublishHandler {
         }
     }
 
-    /** Hears PUBACK, PUBREC or PUBCOMP. One that fits no message in flight changes nothing. */
+    /** Hears PUBACK, PUBREC or PUBCOMP. One for a packet id that is not in use changes nothing. */
     void acknowledged(int type, int packetId, boolean failed) {
         boolean needsRelease = type == PacketType.PUBREC && !failed;
         if (stored) {
             storedAcknowledged(packetId, needsRelease);
-        } else if (inFlight == null || inFlight.qos(packetId) != (type == PacketType.PUBACK ? 1 : 2)) {
+        } else if (inFlight == null || inFlight.awaited(packetId) == InFlight.NOTHING) {
             if (needsRelease) {
                 connection.refuse(PacketType.PUBREL, packetId, Reason.PACKET_IDENTIFIER_NOT_FOUND, "no such message");
             }
+        } else if (type != inFlight.awaited(packetId)
+                && !(needsRelease && inFlight.awaited(packetId) == PacketType.PUBCOMP)) {
+            throw Violation.protocolError("an acknowledgement is of the wrong kind for its packet id");
         } else if (needsRelease) {
+            inFlight.released(packetId);
             sender.ack(PacketType.PUBREL, packetId);
         } else {
             inFlight.free(packetId);

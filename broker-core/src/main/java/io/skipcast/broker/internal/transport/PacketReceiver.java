@@ -124,7 +124,8 @@ final class PacketReceiver {
         if (packetBytes > limit) {
             loop.services().stats().add(Count.REFUSED_PACKET_SIZE, 1);
             throw new Violation(
-                    Reason.PACKET_TOO_LARGE, "a packet of " + packetBytes + " bytes is over the limit of " + limit);
+                    Reason.PACKET_TOO_LARGE,
+                    "a packet of " + packetBytes + " bytes is over the limit of " + limit + " (limits.max-packet)");
         }
     }
 

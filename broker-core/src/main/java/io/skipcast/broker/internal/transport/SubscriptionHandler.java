@@ -76,6 +76,10 @@ final class SubscriptionHandler {
         for (int i = 0; i < codes.length; i++) {
             if (granted(codes[i]) && !answers.next()) {
                 codes[i] = Reason.QUOTA_EXCEEDED.code();
+                connection.logRefusal(
+                        "SUBSCRIBE",
+                        request.requested.get(i).filter()
+                                + " would pass limits.subscriptions or limits.session-memory");
                 connection.services().stats().add(Count.REFUSED_SUBSCRIPTIONS, 1);
             }
         }
@@ -115,10 +119,12 @@ final class SubscriptionHandler {
         Filter filter = subscription.filter();
         int utf8Bytes = filter.toString().getBytes(UTF_8).length;
         if (!TopicRules.withinLimits(filter.pattern(), utf8Bytes, connection.services())) {
+            connection.logRefusal("SUBSCRIBE", "a filter is over limits.topic-length or limits.topic-levels");
             return Reason.TOPIC_FILTER_INVALID.code();
         }
         if (connection.services().options().refusedFilters().contains(filter.pattern())) {
             connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
+            connection.logRefusal("SUBSCRIBE", "mqtt.refused-filters lists " + filter.pattern());
             return Reason.UNSPECIFIED_ERROR.code();
         }
         return permissions.maySubscribe(filter) ? subscription.qos() : Reason.NOT_AUTHORIZED.code();
@@ -145,6 +151,9 @@ final class SubscriptionHandler {
             if (granted(codes[i])) {
                 allowed.add(requested.get(i));
             } else if (codes[i] == Reason.NOT_AUTHORIZED.code()) {
+                connection.logRefusal(
+                        "SUBSCRIBE",
+                        "it may not subscribe to " + requested.get(i).filter());
                 connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             }
         }

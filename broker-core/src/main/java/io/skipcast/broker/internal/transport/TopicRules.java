@@ -10,9 +10,16 @@ import io.skipcast.node.stats.Count;
 final class TopicRules {
     private TopicRules() {}
 
-    /** Whether only the broker may publish there. */
-    static boolean reserved(String topic) {
-        return under("$SYS", topic) || under("$skipcast", topic) || under("$share", topic);
+    /** Whether this client may not publish there, whatever its rights. */
+    static boolean reserved(String topic, String clientId) {
+        return (under("$SYS", topic) && !isBridgeState(topic, clientId))
+                || under("$skipcast", topic)
+                || under("$share", topic);
+    }
+
+    /** Whether it is where a Mosquitto bridge with this client id tells the hub that it is up or down. */
+    static boolean isBridgeState(String topic, String clientId) {
+        return topic.equals("$SYS/broker/connection/" + clientId + "/state");
     }
 
     /** Whether a topic or filter is within the limits of length and depth. One that is not is counted. */
@@ -35,7 +42,7 @@ final class TopicRules {
             throw new Violation(
                     Reason.TOPIC_NAME_INVALID,
                     "a topic may have " + options.maxTopicBytes() + " bytes and " + options.maxTopicLevels()
-                            + " levels");
+                            + " levels (limits.topic-length, limits.topic-levels)");
         }
     }
 

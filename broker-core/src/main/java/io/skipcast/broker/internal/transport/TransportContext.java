@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.refusal.RefusalLog;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.session.Gateway;
 import io.skipcast.node.stats.Stats;
@@ -14,4 +15,5 @@ record TransportContext(
         QueueBudget queues,
         Stats stats,
         TransportOptions options,
-        ConnectionLimits limits) {}
+        ConnectionLimits limits,
+        RefusalLog refusals) {}

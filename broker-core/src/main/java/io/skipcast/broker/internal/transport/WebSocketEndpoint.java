@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.transport;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.skipcast.broker.internal.loop.VertxInternals;
 import io.skipcast.node.stats.Count;
 import io.vertx.core.Handler;
@@ -9,37 +10,31 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.HostAndPort;
 import io.vertx.core.net.SocketAddress;
-import java.net.InetSocketAddress;
-import java.net.URI;
-import java.net.URISyntaxException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP side of a WebSocket port, on one event loop: it upgrades {@code /mqtt}, and passes other paths on. */
 final class WebSocketEndpoint {
+    /** Room for all the cookies that a busy site sets. */
+    static final int MAX_HEADER_BYTES = 64 << 10;
+
     static final List<String> SUBPROTOCOLS = List.of("mqtt", "mqttv3.1");
 
-    private static final Logger LOG = LoggerFactory.getLogger(WebSocketEndpoint.class);
     private static final String PATH = "/mqtt";
-    private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
 
     private final ConnectionLoop loop;
-    private final List<String> allowedOrigins;
+    private final OriginPolicy origins;
     private final Handler<HttpServerRequest> otherPaths;
     private final Map<HttpConnection, Long> idleTimers = new HashMap<>();
 
     WebSocketEndpoint(ConnectionLoop loop, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
         this.loop = loop;
-        this.allowedOrigins =
-                allowedOrigins.stream().map(WebSocketEndpoint::plain).toList();
+        this.origins = new OriginPolicy(allowedOrigins);
         this.otherPaths = otherPaths;
     }
 
@@ -48,6 +43,16 @@ final class WebSocketEndpoint {
         if (loop.services().limits().takeSocket(channel)) {
             restartIdleTimer(connection);
             channel.closeFuture().addListener(closed -> stopIdleTimer(connection));
+            ChannelHandlerContext decoder = channel.pipeline().context(HttpRequestDecoder.class);
+            if (decoder != null) {
+                channel.pipeline()
+                        .addBefore(
+                                decoder.name(),
+                                null,
+                                new HeaderMeter(
+                                        loop.services().limits(),
+                                        cause -> logRefusal(connection.remoteAddress(), cause)));
+            }
         }
     }
 
@@ -55,52 +60,53 @@ final class WebSocketEndpoint {
         if (idleTimers.containsKey(request.connection())) {
             restartIdleTimer(request.connection());
         }
-        if (!PATH.equals(request.path())) {
+        meterOf(request.connection()).ifPresent(HeaderMeter::requestComplete);
+        boolean upgrades = request.headers().contains(HttpHeaders.UPGRADE, HttpHeaders.WEBSOCKET, true);
+        if (!PATH.equals(request.path()) && !upgrades) {
             otherPaths.handle(request);
-        } else if (!allowsOrigin(request)) {
-            loop.services().stats().add(Count.REFUSED_ORIGIN, 1);
-            refuse(request, 403, "Pages from this origin may not connect.");
+        } else if (!PATH.equals(request.path()) && !"/".equals(request.path())) {
+            refuse(request, Count.REFUSED_UPGRADE, 404, "MQTT is at /mqtt.", "its path is " + request.path());
+        } else if (!origins.allows(request)) {
+            refuse(
+                    request,
+                    Count.REFUSED_ORIGIN,
+                    403,
+                    "Pages from this origin may not connect.",
+                    "websocket.origins does not list " + request.getHeader(HttpHeaders.ORIGIN));
         } else if (!request.canUpgradeToWebSocket() || !offersMqtt(request)) {
-            refuse(request, 400, "This path takes a WebSocket with the subprotocol mqtt.");
+            refuse(
+                    request,
+                    Count.REFUSED_UPGRADE,
+                    400,
+                    "This path takes a WebSocket with the subprotocol mqtt.",
+                    upgrades
+                            ? "it does not offer the subprotocol mqtt"
+                            : "it has no Upgrade header, which a proxy may have removed");
         } else {
             upgrade(request);
         }
     }
 
+    /** Answers what is not HTTP, or is too long. */
+    void handleInvalid(HttpServerRequest request) {
+        loop.services().stats().add(Count.REFUSED_UPGRADE, 1);
+        logRefusal(
+                request.remoteAddress(),
+                String.valueOf(request.decoderResult().cause().getMessage()));
+        HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
+    }
+
     private void upgrade(HttpServerRequest request) {
         SocketAddress remote = request.remoteAddress();
         HttpConnection connection = request.connection();
+        meterOf(connection).ifPresent(VertxInternals.channel(connection).pipeline()::remove);
         request.toWebSocket()
                 .onSuccess(socket -> {
                     stopIdleTimer(connection);
                     ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
                     loop.open(new WebSocketClientSocket(end, remote), end);
                 })
-                .onFailure(failure -> LOG.debug("The WebSocket handshake of {} failed", remote, failure));
-    }
-
-    /** Only browsers name an origin, and only they need the check: any site could use its visitors' network. */
-    private boolean allowsOrigin(HttpServerRequest request) {
-        String origin = request.getHeader(HttpHeaders.ORIGIN);
-        if (origin == null || allowedOrigins.contains("*") || allowedOrigins.contains(plain(origin))) {
-            return true;
-        }
-        try {
-            String host = allowedOrigins.isEmpty() ? new URI(plain(origin)).getHost() : null;
-            return host != null && (LOOPBACK.contains(host) || isOwnName(host, request));
-        } catch (URISyntaxException e) {
-            return false;
-        }
-    }
-
-    /** On loopback the Host header proves nothing: any site can point a name of its own at 127.0.0.1. */
-    private static boolean isOwnName(String host, HttpServerRequest request) {
-        HostAndPort authority = request.authority();
-        InetSocketAddress local =
-                (InetSocketAddress) VertxInternals.channel(request.connection()).localAddress();
-        return authority != null
-                && host.equalsIgnoreCase(authority.host())
-                && !local.getAddress().isLoopbackAddress();
+                .onFailure(failure -> logRefusal(remote, String.valueOf(failure.getMessage())));
     }
 
     private static boolean offersMqtt(HttpServerRequest request) {
@@ -109,16 +115,21 @@ final class WebSocketEndpoint {
                 .anyMatch(offered -> SUBPROTOCOLS.contains(offered.strip()));
     }
 
-    private static void refuse(HttpServerRequest request, int status, String why) {
+    private static Optional<HeaderMeter> meterOf(HttpConnection connection) {
+        return Optional.ofNullable(VertxInternals.channel(connection).pipeline().get(HeaderMeter.class));
+    }
+
+    private void logRefusal(@Nullable SocketAddress remote, String cause) {
+        loop.services().refusals().refused("WebSocket upgrade", null, null, String.valueOf(remote), cause);
+    }
+
+    private void refuse(HttpServerRequest request, Count count, int status, String why, String cause) {
+        loop.services().stats().add(count, 1);
+        logRefusal(request.remoteAddress(), cause);
         request.response()
                 .setStatusCode(status)
                 .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
                 .end(why + "\n");
-    }
-
-    private static String plain(String origin) {
-        String text = origin.strip().toLowerCase(Locale.ROOT);
-        return text.endsWith("/") ? text.substring(0, text.length() - 1) : text;
     }
 
     /** A socket that sends no whole request has as long as one that sends no CONNECT. */

@@ -6,6 +6,7 @@ import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.broker.internal.mqtt.RawClient;
+import io.skipcast.broker.testing.LogCapture;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -131,5 +132,29 @@ class AclTest extends SecuredBrokerCase {
         assertThat(tryPublish(site.connect(as("nobody", "n")), post("out/1", "")))
                 .isEqualTo(NOT_AUTHORIZED);
         assertThat(tryPublish(site.connect(as("ann", "a")), post("out/1", ""))).isZero();
+    }
+
+    @Test
+    void everyRefusalIsLoggedWithWhoWhereAndWhy() {
+        try (LogCapture log = new LogCapture()) {
+            site.attempt(as("", "a").login("ann", "wrong"));
+            site.attempt(as("eve", "e\nforged"));
+            site.attempt(as("", "nameless"));
+            site.attempt(as("ann", "w").will(post("news/1", "")));
+            RawClient ann = site.connect(as("ann", "mine").persistent());
+            site.attempt(as("root", "mine"));
+            tryPublish(ann, post("news/1", ""));
+            trySubscribe(ann, "out/#");
+
+            log.awaitLine("Refused CONNECT", "client=\"a\" user=\"ann\" address=\"127.0.0.1:", "password is wrong");
+            log.awaitLine("Refused CONNECT", "e\\u000Aforged", "nothing vouches");
+            log.awaitLine("Refused CONNECT", "nameless", "auth.allow-anonymous");
+            log.awaitLine("Refused CONNECT", "will on news/1");
+            log.awaitLine("Refused CONNECT", "user=\"root\"", "belongs to another user");
+            log.awaitLine("Refused PUBLISH", "client=\"mine\" user=\"ann\"", "news/1");
+            log.awaitLine("Refused SUBSCRIBE", "client=\"mine\" user=\"ann\"", "out/#");
+        }
+        assertThat(List.of("wrong_password", "unknown_user", "no_credentials", "will_topic", "session_owner"))
+                .allSatisfy(reason -> assertThat(site.denied(reason)).as(reason).isOne());
     }
 }

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.auth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,13 +23,13 @@ class CheckQueueTest {
         List<CompletableFuture<CheckResult>> taken =
                 IntStream.range(0, 3).mapToObj(i -> submit(queue)).toList();
 
-        assertThat(submit(queue)).isCompletedWithValue(CheckResult.Missing.UNAVAILABLE);
+        assertThat(submit(queue)).isCompletedWithValueMatching(CheckQueueTest::unavailable);
         assertThat(stats.get(Count.REFUSED_AUTH_QUEUE)).isOne();
         assertThat(taken).noneMatch(CompletableFuture::isDone);
         assertThat(threads).hasSize(2);
 
         threads.forEach(Runnable::run);
-        assertThat(taken).allMatch(check -> check.getNow(null) == CheckResult.Missing.UNKNOWN);
+        assertThat(taken).allMatch(check -> check.getNow(null) instanceof CheckResult.Unknown);
         assertThat(submit(queue)).isNotDone();
         assertThat(threads).hasSize(3);
     }
@@ -39,7 +40,7 @@ class CheckQueueTest {
                 submit(new CheckQueue(threads::add, 1, 300, Duration.ofNanos(-1), stats));
         threads.forEach(Runnable::run);
 
-        assertThat(check).isCompletedWithValue(CheckResult.Missing.UNAVAILABLE);
+        assertThat(check).isCompletedWithValueMatching(CheckQueueTest::unavailable);
     }
 
     @Test
@@ -51,11 +52,15 @@ class CheckQueueTest {
         CompletableFuture<CheckResult> next = submit(queue);
         threads.forEach(Runnable::run);
 
-        assertThat(broken).isCompletedWithValue(CheckResult.Missing.WRONG);
-        assertThat(next).isCompletedWithValue(CheckResult.Missing.UNKNOWN);
+        assertThat(broken).isCompletedWithValueMatching(CheckQueueTest::unavailable);
+        assertThat(next).isCompletedWithValue(new CheckResult.Unknown());
     }
 
     private static CompletableFuture<CheckResult> submit(CheckQueue queue) {
-        return queue.submit(100, () -> CheckResult.Missing.UNKNOWN).toCompletableFuture();
+        return queue.submit(100, () -> new CheckResult.Unknown()).toCompletableFuture();
+    }
+
+    private static boolean unavailable(CheckResult result) {
+        return result instanceof CheckResult.Failed failed && failed.denial() == Denial.UNAVAILABLE;
     }
 }

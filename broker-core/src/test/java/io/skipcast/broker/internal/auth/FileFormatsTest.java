@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.skipcast.broker.TopicLevel;
 import io.skipcast.node.model.Topics;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -111,7 +112,8 @@ class FileFormatsTest {
     void noNameShakesOffADenial(String clientId) {
         AclFile acl = AclFile.parse("pattern d/#\npattern deny d/%c/key\npattern deny d/master");
 
-        assertThat(acl.rightsOf(clientId, "").mayRead("d/a/b/key")).isFalse();
+        assertThat(acl.rightsOf(clientId, "").mayRead("d/" + TopicLevel.encode(clientId) + "/key"))
+                .isFalse();
         assertThat(acl.rightsOf(clientId, "").mayRead("d/master")).isFalse();
     }
 
@@ -145,5 +147,19 @@ class FileFormatsTest {
                     .forEach(parent -> Stream.of(levels).forEach(level -> paths.add(parent + "/" + level)));
         }
         return paths;
+    }
+
+    @Test
+    void everyNameGetsItsOwnLevelAndNoOther() {
+        List<String> names =
+                List.of("cat+shop@example.com", "cat%2Bshop@example.com", "a/b", "a%2Fb", "a", "#", "$a", "%24a");
+        AclFile acl = AclFile.parse("pattern read users/%u/#\npattern read news");
+        for (String name : names) {
+            TopicRights rights = acl.rightsOf("id", name);
+            assertThat(names)
+                    .filteredOn(owner -> rights.mayRead("users/" + TopicLevel.encode(owner) + "/orders"))
+                    .containsExactly(name);
+            assertThat(rights.mayRead("news")).isTrue();
+        }
     }
 }

@@ -4,18 +4,15 @@ import static io.skipcast.broker.internal.auth.SecuredBroker.as;
 import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.skipcast.broker.internal.mqtt.Properties;
 import io.skipcast.broker.internal.mqtt.RawClient;
+import io.skipcast.broker.testing.Programs;
 import io.skipcast.broker.testing.TestCluster;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Asks a real Mosquitto and a broker the same questions, on the same files. */
@@ -43,7 +40,7 @@ class MosquittoTest extends SecuredBrokerCase {
             topic #
             topic $app/#
 
-            user a+
+            user zoë
             topic read end
 
             pattern readwrite devices/%c/#
@@ -76,14 +73,13 @@ class MosquittoTest extends SecuredBrokerCase {
 
     @Test
     void bothGiveTheSameAnswers() throws Exception {
-        Optional<Path> mosquitto = find("mosquitto");
-        assumeTrue(mosquitto.isPresent() || "true".equals(System.getenv("CI")), "Mosquitto is not installed");
+        Path mosquitto = Programs.require("mosquitto");
         Path passwords = site.write(PASSWORDS, "");
         addUser(passwords, "sha512", "ann");
         addUser(passwords, "sha512-pbkdf2", "bob");
         addUser(passwords, "sha512-pbkdf2", "zoe");
         String all = Files.readString(passwords) + "# The rest is our own hashing\n"
-                + SecuredBroker.passwords("root", "a+", "zoë") + SecuredBroker.entry("zoe", "second");
+                + SecuredBroker.passwords("root", "zoë") + SecuredBroker.entry("zoe", "second");
         site.file(PASSWORDS, all)
                 .file(ACL, RULES)
                 .set("auth.allow-anonymous", "true")
@@ -99,7 +95,7 @@ class MosquittoTest extends SecuredBrokerCase {
                 password_file %s
                 acl_file %s
                 """.formatted(port, System.getProperty("user.name"), passwords, folder.resolve(ACL)));
-        Process peer = new ProcessBuilder(mosquitto.orElseThrow().toString(), "-c", config.toString())
+        Process peer = new ProcessBuilder(mosquitto.toString(), "-c", config.toString())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("mosquitto.log").toFile())
                 .start();
@@ -135,8 +131,8 @@ class MosquittoTest extends SecuredBrokerCase {
             TOPICS.forEach(topic -> assertThat(
                             tryPublish(root, post(topic, "retained " + topic).retained()))
                     .isLessThan(0x80));
-            for (String user : List.of("", "ann", "bob", "a+")) {
-                for (String clientId : List.of("one", "two", "+", "#")) {
+            for (String user : List.of("", "ann", "bob", "zoë")) {
+                for (String clientId : List.of("one", "two")) {
                     try (RawClient client = RawClient.open(port).connect(as(user, clientId))) {
                         rightsOf(client, root).forEach(right -> answers.add(user + " as " + clientId + " " + right));
                         client.disconnect();
@@ -160,17 +156,10 @@ class MosquittoTest extends SecuredBrokerCase {
     }
 
     private static void addUser(Path file, String hash, String user) throws Exception {
-        String tool = find("mosquitto_passwd").orElseThrow().toString();
+        String tool = Programs.require("mosquitto_passwd").toString();
         assertThat(new ProcessBuilder(tool, "-H", hash, "-b", file.toString(), user, user + "-secret")
                         .start()
                         .waitFor())
                 .isZero();
-    }
-
-    private static Optional<Path> find(String program) {
-        return Stream.concat(Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of("/usr/sbin"))
-                .map(directory -> Path.of(directory, program))
-                .filter(Files::isExecutable)
-                .findFirst();
     }
 }

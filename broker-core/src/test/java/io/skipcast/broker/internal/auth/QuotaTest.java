@@ -76,7 +76,8 @@ class QuotaTest extends SecuredBrokerCase {
                     """.replace("\n", "\r\n").getBytes(US_ASCII));
             assertThat(new String(socket.getInputStream().readNBytes(12), US_ASCII))
                     .isEqualTo("HTTP/1.1 101");
-            socket.getOutputStream().write(Packets.join(Packets.hex("82 fe ffff 00000000"), new byte[20_000]));
+            socket.getOutputStream()
+                    .write(Packets.join(Packets.hex("82 fe ffff 00000000 10 ffff02"), new byte[20_000]));
             soon().until(() -> site.count("refused.partial.packets") == 1);
         }
     }
@@ -101,5 +102,15 @@ class QuotaTest extends SecuredBrokerCase {
         site.connect(as("", "large"));
         soon().until(() -> tryPublish(client, post("stored", "kept")) == 0);
         assertThat(site.connect(as("", "away").persistent()).receive().text()).isEqualTo("kept");
+    }
+
+    @Test
+    void soDoesTheUnfinishedHeadOfARequest() throws IOException {
+        site.set("websocket.port", "0").set("limits.partial-packets", "64KiB").start();
+        try (Socket socket =
+                new Socket("127.0.0.1", site.broker.port(Port.WEBSOCKET).orElseThrow())) {
+            socket.getOutputStream().write(("GET /mqtt HTTP/1.1\r\nCookie: " + "c".repeat(20_000)).getBytes(US_ASCII));
+            soon().until(() -> site.count("refused.partial.packets") == 1);
+        }
     }
 }

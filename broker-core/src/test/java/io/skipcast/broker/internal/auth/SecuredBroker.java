@@ -4,6 +4,7 @@ import static io.skipcast.broker.internal.mqtt.Packets.hello;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Port;
@@ -104,7 +105,16 @@ final class SecuredBroker implements AutoCloseable {
     }
 
     long count(String name) {
-        return (long) meters.get("skipcast." + name).functionCounter().count();
+        return (long) meters.get("skipcast." + name).functionCounters().stream()
+                .mapToDouble(FunctionCounter::count)
+                .sum();
+    }
+
+    long denied(String reason) {
+        return (long) meters.get("skipcast.connections.denied")
+                .tag("reason", reason)
+                .functionCounter()
+                .count();
     }
 
     @Override

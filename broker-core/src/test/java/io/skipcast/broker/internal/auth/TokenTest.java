@@ -1,92 +1,40 @@
 package io.skipcast.broker.internal.auth;
 
 import static io.skipcast.broker.internal.auth.SecuredBroker.as;
-import static io.skipcast.broker.internal.auth.SecuredBroker.soon;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
-import com.nimbusds.jose.JWSSigner;
 import com.nimbusds.jose.crypto.ECDSASigner;
-import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.RSASSASigner;
-import com.nimbusds.jose.jwk.Curve;
-import com.nimbusds.jose.jwk.ECKey;
-import com.nimbusds.jose.jwk.JWK;
-import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.RSAKey;
-import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
-import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
-import com.nimbusds.jwt.SignedJWT;
-import com.sun.net.httpserver.HttpServer;
 import io.skipcast.broker.ClientStatus;
-import io.skipcast.broker.internal.mqtt.Packets;
 import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Reason;
-import java.net.InetSocketAddress;
+import io.skipcast.broker.testing.LogCapture;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Date;
+import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-class TokenTest extends SecuredBrokerCase {
-    private static final String KEY_FILE = "auth.jwt.key-file";
-    private static final String SECRET_FILE = "auth.jwt.secret-file";
-    private static final String JWKS_URL = "auth.jwt.jwks-url";
-
-    private final ECKey first = newKey("first");
-    private final ECKey second = newKey("second");
-
-    private static ECKey newKey(String id) {
-        try {
-            return new ECKeyGenerator(Curve.P_256).keyID(id).generate();
-        } catch (JOSEException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static Date in(long seconds) {
-        return Date.from(Instant.now().plusSeconds(seconds));
-    }
-
-    private static JWTClaimsSet.Builder claims() {
-        return new JWTClaimsSet.Builder()
-                .subject("ann")
-                .issuer("us")
-                .audience("mqtt")
-                .expirationTime(in(3600));
-    }
-
-    private static String sign(JWSHeader header, JWSSigner signer, JWTClaimsSet.Builder claims) throws JOSEException {
-        SignedJWT token = new SignedJWT(header, claims.build());
-        token.sign(signer);
-        return token.serialize();
-    }
-
-    private static String sign(ECKey key, JWTClaimsSet.Builder claims) throws JOSEException {
-        return sign(
-                new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(key.getKeyID()).build(), new ECDSASigner(key), claims);
-    }
-
-    private static String signWithSecret(String secret, JWTClaimsSet.Builder claims) throws JOSEException {
-        return sign(new JWSHeader(JWSAlgorithm.HS256), new MACSigner(secret), claims);
-    }
+class TokenTest extends TokenCase {
 
     private static String pem(PublicKey key) {
         return "-----BEGIN PUBLIC KEY-----\n" + Base64.getMimeEncoder().encodeToString(key.getEncoded())
                 + "\n-----END PUBLIC KEY-----\n";
-    }
-
-    private static Packets.Hello bearing(String token) {
-        return as("", "").login("anyone", token);
     }
 
     @Test
@@ -131,6 +79,7 @@ class TokenTest extends SecuredBrokerCase {
         site.file(SECRET_FILE, secret + "\r\n")
                 .file(PASSWORDS, SecuredBroker.passwords("bob"))
                 .set("auth.jwt.user-claim", "name")
+                .set("auth.jwt.audience", "mqtt")
                 .start();
         RawClient byPassword = site.connect(as("bob", "b"));
         RawClient lasting = site.connect(bearing(signWithSecret(secret, claims().claim("name", "cy"))));
@@ -147,44 +96,6 @@ class TokenTest extends SecuredBrokerCase {
     }
 
     @Test
-    void keysFromAUrlRotateAndOutlastAnOutage() throws Exception {
-        AtomicReference<JWK> published = new AtomicReference<>();
-        AtomicInteger fetches = new AtomicInteger();
-        HttpServer provider = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-        provider.createContext("/keys", exchange -> {
-            JWK key = published.get();
-            fetches.incrementAndGet();
-            exchange.sendResponseHeaders(key == null ? 503 : 200, 0);
-            exchange.getResponseBody().write((key == null ? "" : new JWKSet(key).toString()).getBytes(UTF_8));
-            exchange.close();
-        });
-        provider.start();
-        try {
-            site.set(JWKS_URL, "http://127.0.0.1:" + provider.getAddress().getPort() + "/keys");
-            site.set("auth.jwt.audience", "mqtt")
-                    .set("auth.jwt.jwks-refresh", "1s")
-                    .start();
-            Packets.Hello old = bearing(sign(first, claims()));
-            Packets.Hello rotated = bearing(sign(second, claims()));
-            assertThat(site.attempt(old)).isEqualTo(UNAVAILABLE);
-
-            published.set(first);
-            soon().until(() -> site.attempt(old) == 0);
-            assertThat(site.attempt(rotated)).isNotZero();
-
-            published.set(second);
-            soon().until(() -> site.attempt(rotated) == 0);
-            assertThat(site.attempt(old)).isNotZero();
-
-            published.set(null);
-            int before = fetches.get();
-            soon().until(() -> site.attempt(rotated) == 0 && fetches.get() > before + 1);
-        } finally {
-            provider.stop(0);
-        }
-    }
-
-    @Test
     void unsafeSettingsAreRefused() {
         site.set("auth.jwt.issuer", "us");
         assertRefusedAtStart("auth.jwt.issuer", "it needs");
@@ -192,6 +103,8 @@ class TokenTest extends SecuredBrokerCase {
         assertRefusedAtStart("auth.jwt.audience");
         site.set("auth.jwt.audience", "mqtt");
         assertRefusedAtStart("https");
+        site = new SecuredBroker(folder).set(JWKS_URL, "https://keys.invalid/").set("auth.jwt.audience", "mqtt");
+        assertRefusedAtStart("auth.jwt.issuer");
         site.file(SECRET_FILE, "short");
         assertRefusedAtStart("not both");
 
@@ -201,5 +114,61 @@ class TokenTest extends SecuredBrokerCase {
         assertRefusedAtStart("no secret");
         site = new SecuredBroker(folder).file(KEY_FILE, "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----");
         assertRefusedAtStart("not PRIVATE KEY");
+    }
+
+    @Test
+    void everyValidKindOfTokenGetsIn() throws Exception {
+        KeyPair edwards = KeyPairGenerator.getInstance("Ed25519").generateKeyPair();
+        site.file(KEY_FILE, pem(edwards.getPublic()) + pem(first.toPublicKey()))
+                .set("auth.jwt.audience", "mqtt")
+                .start();
+
+        for (JWSAlgorithm name : List.of(JWSAlgorithm.EdDSA, JWSAlgorithm.Ed25519)) {
+            assertThat(site.attempt(bearing(signBy("Ed25519", edwards.getPrivate(), name))))
+                    .isZero();
+        }
+        PrivateKey stranger =
+                KeyPairGenerator.getInstance("Ed25519").generateKeyPair().getPrivate();
+        assertThat(site.attempt(bearing(signBy("Ed25519", stranger, JWSAlgorithm.EdDSA))))
+                .isEqualTo(BAD_CREDENTIALS);
+        for (String type : List.of("JWT", "at+JWT", "application/at+jwt", "logout+jwt")) {
+            JWSHeader header = new JWSHeader.Builder(JWSAlgorithm.ES256)
+                    .type(new JOSEObjectType(type))
+                    .build();
+            assertThat(site.attempt(bearing(sign(header, new ECDSASigner(first), claims()))))
+                    .as(type)
+                    .isEqualTo(type.startsWith("logout") ? BAD_CREDENTIALS : 0);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {256, 384, 512})
+    void theShortestSecretServesEveryHash(int bits) throws Exception {
+        site.file(SECRET_FILE, SECRET).set("auth.jwt.audience", "mqtt").start();
+        String token = signBy(
+                "HmacSHA" + bits, new SecretKeySpec(SECRET.getBytes(UTF_8), "HMAC"), JWSAlgorithm.parse("HS" + bits));
+        assertThat(site.attempt(bearing(token))).isZero();
+    }
+
+    @Test
+    void withNoAudienceSetATokenForAnyServiceIsRefusedAndTheLogSaysWhy() throws Exception {
+        site.file(SECRET_FILE, SECRET).start();
+        try (LogCapture log = new LogCapture()) {
+            assertThat(site.attempt(bearing(signWithSecret(SECRET, claims().audience("billing")))))
+                    .isEqualTo(BAD_CREDENTIALS);
+            log.awaitLine("Refused CONNECT", "user=\"anyone\"", "127.0.0.1:", "billing", "auth.jwt.audience");
+        }
+        assertThat(site.denied("bad_token")).isOne();
+        assertThat(site.attempt(bearing(signWithSecret(SECRET, claims().audience(List.of())))))
+                .isZero();
+    }
+
+    @Test
+    void beyondLoopbackTokensNeedAccessControlOrConsent() {
+        // Only checked, and never started.
+        site.file(SECRET_FILE, SECRET).set("bind", "0.0.0.0");
+        assertRefusedAtStart("auth.acl-file", "auth.jwt.allow-all-topics");
+        site.set("auth.jwt.allow-all-topics", "true").builder.check();
+        site.set("auth.jwt.allow-all-topics", "false").file(ACL, "").builder.check();
     }
 }

@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -183,7 +184,8 @@ class HazelcastClusterTest {
 
     @Test
     void aHandoverThatCannotEndIsCutShort() throws Exception {
-        HazelcastOptions patient = new HazelcastOptions(LOOPBACK, 0, null, List.of(), secret, 600_000);
+        HazelcastOptions patient =
+                new HazelcastOptions(LOOPBACK, 0, null, List.of(), secret, 600_000, new LinkedHashSet<>());
         Broker a = new Broker(1, patient, InetAddress::getAllByName);
         try (ChildJvm child = new ChildJvm(Bystander.class, secretFile.toString(), a.address())) {
             assertThat(child.next("joined ")).isNotNull();
@@ -200,8 +202,8 @@ class HazelcastClusterTest {
     void aMemberIsLockedDownAndAGoodGuest() throws IOException {
         Map<Object, Object> properties = Map.copyOf(System.getProperties());
         int port = freePort();
-        HazelcastOptions advertised =
-                new HazelcastOptions(LOOPBACK, port, "localhost:" + port, List.of(), secret, EVICTION_MILLIS);
+        HazelcastOptions advertised = new HazelcastOptions(
+                LOOPBACK, port, "localhost:" + port, List.of(), secret, EVICTION_MILLIS, new LinkedHashSet<>());
         Broker a = new Broker(1, advertised, InetAddress::getAllByName);
         assertThat(a.address()).isEqualTo(LOOPBACK + ":" + port);
         assertThat(Map.copyOf(System.getProperties())).isEqualTo(properties);
@@ -263,7 +265,8 @@ class HazelcastClusterTest {
     }
 
     private static HazelcastOptions options(int port, ClusterSecret secret, String... join) {
-        return new HazelcastOptions(LOOPBACK, port, null, List.of(join), secret, EVICTION_MILLIS);
+        return new HazelcastOptions(
+                LOOPBACK, port, null, List.of(join), secret, EVICTION_MILLIS, new LinkedHashSet<>());
     }
 
     private static Member member(long id) {
@@ -290,7 +293,7 @@ class HazelcastClusterTest {
         Broker(long id, HazelcastOptions options, JoinList.Resolver dns) throws IOException {
             cluster = HazelcastCluster.start(options, member(id), core::run, dns);
             started.add(this);
-            cluster.listen(list -> members = list, journal.journal()::rewriteAll);
+            cluster.listen((list, obstacle) -> members = list, journal.journal()::rewriteAll);
         }
 
         @Override

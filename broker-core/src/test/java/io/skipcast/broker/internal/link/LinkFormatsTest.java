@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.link;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,7 +10,6 @@ import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -58,8 +58,8 @@ class LinkFormatsTest {
     @Test
     void aRecordedHandshakeOpensNoOtherLinkInEitherDirection() throws IOException {
         ClusterSecret secret = secret("0123456789abcdef");
-        Handshake.Identity one = new Handshake.Identity(1, secret, Handshake.Versions.CURRENT, new SecureRandom());
-        Handshake.Identity two = new Handshake.Identity(2, secret, Handshake.Versions.CURRENT, new SecureRandom());
+        Handshake.Identity one = new Handshake.Identity(1, secret, Handshake.Versions.CURRENT);
+        Handshake.Identity two = new Handshake.Identity(2, secret, Handshake.Versions.CURRENT);
         Handshake.Dialing dialer = new Handshake.Dialing(one, 2, Lane.PAYLOAD);
         Handshake.Accepting acceptor = new Handshake.Accepting(two, id -> true);
         List<byte[]> frames = new ArrayList<>(List.of(dialer.hello()));
@@ -101,5 +101,26 @@ class LinkFormatsTest {
 
     private ClusterSecret secret(String text) throws IOException {
         return ClusterSecret.read(Files.writeString(folder.resolve("secret"), text));
+    }
+
+    @Test
+    void sealedFramesOpenOnlyUnchangedAndInOrderAlsoAsTheKeyTurnsOver() {
+        byte[] there = new byte[32];
+        byte[] back = "b".repeat(32).getBytes(UTF_8);
+        FrameCipher sender = new FrameCipher(there, back, 100);
+        FrameCipher receiver = new FrameCipher(back, there, 100);
+        for (int size = 0; size < 200; size += 7) {
+            assertThat(receiver.open(sender.seal(new byte[size]))).hasSize(size);
+        }
+
+        FrameCipher other = new FrameCipher(there, back);
+        byte[] first = other.seal(new byte[5]);
+        byte[] second = other.seal(new byte[5]);
+        byte[] changed = first.clone();
+        changed[0] ^= 1;
+        for (byte[] wrong : List.of(second, changed, new byte[0])) {
+            assertThatThrownBy(() -> new FrameCipher(back, there).open(wrong)).isInstanceOf(MalformedException.class);
+        }
+        assertThatThrownBy(() -> other.open(first)).isInstanceOf(MalformedException.class);
     }
 }

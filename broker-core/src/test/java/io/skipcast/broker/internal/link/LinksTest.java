@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.link;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -36,6 +37,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LinksTest {
     private static final String LOOPBACK = "127.0.0.1";
@@ -63,7 +66,7 @@ class LinksTest {
     }
 
     @Test
-    void carriesFramesInOrderOnBothLanesOverTls() throws Exception {
+    void carriesFramesInOrderOnBothLanesOverTlsWithAServersCertificate() throws Exception {
         LinkOptions options = options(secret("a"), tls("cluster"), 30_000);
         Peer a = new Peer(1, options);
         Peer b = new Peer(-2, options);
@@ -83,6 +86,22 @@ class LinksTest {
         await(() -> !lines("Cannot link to broker b3").isEmpty()
                 && !lines("Refused a link").isEmpty());
         assertThat(reaches(stranger, b, Lane.CONTROL)).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSecretAloneHidesTheFrames(boolean withSecret) throws IOException {
+        LinkOptions options = withSecret ? options(secret("a"), null, 30_000) : PLAIN;
+        Peer a = new Peer(1, options);
+        Peer b = new Peer(2, options);
+        Relay relay = new Relay(b);
+        run(() -> b.links.membersChanged(List.of(a.member())));
+        run(() -> a.links.membersChanged(List.of(member(b.id, relay.port))));
+        await(() -> reaches(a, b, Lane.PAYLOAD));
+
+        run(() -> a.links.send(b.id, Lane.PAYLOAD, "private".getBytes(UTF_8)));
+        await(() -> b.sizes.contains(7));
+        assertThat(relay.passed.toString().contains("private")).isNotEqualTo(withSecret);
     }
 
     @Test
@@ -113,12 +132,12 @@ class LinksTest {
 
     @Test
     void aVersionThatIsTooDifferentIsLoggedOnceOnEachSide() {
-        assertRefused(new Peer(1, PLAIN, new Handshake.Versions(2, 3)), "speaks link versions");
+        assertRefused(new Peer(1, PLAIN, new Handshake.Versions(1, 1)), "speaks link versions");
     }
 
     @Test
     void overlappingVersionsLink() {
-        link(new Peer(1, PLAIN, new Handshake.Versions(1, 2)), new Peer(2, PLAIN));
+        link(new Peer(1, PLAIN, new Handshake.Versions(2, 3)), new Peer(2, PLAIN));
     }
 
     @Test
@@ -283,6 +302,8 @@ class LinksTest {
                         "-genkeypair",
                         "-keyalg",
                         "EC",
+                        "-ext",
+                        "eku=serverAuth",
                         "-dname",
                         "CN=" + name,
                         "-keystore",
@@ -336,6 +357,7 @@ class LinksTest {
     /** Passes bytes to and from a peer, but not the end of a connection, as a firewall that forgets one does. */
     private final class Relay {
         final List<NetSocket> sockets = new CopyOnWriteArrayList<>();
+        final StringBuffer passed = new StringBuffer();
         final NetClient client = vertx.createNetClient();
         final int port;
         private int seen;
@@ -359,7 +381,11 @@ class LinksTest {
             client.connect(target.links.port(), LOOPBACK).onSuccess(far -> {
                 sockets.addAll(List.of(near, far));
                 far.handler(near::write);
-                near.handler(far::write).resume();
+                near.handler(bytes -> {
+                            passed.append(bytes.toString(StandardCharsets.ISO_8859_1));
+                            far.write(bytes);
+                        })
+                        .resume();
             });
         }
     }

@@ -22,6 +22,7 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Drop;
 import java.io.IOException;
 import java.time.Duration;
@@ -72,8 +73,9 @@ class GateTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"BAD_CREDENTIALS, 0x86, 4", "NOT_AUTHORIZED, 0x87, 5", "UNAVAILABLE, 0x88, 3"})
-    void aRefusedClientHearsWhyAndNothingBehindItsConnectCounts(Admission.Refused refusal, int mqtt5, int mqtt3) {
+    @CsvSource({"WRONG_PASSWORD, 0x86, 4", "NO_CREDENTIALS, 0x87, 5", "UNAVAILABLE, 0x88, 3"})
+    void aRefusedClientHearsWhyAndNothingBehindItsConnectCounts(Denial denial, int mqtt5, int mqtt3) {
+        Admission refusal = new Admission.Refused(denial, "on purpose");
         rig = new Rig(credentials -> CompletableFuture.supplyAsync(() -> refusal), Map.of());
         RawClient eager =
                 rig.open().greet(hello(Version.MQTT_5, "a"), post("t", "x").bytes(Version.MQTT_5, 0));
@@ -82,7 +84,7 @@ class GateTest {
         eager.expectClosed();
         assertThat(rig.open().attempt(hello(Version.MQTT_3_1_1, "b")).code()).isEqualTo(mqtt3);
         assertThat(rig.logins).isEmpty();
-        rig.awaitCount(Count.CONNECTIONS_DENIED, 2);
+        assertThat(rig.stats.get(denial)).isEqualTo(2);
     }
 
     @Test

@@ -139,17 +139,19 @@ class LimitsTest {
         }
     }
 
-    @Test
-    void moreUnacknowledgedMessagesThanReceiveMaximumEndAnMqtt5Connection() {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void anMqtt5ClientThatIgnoresReceiveMaximumIsOnlySlowed(int qos) {
         start(Map.of("receiveMaximum", 2));
         RawClient client = rig.connect("c");
-        for (int i = 0; i < 2; i++) {
-            client.expectSuccess(PacketType.PUBREC, client.post(post("t", "x").qos(2)));
+        client.send(IntStream.rangeClosed(1, 2_000)
+                .mapToObj(id -> post("t", "x").qos(qos).bytes(Version.MQTT_5, id))
+                .toArray(byte[][]::new));
+
+        for (int id = 1; id <= 2_000; id++) {
+            client.expectSuccess(qos == 1 ? PacketType.PUBACK : PacketType.PUBREC, id);
         }
-
-        client.post(post("t", "x").qos(1));
-
-        client.expectDisconnect(Reason.RECEIVE_MAXIMUM_EXCEEDED);
+        assertThat(rig.calls).hasSize(2_000);
     }
 
     @Test

@@ -3,7 +3,6 @@ package io.skipcast.broker.internal.transport;
 import static io.skipcast.broker.internal.mqtt.Packets.hello;
 import static io.skipcast.broker.internal.mqtt.Packets.post;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,6 +14,9 @@ import io.skipcast.broker.internal.mqtt.RawClient;
 import io.skipcast.broker.internal.mqtt.Version;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.node.stats.Count;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
+import io.vertx.core.net.PfxOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
@@ -22,7 +24,6 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -64,7 +65,12 @@ class ListenerTest {
 
     @Test
     void tlsFromPemCarriesMessagesAndRefusesPlainText() throws Exception {
-        int port = listen(new Tls(new Tls.Pem(broker.certificatePem(), broker.keyPem()), null, false));
+        int port = listen(new Tls(
+                new PemKeyCertOptions()
+                        .setCertPath(broker.certificatePem().toString())
+                        .setKeyPath(broker.keyPem().toString()),
+                null,
+                false));
 
         try (RawClient client =
                         secure(port, broker.trustedBy(null)).connect(HELLO).subscribe("t", 0);
@@ -78,8 +84,9 @@ class ListenerTest {
 
     @Test
     void aRequiredClientCertificateReachesTheGatekeeperAlsoAfterAReload() throws Exception {
-        int port = listen(new Tls(pkcs12(broker.pkcs12()), other.certificatePem(), true));
-        rig.transport.reloadTls().await();
+        Tls tls = new Tls(pkcs12(broker.pkcs12()), trusting(other), true);
+        int port = listen(tls);
+        rig.transport.useTls(tls).await();
 
         secure(port, broker.trustedBy(other)).connect(HELLO).disconnect();
         assertThatThrownBy(() -> secure(port, broker.trustedBy(null)).connect(HELLO))
@@ -90,14 +97,10 @@ class ListenerTest {
     }
 
     @Test
-    void aReloadChangesTheCertificateKeepsConnectionsAndSurvivesABrokenFile() throws Exception {
-        Path file = Files.copy(broker.pkcs12(), directory.resolve("live.p12"));
-        int port = listen(new Tls(pkcs12(file), null, false));
+    void aReloadChangesTheCertificateAndKeepsConnections() throws Exception {
+        int port = listen(new Tls(pkcs12(broker.pkcs12()), null, false));
         try (RawClient before = secure(port, broker.trustedBy(null)).connect(HELLO)) {
-            Files.copy(other.pkcs12(), file, REPLACE_EXISTING);
-            rig.transport.reloadTls().await();
-            Files.writeString(file, "half written");
-            assertThat(rig.transport.reloadTls().toCompletionStage()).failsWithin(Rig.PATIENCE);
+            rig.transport.useTls(new Tls(pkcs12(other.pkcs12()), null, false)).await();
 
             for (int eachLoop = 0; eachLoop < 2; eachLoop++) {
                 secure(port, other.trustedBy(null)).connect(HELLO).disconnect();
@@ -109,7 +112,7 @@ class ListenerTest {
     @Test
     void aSecureWebSocketShowsItsClientCertificate() throws Exception {
         Listener listener =
-                new Listener("127.0.0.1", 0, new Tls(pkcs12(broker.pkcs12()), other.certificatePem(), false), false);
+                new Listener("127.0.0.1", 0, new Tls(pkcs12(broker.pkcs12()), trusting(other), false), false);
         int port = rig.transport
                 .listenWebSocket(listener, List.of(), request -> {})
                 .await();
@@ -177,8 +180,12 @@ class ListenerTest {
         return rig.transport.listenTcp(new Listener("127.0.0.1", 0, tls, false)).await();
     }
 
-    private static Tls.Identity pkcs12(Path file) {
-        return new Tls.Pkcs12(file, TestIdentity.PASSWORD);
+    private static PfxOptions pkcs12(Path file) {
+        return new PfxOptions().setPath(file.toString()).setPassword(TestIdentity.PASSWORD);
+    }
+
+    private static PemTrustOptions trusting(TestIdentity signer) {
+        return new PemTrustOptions().addCertPath(signer.certificatePem().toString());
     }
 
     private static RawClient secure(int port, SSLContext context) throws IOException {

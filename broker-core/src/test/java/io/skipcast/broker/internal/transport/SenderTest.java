@@ -9,6 +9,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.skipcast.broker.internal.gate.Gatekeeper;
 import io.skipcast.broker.internal.mqtt.PublishEncoder;
+import io.skipcast.broker.internal.refusal.RefusalLog;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.vertx.core.net.SocketAddress;
@@ -79,7 +80,8 @@ class SenderTest {
                 rig.queues,
                 rig.stats,
                 options,
-                new ConnectionLimits(options, rig.stats));
+                new ConnectionLimits(options, rig.stats),
+                new RefusalLog());
         return new ConnectionLoop(services, rig.core, () -> {}, (topic, deliveries, nanos) -> {});
     }
 }

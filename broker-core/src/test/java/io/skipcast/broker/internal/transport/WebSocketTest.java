@@ -54,7 +54,7 @@ class WebSocketTest {
 
         @Override
         public CompletionStage<?> onClose(WebSocket socket, int status, String reason) {
-            events.add("closed");
+            events.add("closed " + status);
             return null;
         }
     };
@@ -80,7 +80,7 @@ class WebSocketTest {
         awaitBytes(Packets.join(CONNACK, Packets.hex("90 03 0001 00"), large));
         socket.sendPing(ByteBuffer.allocate(1)).join();
         socket.sendClose(WebSocket.NORMAL_CLOSURE, "").join();
-        Rig.eventually(() -> assertThat(events).containsExactly("pong", "closed"));
+        Rig.eventually(() -> assertThat(events).containsExactly("pong", "closed 1000"));
         Rig.eventually(() -> assertThat(rig.calls).containsExactly("vanished"));
     }
 
@@ -89,7 +89,7 @@ class WebSocketTest {
     void aTextFrameEndsTheConnection() {
         open(listen(), HTTP.newWebSocketBuilder().subprotocols("mqtt")).sendText("hello", true);
 
-        Rig.eventually(() -> assertThat(events).containsExactly("closed"));
+        Rig.eventually(() -> assertThat(events).containsExactly("closed 1003"));
         rig.awaitCount(Count.MALFORMED_PACKETS, 1);
     }
 

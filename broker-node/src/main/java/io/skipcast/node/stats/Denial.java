@@ -1,0 +1,19 @@
+package io.skipcast.node.stats;
+
+/** Why a client that sent CONNECT was not let in. */
+public enum Denial {
+    NO_CREDENTIALS,
+    UNKNOWN_USER,
+    WRONG_PASSWORD,
+    BAD_TOKEN,
+    BAD_CERTIFICATE,
+    /** The user's name belongs to another source of names. */
+    NAME_TAKEN,
+    PLUGIN_DENIED,
+    PLUGIN_FAILED,
+    WILL_TOPIC,
+    /** The client id has a session, which another user made. */
+    SESSION_OWNER,
+    /** The check could not be made now, and the client may try again. */
+    UNAVAILABLE
+}

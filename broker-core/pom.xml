@@ -17,13 +17,7 @@
       <artifactId>broker-node</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>io.skipcast</groupId>
-      <artifactId>broker-node</artifactId>
-      <version>${project.version}</version>
-      <type>test-jar</type>
-      <scope>test</scope>
-    </dependency>
+    
     <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-core</artifactId>

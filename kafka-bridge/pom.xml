@@ -22,6 +22,13 @@
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
+      <!-- Kafka's client needs it for SASL/OAUTHBEARER, and does not say so. -->
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
     </dependency>

@@ -14,7 +14,7 @@
   <logger name="com.hivemq.client.internal.mqtt.handler.connect.MqttConnectHandler" level="error"/>
   <logger name="io.netty" level="warn"/>
   <!-- A standalone node tells of its start and stop itself, with the admin port. -->
-  <logger name="io.skipcast.broker.internal.runtime.RunningBroker" level="warn"/>
+  <logger name="io.skipcast.broker.internal.lifecycle.RunningBroker" level="warn"/>
   <logger name="io.vertx" level="warn"/>
   <logger name="kafka" level="warn"/>
   <logger name="org.apache.kafka" level="warn"/>

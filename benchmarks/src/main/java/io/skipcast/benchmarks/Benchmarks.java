@@ -1,15 +1,18 @@
 package io.skipcast.benchmarks;
 
 import io.skipcast.benchmarks.faults.Faults;
+import io.skipcast.benchmarks.kafka.KafkaTakeover;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.scale.Scale;
 import io.skipcast.benchmarks.speed.Acl;
 import io.skipcast.benchmarks.speed.Cold;
-import io.skipcast.benchmarks.speed.Peers;
+import io.skipcast.benchmarks.speed.PeerComparison;
 import io.skipcast.benchmarks.speed.Sizes;
 import io.skipcast.benchmarks.speed.Soak;
+import io.skipcast.benchmarks.storage.LargeBacklog;
+import io.skipcast.benchmarks.storage.OfflineSessions;
 import io.skipcast.benchmarks.traffic.LinkTraffic;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -23,12 +26,15 @@ import picocli.CommandLine.ExitCode;
         subcommands = {
             PlacementStudy.class,
             Faults.class,
-            Peers.class,
+            PeerComparison.class,
             Cold.class,
             Sizes.class,
             Acl.class,
             Soak.class,
+            OfflineSessions.class,
+            LargeBacklog.class,
             KafkaToSocket.class,
+            KafkaTakeover.class,
             LinkTraffic.class,
             Scale.class,
         })

@@ -39,8 +39,9 @@ public record ClusterStatus(
      *
      * @param mqtt the {@code host:port} for MQTT clients, or empty
      * @param websocket the URL for browsers, or empty
+     * @param replicated whether all that it owns has its second copy
      */
-    public record Member(String name, String mqtt, String websocket, State state) {}
+    public record Member(String name, String mqtt, String websocket, State state, boolean replicated) {}
 
     /**
      * The latest election.

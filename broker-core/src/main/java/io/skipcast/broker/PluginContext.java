@@ -1,7 +1,9 @@
 package io.skipcast.broker;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Predicate;
 
 /** What a broker gives a plugin. */
 public interface PluginContext {
@@ -12,4 +14,16 @@ public interface PluginContext {
 
     /** Meters registered here reach the broker's registry with its {@code broker} tag, and go when it closes. */
     MeterRegistry meterRegistry();
+
+    /** For a source whose messages must keep their order. */
+    PublishSequence newSequence();
+
+    /** The cluster's retained messages that match a filter and pass a test, in the order of their topics. */
+    CompletionStage<List<Message>> findRetained(String filter, Predicate<Message> test);
+
+    /** A random number that all brokers of the cluster share, or 0 while this one has yet to join. */
+    long clusterId();
+
+    /** A number that changes whenever the cluster may have lost retained messages. It holds while the broker is ready. */
+    long retainedGeneration();
 }

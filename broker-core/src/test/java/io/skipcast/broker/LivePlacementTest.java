@@ -1,22 +1,22 @@
 package io.skipcast.broker;
 
-import static io.skipcast.broker.internal.mqtt.Packets.hello;
-import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.hello;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.skipcast.broker.internal.mqtt.PacketType;
-import io.skipcast.broker.internal.mqtt.Packets;
-import io.skipcast.broker.internal.mqtt.Property;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Reason;
-import io.skipcast.broker.internal.mqtt.Reply;
-import io.skipcast.broker.internal.mqtt.UserProperty;
-import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.runtime.Inspection;
-import io.skipcast.broker.internal.transport.SlowClient;
+import io.skipcast.broker.internal.lifecycle.Inspection;
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.broker.internal.mqtt.codec.Packets;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.codec.Reply;
+import io.skipcast.broker.internal.mqtt.codec.UserProperty;
+import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.internal.mqtt.transport.SlowClient;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.node.coordinator.BrokerLoad;

@@ -46,7 +46,7 @@ class LoneBrokerTest {
                     .containsExactly(Port.MQTT);
             String address = "127.0.0.1:" + broker.port(Port.MQTT).orElseThrow();
             assertThat(broker.cluster().brokers())
-                    .containsExactly(new ClusterStatus.Member("solo", address, "", ClusterStatus.State.READY));
+                    .containsExactly(new ClusterStatus.Member("solo", address, "", ClusterStatus.State.READY, false));
             soon().until(() -> broker.cluster().leading());
         }
     }

@@ -2,10 +2,10 @@ package io.skipcast.broker;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.skipcast.broker.internal.mqtt.Packets;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Version;
-import io.skipcast.broker.internal.transport.TestIdentity;
+import io.skipcast.broker.internal.mqtt.codec.Packets;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.internal.mqtt.transport.TestIdentity;
 import io.skipcast.broker.testing.LogCapture;
 import java.nio.file.Files;
 import java.nio.file.Path;

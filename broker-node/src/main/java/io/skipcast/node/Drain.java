@@ -2,14 +2,16 @@ package io.skipcast.node;
 
 import io.skipcast.node.coordinator.Coordinator;
 import io.skipcast.node.membership.Cluster;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.Sessions;
+import io.skipcast.node.storage.Storage;
 
 /**
  * Takes a node out of its cluster with nothing lost. It moves or dismisses the clients at a set pace, waits until all that it
- * has published is acknowledged and all that it holds is stored, and leaves. The others then adopt its state just as
- * they would after a crash.
+ * has published is acknowledged and all that it holds is stored, and leaves. The standbys of its shards then become their owners,
+ * just as they would after a crash.
  */
 final class Drain {
     private enum Step {
@@ -20,7 +22,9 @@ final class Drain {
         DONE
     }
 
-    private final Parts parts;
+    private final Peers peers;
+    private final Clock clock;
+    private final Storage storage;
     private final Cluster cluster;
     private final Router router;
     private final Sessions sessions;
@@ -32,20 +36,24 @@ final class Drain {
     private long dismissed;
 
     Drain(
-            Parts parts,
+            Peers peers,
+            Clock clock,
+            Storage storage,
             Cluster cluster,
             Router router,
             Sessions sessions,
             Coordinator coordinator,
             int clientsPerSecond,
             Runnable done) {
-        this.parts = parts;
+        this.peers = peers;
+        this.clock = clock;
+        this.storage = storage;
         this.cluster = cluster;
         this.router = router;
         this.sessions = sessions;
         this.coordinator = coordinator;
         this.clientsPerSecond = clientsPerSecond;
-        this.startedAtMillis = parts.clock().millis();
+        this.startedAtMillis = clock.millis();
         this.done = done;
         cluster.startDraining();
     }
@@ -65,15 +73,19 @@ final class Drain {
 
     private void dismiss() {
         // A lone broker's clients have nowhere to go, so there is nobody to spare a stampede.
-        long allowed = parts.peers().members().size() > 1
-                ? 1 + clientsPerSecond * (parts.clock().millis() - startedAtMillis) / 1_000
+        long allowed = peers.members().size() > 1
+                ? 1 + clientsPerSecond * (clock.millis() - startedAtMillis) / 1_000
                 : Integer.MAX_VALUE + dismissed;
         sessions.evacuate((int) Math.min(Integer.MAX_VALUE, allowed - dismissed), coordinator::refuge);
         dismissed = allowed;
         if (sessions.deserted()) {
             step = Step.SETTLING;
-            router.pipeline().afterPublished(sequence -> router.closeInbound(this::storeAndLeave));
+            storage.handOff(() -> afterPublished(() -> router.closeInbound(() -> afterPublished(this::storeAndLeave))));
         }
+    }
+
+    private void afterPublished(Runnable next) {
+        router.pipeline().afterPublished(sequence -> next.run());
     }
 
     private void storeAndLeave() {
@@ -81,10 +93,12 @@ final class Drain {
             return;
         }
         step = Step.STORING;
-        sessions.checkpoint();
-        parts.ledger().journal().sync(stored -> {
+        Runnable leave = () -> {
             cluster.leave();
             step = Step.LEAVING;
-        });
+        };
+        // A broker that is cut off cannot wait for its standbys, but its own disk will have everything at the next
+        // start.
+        storage.checkpoint(leave);
     }
 }

@@ -1,5 +1,7 @@
 package io.skipcast.node;
 
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.client.Gateway;
 import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.coordinator.Coordinator;
 import io.skipcast.node.coordinator.Inspector;
@@ -7,51 +9,56 @@ import io.skipcast.node.coordinator.Traffic;
 import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.Member;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.membership.View;
-import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.Filter;
-import io.skipcast.node.model.InternalMessage;
-import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.LocalDelivery;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
-import io.skipcast.node.session.Client;
-import io.skipcast.node.session.ClientHandle;
 import io.skipcast.node.session.ClientInfo;
-import io.skipcast.node.session.Gateway;
-import io.skipcast.node.session.MovableClient;
 import io.skipcast.node.session.Sessions;
 import io.skipcast.node.stats.Count;
-import io.skipcast.node.storage.Journal;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Storage;
+import io.skipcast.node.storage.log.Manifest;
+import io.skipcast.node.storage.plan.ShardPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One life of a broker: the cluster, routing, retained messages and sessions, wired together. Use it from one thread. */
+/** One incarnation of a broker: membership, storage, routing, retained messages and sessions, wired together. Use it from one thread. */
 public final class Node {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final long STATUS_MILLIS = 1_000;
+    private static final long MAX_RETAINED_PAGE_BYTES = 512 << 10;
 
     private final NodeOptions options;
     private final NodeListener listener;
-    private final Parts parts;
+    private final Member self;
+    private final Clock clock;
+    private final Stats stats;
+    private final Frames frames;
+    private final Peers peers;
+    private final LeaseGate lease;
+    private final Storage storage;
     private final RetainedStore retained;
     private final Router router;
     private final Sessions sessions;
-    private final Inheritance inheritance;
+    private final NodeGateway gateway;
     private final Cluster cluster;
     private final Traffic traffic;
     private final Coordinator coordinator;
@@ -69,31 +76,70 @@ public final class Node {
     public Node(Member self, NodeOptions options, NodeEnvironment outside) {
         this.options = options;
         this.listener = outside.listener();
-        Frames frames = new Frames(outside.network(), outside.stats());
-        TypedJournal ledger = new TypedJournal(outside.journal());
-        parts = new Parts(
-                frames,
-                new Peers(self.id(), frames),
-                new LeaseGate(this::serving, ledger),
-                ledger,
-                outside.clock(),
+        this.self = self;
+        clock = outside.clock();
+        stats = outside.stats();
+        frames = new Frames(outside.network(), stats);
+        peers = new Peers(self.id(), frames);
+        // The layers are made from the bottom up. Each reaches a higher one only through the method that it is given
+        // here.
+        lease = new LeaseGate(this::serving);
+        storage = new Storage(
+                options.storage(),
+                outside.recovered(),
+                outside.disk(),
+                peers,
+                clock,
                 outside.random(),
-                outside.stats());
-        retained = new RetainedStore(parts, options.retainedBytes());
-        traffic = new Traffic(parts, listener);
-        router = new Router(parts, options.routing(), this::deliver, retained::retain, traffic);
+                stats,
+                new StorageEvents());
+        cluster =
+                new Cluster(self, options.cluster(), frames, peers, clock, outside.random(), storage, new ViewEvents());
+        retained = new RetainedStore(peers, lease, storage, clock, stats, options.retained());
+        traffic = new Traffic(clock, stats, listener);
+        router = new Router(
+                frames,
+                peers,
+                lease,
+                storage,
+                clock,
+                outside.random(),
+                stats,
+                options.routing(),
+                this::deliver,
+                retained::retain,
+                traffic);
+        long queueBytes = outside.queues().clientBytes();
         sessions = new Sessions(
-                parts,
+                peers,
+                lease,
+                storage,
+                clock,
+                stats,
                 options.sessions(),
                 router,
-                retained,
-                outside.queues(),
+                new Backlogs(
+                        self.name(),
+                        peers,
+                        lease,
+                        storage,
+                        router.pipeline(),
+                        clock,
+                        outside.random(),
+                        outside.queues(),
+                        outside.rights(),
+                        stats),
+                new RetainedReads(
+                        peers, lease, retained, router.flush(), Math.min(MAX_RETAINED_PAGE_BYTES, queueBytes / 4)),
+                queueBytes,
                 outside.audiences(),
                 listener::willPublished);
-        inheritance = new Inheritance(parts, outside.replicas(), sessions, retained, options);
-        cluster = new Cluster(self, inheritance.past(), options.cluster(), parts, new ViewEvents());
-        coordinator = new Coordinator(self, parts, cluster, sessions.relocation(), options.placement(), listener);
-        inspector = new Inspector(self, parts, cluster, router, sessions, coordinator, traffic);
+        storage.fillShardsWith(shard ->
+                shard.identity().slot() == Manifest.Identity.SESSIONS ? sessions.open(shard) : retained.open(shard));
+        coordinator = new Coordinator(
+                self, peers, clock, stats, cluster, sessions.relocation(), options.placement(), listener);
+        inspector = new Inspector(self, peers, clock, stats, cluster, router, sessions, coordinator, traffic);
+        gateway = new NodeGateway(peers, lease, router.pipeline(), retained, sessions, coordinator, this::refusal);
     }
 
     public Coordinator coordinator() {
@@ -105,26 +151,7 @@ public final class Node {
     }
 
     public Gateway gateway() {
-        return new Gateway() {
-            @Override
-            public ClientHandle connect(Client client, ConnectRequest login) {
-                DisconnectReason refusal = drain != null
-                        ? DisconnectReason.SHUTTING_DOWN
-                        : stopped || cluster.unavailable() ? DisconnectReason.UNAVAILABLE : null;
-                if (refusal == null && client instanceof MovableClient movable) {
-                    String address = coordinator.referral(login);
-                    if (!address.isEmpty()) {
-                        return sessions.refer(movable, login, address);
-                    }
-                }
-                return sessions.connect(client, login, refusal);
-            }
-
-            @Override
-            public void publish(InternalMessage message, Consumer<PublishOutcome> done) {
-                router.pipeline().publish(message, "", done);
-            }
-        };
+        return gateway;
     }
 
     /** Hazelcast's member list, this broker included. */
@@ -132,10 +159,15 @@ public final class Node {
         run(() -> cluster.membersChanged(oldestFirst));
     }
 
+    /** What must happen before this broker helps to found a cluster, or empty. Call it before the list that it is about. */
+    public void foundingWaitsFor(String obstacle) {
+        cluster.foundingWaitsFor(obstacle);
+    }
+
     public void receive(long from, Lane lane, byte[] frame) {
         run(() -> {
             try {
-                parts.frames().receive(from, lane, frame);
+                frames.receive(from, lane, frame);
             } catch (MalformedException e) {
                 LOG.error("Dropped the rest of a frame from broker {}: {}", Long.toHexString(from), e.getMessage());
             }
@@ -143,8 +175,8 @@ public final class Node {
     }
 
     /**
-     * Runs an event that changes the node, such as a volume's answer. If it throws, the state is half changed: none of
-     * that is stored, and the broker starts again from its journal, as after a crash.
+     * Runs an event that changes the node, such as the disk's answer. If it throws, the state is half changed: none of
+     * that is stored, and the broker starts again from its disk, as after a crash.
      */
     public void run(Runnable event) {
         try {
@@ -167,7 +199,7 @@ public final class Node {
         run(this::tickTheRest);
     }
 
-    /** Call after each batch of events. All that they cause is sent and journaled here, in batches. */
+    /** Call after each batch of events. All that they cause is sent and written here, in batches. */
     public void endTurn() {
         run(this::finishTurn);
     }
@@ -181,7 +213,9 @@ public final class Node {
         onStopped.add(done);
         if (drain == null) {
             drain = new Drain(
-                    parts,
+                    peers,
+                    clock,
+                    storage,
                     cluster,
                     router,
                     sessions,
@@ -191,17 +225,18 @@ public final class Node {
         }
     }
 
-    /** Stops at once. Nothing more is journaled, so the wills of the clients that it dismisses go to its heir. */
+    /** Stops at once. Nothing more is written, so the wills of the clients that it dismisses go to the next owner of their shard. */
     public void stop() {
         if (stopped) {
             return;
         }
         stopped = true;
-        parts.ledger().seal();
+
         router.stop();
         sessions.dismiss(
                 Integer.MAX_VALUE, drain == null ? DisconnectReason.UNAVAILABLE : DisconnectReason.SHUTTING_DOWN);
-        sessions.releaseQueues();
+        gateway.stop();
+        storage.stop();
         reportCongestion();
         reportStatus();
         onStopped.forEach(Runnable::run);
@@ -213,13 +248,11 @@ public final class Node {
         Member leader = cluster.election().leader();
         return new NodeStatus(
                 state(),
-                cluster.waitingFor(),
-                parts.peers().viewNumber(),
+                storage.waitingFor().isEmpty() ? cluster.waitingFor() : storage.waitingFor(),
+                peers.viewNumber(),
                 members,
-                members.stream()
-                        .filter(member -> cluster.draining(member.id()))
-                        .map(Member::name)
-                        .collect(Collectors.toSet()),
+                names(members, cluster::draining),
+                names(members, cluster::replicated),
                 leader == null ? null : leader.name(),
                 cluster.election().graph(),
                 (int) cluster.election().messagesSent(),
@@ -227,7 +260,10 @@ public final class Node {
                 (int) router.remoteLinkCount(),
                 sessions.sessionCount(),
                 sessions.subscriptionCount(),
-                retained.size());
+                retained.size(),
+                storage.usedBytes(),
+                view == null ? 0 : view.clusterId(),
+                storage.retainedGeneration());
     }
 
     public List<ClientInfo> clients(String afterClientId, int limit) {
@@ -245,20 +281,22 @@ public final class Node {
 
     /** Every message that a node sends, with its answer, by tag. */
     SortedMap<Integer, List<Class<? extends Record>>> protocol() {
-        return parts.peers().protocol();
+        return peers.protocol();
     }
 
     private void tickTheRest() {
         if (cluster.unavailable()) {
             sessions.dismiss(Integer.MAX_VALUE, DisconnectReason.UNAVAILABLE);
         }
-        long now = parts.clock().millis();
-        parts.frames().tick(now);
-        parts.ledger().tick(now);
-        inheritance.tick();
+        long now = clock.millis();
+        frames.tick(now);
+        storage.tick();
+        cluster.setReplicated(storage.replicated());
         router.tick();
         sessions.tick();
-        retained.tick();
+        if (serving()) {
+            retained.tick();
+        }
         coordinator.tick();
         traffic.tick();
         inspector.tick();
@@ -270,30 +308,49 @@ public final class Node {
         }
         boolean moved = true;
         while (moved && !stopped) {
-            moved = parts.peers().deliverLocal();
-            moved |= parts.serving().release();
+            moved = peers.deliverLocal();
+            moved |= lease.release();
             moved |= router.advance();
             moved |= sessions.advance();
             if (!moved) {
                 router.endTurn();
-                sessions.endTurn();
-                moved = parts.peers().deliverLocal();
+                moved = storage.endTurn();
+                moved |= peers.deliverLocal();
             }
         }
         if (!stopped) {
-            parts.frames().flush();
-            parts.ledger().journal().endTurn();
+            frames.flush();
+
             reportCongestion();
             reportStatus();
         }
+    }
+
+    private Optional<DisconnectReason> refusal() {
+        if (drain != null) {
+            return Optional.of(DisconnectReason.SHUTTING_DOWN);
+        }
+        return stopped || cluster.unavailable() ? Optional.of(DisconnectReason.UNAVAILABLE) : Optional.empty();
+    }
+
+    private static Set<String> names(List<Member> members, LongPredicate test) {
+        return members.stream()
+                .filter(member -> test.test(member.id()))
+                .map(Member::name)
+                .collect(Collectors.toSet());
+    }
+
+    private void refuse(String reason) {
+        stop();
+        listener.refused(reason);
     }
 
     private boolean serving() {
         return !stopped && cluster.serving();
     }
 
-    private LocalDelivery.Receipt deliver(RoutedMessage parcel, @Nullable List<Filter> groups) {
-        return sessions.recipient().deliver(parcel, groups);
+    private LocalDelivery.Receipt deliver(RoutedMessage routed, @Nullable List<Filter> groups) {
+        return sessions.localDelivery().deliver(routed, groups);
     }
 
     private NodeStatus.State state() {
@@ -309,14 +366,14 @@ public final class Node {
 
     private void reportStatus() {
         NodeStatus.State state = state();
-        long now = parts.clock().millis();
+        long now = clock.millis();
         if (state != reportedState
-                || parts.peers().viewNumber() != reportedView
+                || peers.viewNumber() != reportedView
                 || !Objects.equals(cluster.election().leader(), reportedLeader)
                 || now - reportedAtMillis >= STATUS_MILLIS) {
             hasServed |= state == NodeStatus.State.READY;
             reportedState = state;
-            reportedView = parts.peers().viewNumber();
+            reportedView = peers.viewNumber();
             reportedLeader = cluster.election().leader();
             reportedAtMillis = now;
             listener.statusChanged(status());
@@ -324,10 +381,7 @@ public final class Node {
     }
 
     private void reportCongestion() {
-        Journal journal = parts.ledger().journal();
-        // What a failing journal holds back does not count: the broker refuses to add to it instead.
-        long waitingBytes =
-                router.pipeline().bytes() + sessions.waitingBytes() + (journal.hasRoom() ? journal.pendingBytes() : 0);
+        long waitingBytes = router.pipeline().bytes() + sessions.waitingBytes() + storage.pendingBytes();
         long limitBytes = congested
                 ? options.routing().windowBytes() / 2
                 : options.routing().windowBytes();
@@ -338,31 +392,64 @@ public final class Node {
         }
     }
 
+    private final class StorageEvents implements Storage.Listener {
+        @Override
+        public boolean draining(long memberId) {
+            return cluster.draining(memberId);
+        }
+
+        @Override
+        public void requestView() {
+            cluster.requestView();
+        }
+
+        /** What had only one copy may still be saved from it, so a broker on its own does not go on without it. */
+        @Override
+        public boolean mayLose(ShardPlan plan) {
+            if (peers.members().size() == 1
+                    && plan.lost().stream().anyMatch(row -> row.holders().equals(List.of(self.name())))) {
+                refuse(
+                        "The data directory is damaged, and no other broker has a copy. Restore it from a backup, or run 'skipcast salvage' to save all that can still be read.");
+                return false;
+            }
+            stats.add(Count.STATE_LOSSES, 1);
+            LOG.error(
+                    "State is lost: no broker has a whole copy of {} shards of sessions or retained messages. They were held by {}. If one of those comes back with its data directory, what it has is merged in.",
+                    plan.lost().size(),
+                    plan.lost().stream()
+                            .flatMap(row -> row.holders().stream())
+                            .distinct()
+                            .sorted()
+                            .toList());
+            return true;
+        }
+
+        @Override
+        public void failed(String reason) {
+            refuse(reason);
+        }
+    }
+
     private final class ViewEvents implements Cluster.Listener {
         @Override
         public void installed(View view) {
-            parts.stats().add(Count.VIEW_CHANGES, 1);
+            stats.add(Count.VIEW_CHANGES, 1);
             router.installed(view);
-            sessions.installed();
-            inheritance.installed(view);
+
             coordinator.installed();
         }
 
         @Override
-        public void adopt(View view, Consumer<List<Long>> done) {
-            inheritance.adopt(view, done);
-        }
-
-        @Override
-        public void adopted(View view, List<Long> whole) {
-            inheritance.reportLosses(view, whole);
+        public void adopt(View view, Runnable done) {
+            storage.adopt(
+                    view, () -> sessions.resolveDuplicates(() -> retained.sortStrays(() -> storage.whenStored(done))));
         }
 
         @Override
         public void activated(View view) {
             router.activated();
             sessions.activated();
-            inheritance.activated(view);
+            storage.activated();
         }
 
         @Override
@@ -376,13 +463,7 @@ public final class Node {
 
         @Override
         public void refused(String reason) {
-            stop();
-            listener.refused(reason);
+            refuse(reason);
         }
-    }
-
-    /** What must happen before this broker helps to found a cluster, or empty. Call it before the list that it is about. */
-    public void foundingWaitsFor(String obstacle) {
-        cluster.foundingWaitsFor(obstacle);
     }
 }

@@ -1,12 +1,13 @@
 package io.skipcast.node;
 
+import io.skipcast.node.client.Audience;
+import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Network;
-import io.skipcast.node.session.Audience;
 import io.skipcast.node.stats.Stats;
-import io.skipcast.node.storage.Journal;
-import io.skipcast.node.storage.Replicas;
+import io.skipcast.node.storage.Recovered;
+import io.skipcast.node.storage.log.Disk;
 import java.util.random.RandomGenerator;
 
 /** Everything outside a node: real in a broker, simulated in the tests. */
@@ -14,9 +15,10 @@ public record NodeEnvironment(
         Clock clock,
         RandomGenerator random,
         Network network,
-        Journal journal,
-        Replicas replicas,
+        Disk disk,
+        Recovered recovered,
         Audience.Factory audiences,
         QueueBudget queues,
+        ReadRights rights,
         Stats stats,
         NodeListener listener) {}

@@ -3,7 +3,7 @@ package io.skipcast.node;
 import io.skipcast.node.coordinator.CoordinatorListener;
 import io.skipcast.node.model.InternalMessage;
 
-/** What a node tells the program around it, on the core thread. */
+/** What a node tells the program around it, on the node's thread. */
 public interface NodeListener extends CoordinatorListener {
     /** The node has started or stopped serving, or its view or leader has changed. */
     void statusChanged(NodeStatus status);

@@ -2,42 +2,40 @@ package io.skipcast.node;
 
 import io.skipcast.node.coordinator.PlacementOptions;
 import io.skipcast.node.membership.ClusterOptions;
+import io.skipcast.node.retained.RetainedOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.SessionOptions;
+import io.skipcast.node.storage.StorageOptions;
 
-/**
- * The settings of a node.
- *
- * @param adoptionStep how many sessions and subscriptions, or retained messages, it adopts in one turn
- */
+/** The settings of a node. */
 public record NodeOptions(
         ClusterOptions cluster,
         RoutingOptions routing,
         SessionOptions sessions,
-        long retainedBytes,
-        int adoptionStep,
+        StorageOptions storage,
+        RetainedOptions retained,
         PlacementOptions placement) {
-    public static final NodeOptions DEFAULTS = new NodeOptions(
-            ClusterOptions.DEFAULTS,
-            RoutingOptions.DEFAULTS,
-            SessionOptions.DEFAULTS,
-            256L << 20,
-            10_000,
-            PlacementOptions.DEFAULTS);
-
     public NodeOptions withCluster(ClusterOptions next) {
-        return new NodeOptions(next, routing, sessions, retainedBytes, adoptionStep, placement);
+        return new NodeOptions(next, routing, sessions, storage, retained, placement);
     }
 
     public NodeOptions withRouting(RoutingOptions next) {
-        return new NodeOptions(cluster, next, sessions, retainedBytes, adoptionStep, placement);
+        return new NodeOptions(cluster, next, sessions, storage, retained, placement);
     }
 
-    public NodeOptions withAdoptionStep(int next) {
-        return new NodeOptions(cluster, routing, sessions, retainedBytes, next, placement);
+    public NodeOptions withSessions(SessionOptions next) {
+        return new NodeOptions(cluster, routing, next, storage, retained, placement);
+    }
+
+    public NodeOptions withStorage(StorageOptions next) {
+        return new NodeOptions(cluster, routing, sessions, next, retained, placement);
+    }
+
+    public NodeOptions withRetained(RetainedOptions next) {
+        return new NodeOptions(cluster, routing, sessions, storage, next, placement);
     }
 
     public NodeOptions withPlacement(PlacementOptions next) {
-        return new NodeOptions(cluster, routing, sessions, retainedBytes, adoptionStep, next);
+        return new NodeOptions(cluster, routing, sessions, storage, retained, next);
     }
 }

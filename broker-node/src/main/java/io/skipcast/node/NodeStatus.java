@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param view the number of the current view, or 0 before the first
  * @param members the view's members, oldest first
  * @param draining the names of those that are draining
+ * @param replicated the names of those whose shards all have a second copy
  * @param leader the leader's name, or null during an election
  * @param electionGraph the graph that the last election built, by name
+ * @param storedBytes what its shards and its standby copies take
+ * @param retainedGeneration changes whenever the cluster may have lost retained messages
  */
 public record NodeStatus(
         State state,
@@ -22,6 +25,7 @@ public record NodeStatus(
         long view,
         List<Member> members,
         Set<String> draining,
+        Set<String> replicated,
         @Nullable String leader,
         Map<String, List<String>> electionGraph,
         int electionMessagesSent,
@@ -29,7 +33,10 @@ public record NodeStatus(
         int overlayLinks,
         int sessions,
         int subscriptions,
-        int retainedMessages) {
+        int retainedMessages,
+        long storedBytes,
+        long clusterId,
+        long retainedGeneration) {
     public enum State {
         /** Not yet in an active view. */
         JOINING,

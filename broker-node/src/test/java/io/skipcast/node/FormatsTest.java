@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.codec.WireWriter;
-import io.skipcast.node.membership.StoredView;
 import io.skipcast.node.model.InternalMessage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -34,25 +32,29 @@ class FormatsTest {
                 .protocol()
                 .forEach((tag, types) ->
                         lines.add(tag + " " + Records.shape(types.get(0)) + " -> " + Records.shape(types.get(1))));
-        for (String name : List.of("membership.Heartbeats$Pulse", "membership.Heartbeats$Echo", "routing.Notice")) {
+        for (String name : List.of("membership.Heartbeats$Heartbeat", "membership.Heartbeats$Echo", "routing.Notice")) {
             lines.add(Records.shape(record(name)));
         }
         assertThat(String.join("\n", lines)).isEqualTo(resource("link-2.txt"));
     }
 
     @Test
-    void theJournalEntriesAreUnchanged() throws Exception {
-        Map<Integer, String> shapes = new TreeMap<>(Map.of(0, Records.shape(StoredView.class)));
+    void theStoredRecordsAreUnchanged() throws Exception {
+        Map<Integer, String> shapes = new TreeMap<>();
         List<Class<?>> types =
-                new ArrayList<>(List.of(Class.forName(NODE + "session.Entries").getDeclaredClasses()));
-        types.add(record("retained.RetainedShard$Retained"));
+                new ArrayList<>(List.of(Class.forName(NODE + "backlog.Entries").getDeclaredClasses()));
+        types.add(record("retained.RetainedEntry"));
         types.stream()
                 .filter(type -> type.isAnnotationPresent(Tag.class))
                 .forEach(type -> shapes.put(Records.tag(type), Records.shape(type.asSubclass(Record.class))));
-        assertThat(shapes.entrySet().stream()
-                        .map(e -> e.getKey() + " " + e.getValue())
-                        .collect(Collectors.joining("\n")))
-                .isEqualTo(resource("journal-1.txt"));
+        List<String> lines = new ArrayList<>();
+        shapes.forEach((tag, shape) -> lines.add(tag + " " + shape));
+        for (String name :
+                List.of("storage.ViewFile$Contents", "storage.log.Manifest", "storage.log.ScannedCopy$Watermark")) {
+            lines.add(Records.shape(record(name)));
+        }
+
+        assertThat(String.join("\n", lines)).isEqualTo(resource("data-2.txt"));
     }
 
     @Test

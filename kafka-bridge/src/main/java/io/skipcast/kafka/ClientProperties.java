@@ -34,7 +34,7 @@ final class ClientProperties {
     /** The newer group protocol takes these from Kafka's brokers, and refuses them in a client. */
     private static final Map<String, String> CLASSIC_GROUP_DEFAULTS = Map.of(
             "session.timeout.ms", "10000",
-            "heartbeat.interval.ms", "1000",
+            "heartbeat.interval.ms", "500",
             "partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
 
     private static final Map<String, String> PRODUCER_DEFAULTS = Map.of(
@@ -93,17 +93,27 @@ final class ClientProperties {
         }
     }
 
-    Map<String, Object> forConsumer(String broker, InRoute route) {
+    Map<String, Object> forConsumer(long clusterId, String broker, InRoute route) {
         Map<String, Object> all = new HashMap<>(CONSUMER_DEFAULTS);
         if (!"consumer".equalsIgnoreCase(consumer.get("group.protocol"))) {
             all.putAll(CLASSIC_GROUP_DEFAULTS);
         }
         all.putAll(consumer);
         all.putAll(CONSUMER_FIXED);
-        // The route's start is sought on assignment. This is left for offsets that retention has overtaken.
-        all.put(RESET, "earliest");
+        // The bridge seeks every start itself, and must hear of an offset that is out of range.
+        all.put(RESET, "none");
+        all.put("group.instance.id", GroupWatch.instanceId(clusterId, broker));
         all.put("group.id", route.group());
         all.put("client.id", clientId(consumer, broker, route.name()));
+        return all;
+    }
+
+    /** It reaches Kafka as the consumer does. */
+    Map<String, Object> forAdmin(String broker, InRoute route) {
+        Map<String, Object> all = new HashMap<>(Map.of("enable.metrics.push", "false", "request.timeout.ms", "5000"));
+        all.putAll(consumer);
+        all.put("default.api.timeout.ms", consumer.getOrDefault("request.timeout.ms", "10000"));
+        all.put("client.id", clientId(consumer, broker, route.name() + ".admin"));
         return all;
     }
 

@@ -1,8 +1,9 @@
 package io.skipcast.kafka;
 
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
@@ -24,8 +25,8 @@ final class Commits {
     }
 
     /** Does not wait, and never has two commits on their way. */
-    void commitSoon(Map<TopicPartition, PartitionWindow> windows) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = settled(windows);
+    void commitSoon(Collection<AssignedPartition> partitions) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = settled(partitions);
         if (awaitingAnswer || offsets.isEmpty() || offsets.equals(confirmed)) {
             return;
         }
@@ -41,8 +42,8 @@ final class Commits {
     }
 
     /** For partitions that are about to be given up. */
-    void commitNow(Map<TopicPartition, PartitionWindow> windows) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = settled(windows);
+    void commitNow(Collection<AssignedPartition> partitions) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = settled(partitions);
         try {
             if (!confirmed.entrySet().containsAll(offsets.entrySet())) {
                 consumer.commitSync(offsets, FINAL_TIMEOUT);
@@ -52,9 +53,7 @@ final class Commits {
         }
     }
 
-    private static Map<TopicPartition, OffsetAndMetadata> settled(Map<TopicPartition, PartitionWindow> windows) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        windows.forEach((partition, window) -> offsets.put(partition, new OffsetAndMetadata(window.settledOffset())));
-        return offsets;
+    private static Map<TopicPartition, OffsetAndMetadata> settled(Collection<AssignedPartition> partitions) {
+        return partitions.stream().collect(Collectors.toMap(partition -> partition.id, AssignedPartition::toCommit));
     }
 }

@@ -3,15 +3,16 @@ package io.skipcast.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.skipcast.broker.Broker;
+import io.skipcast.broker.PluginContext;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -19,11 +20,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** One consumer's time in an in route's group. It is confined to the route's thread. */
 final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
@@ -38,42 +43,64 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
     /** How long a partition's next owner is kept waiting, so that its records do not overtake those sent from here. */
     private static final long HANDOVER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+    /** Bounds the memory of loading last values, for all of a route's partitions together. */
+    private static final int MAX_LOADED_KEYS =
+            (int) Math.min(1 << 22, Runtime.getRuntime().maxMemory() >> 11);
+
+    private final MetadataUpdates metadata = new MetadataUpdates();
     private final KafkaConsumer<byte[], byte[]> consumer;
+    private final RouteAdmin admin;
     private final InRoute route;
     private final StartOffsets start;
-    private final Broker broker;
-    private final Courier courier;
+    private final PluginContext context;
+    private final long clusterId;
+    private final long generation;
+    private final RecordPublisher publisher;
     private final RouteMeters meters;
     private final Commits commits;
+    private final GroupWatch group;
     private final ProgressProbe probe;
     private final Thread thread = Thread.currentThread();
-    private final Map<TopicPartition, PartitionWindow> windows =
+    private final Map<TopicPartition, AssignedPartition> assigned =
             new TreeMap<>(Comparator.comparing(TopicPartition::topic).thenComparingInt(TopicPartition::partition));
     private final Set<TopicPartition> paused = new HashSet<>();
 
-    /** The windows again. They take turns at being first, so that none starves while the broker has little room. */
+    /** The partitions' windows. They take turns at being first, so that none starves while the broker has little room. */
     private final Deque<PartitionWindow> turns = new ArrayDeque<>();
 
     private boolean joined;
 
     GroupMember(
-            KafkaConsumer<byte[], byte[]> consumer,
+            ClientProperties clients,
+            RouteAdmin admin,
             InRoute route,
             StartOffsets start,
-            Broker broker,
-            Courier courier,
+            PluginContext context,
+            RecordPublisher publisher,
             RouteMeters meters) {
-        this.consumer = consumer;
+        this.admin = admin;
         this.route = route;
         this.start = start;
-        this.broker = broker;
-        this.courier = courier;
+        this.context = context;
+        this.publisher = publisher;
         this.meters = meters;
-        this.commits = new Commits(consumer, meters);
-        this.probe = new ProgressProbe(consumer, meters);
+        clusterId = context.clusterId();
+        generation = context.retainedGeneration();
+        consumer = new KafkaConsumer<>(
+                clients.forConsumer(clusterId, context.broker().name(), route), metadata, new ByteArrayDeserializer());
+        commits = new Commits(consumer, meters);
+        group = new GroupWatch(admin, context.broker(), clusterId, meters);
+        probe = new ProgressProbe(consumer, admin, route, meters);
+    }
+
+    /** Whether the broker now belongs to another cluster, or the cluster has lost last values that must be loaded again. */
+    boolean isOutdated() {
+        return context.clusterId() != clusterId
+                || (context.retainedGeneration() != generation && route.mapper().retains());
     }
 
     void join() {
+        start.survey(consumer, admin);
         Pattern pattern = route.pattern();
         if (pattern == null) {
             consumer.subscribe(route.topics(), this);
@@ -84,17 +111,16 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
 
     /** Polls once, sends what there is room for, and pauses the partitions that have records left over. */
     void step() {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(paused.isEmpty() ? IDLE_POLL : PAUSED_POLL);
-        records.nextOffsets()
-                .forEach((partition, next) -> requireNonNull(windows.get(partition), "a window")
-                        .add(records.records(partition), next.offset()));
+        poll();
+        group.advance();
         long pauseAt = System.nanoTime() + PAUSE_AFTER_NANOS;
         advance();
         while (needsNewPause() && System.nanoTime() - pauseAt < 0) {
             LockSupport.parkNanos(GLANCE_NANOS);
             advance();
         }
-        windows.forEach((partition, window) -> {
+        assigned.forEach((partition, each) -> {
+            PartitionWindow window = each.window;
             if (window.hasWaiting() && paused.add(partition)) {
                 consumer.pause(List.of(partition));
             } else if (!window.hasWaiting() && paused.remove(partition)) {
@@ -105,20 +131,19 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
 
     /** Commits what has settled, and says where the partitions stand. */
     Progress checkpoint() {
-        commits.commitSoon(windows);
-        return probe.measure(windows, paused, joined);
+        commits.commitSoon(assigned.values());
+        return probe.measure(assigned.values(), paused, joined, group.strangers());
     }
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-        start.find(consumer, Set.copyOf(partitions)).forEach((partition, offset) -> {
-            consumer.seek(partition, offset);
-            PartitionWindow window = new PartitionWindow(offset, courier::deliver, meters::count);
-            windows.put(partition, window);
-            turns.add(window);
+        start.find(consumer, admin, partitions).forEach((id, from) -> {
+            AssignedPartition partition = new AssignedPartition(
+                    id, from, consumer, publisher, meters, generation, MAX_LOADED_KEYS / partitions.size());
+            assigned.put(id, partition);
+            turns.add(partition.window);
         });
-        // The starts too are committed, or an owner that started later would begin further on.
-        commits.commitSoon(windows);
+        commits.commitSoon(assigned.values());
         joined = true;
     }
 
@@ -136,14 +161,60 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
     @Override
     public void close() {
         try {
-            onPartitionsRevoked(List.copyOf(windows.keySet()));
+            onPartitionsRevoked(List.copyOf(assigned.keySet()));
         } finally {
-            consumer.close(CloseOptions.timeout(CLOSE_TIMEOUT));
+            consumer.close(CloseOptions.timeout(CLOSE_TIMEOUT)
+                    .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
         }
+    }
+
+    private void poll() {
+        try {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(paused.isEmpty() ? IDLE_POLL : PAUSED_POLL);
+            Set<TopicPartition> madeAgain = restartTopicsMadeAgain();
+            records.nextOffsets().forEach((id, next) -> {
+                if (!madeAgain.contains(id)) {
+                    requireNonNull(assigned.get(id), "an assigned partition").add(records.records(id), next.offset());
+                }
+            });
+        } catch (OffsetOutOfRangeException e) {
+            Set<TopicPartition> madeAgain = restartTopicsMadeAgain();
+            e.offsetOutOfRangePartitions().forEach((id, position) -> {
+                if (!madeAgain.contains(id)) {
+                    requireNonNull(assigned.get(id))
+                            .outOfRange(
+                                    position,
+                                    e instanceof LogTruncationException cut
+                                            ? cut.divergentOffsets().get(id)
+                                            : null);
+                }
+            });
+        }
+    }
+
+    private Set<TopicPartition> restartTopicsMadeAgain() {
+        if (!metadata.take()) {
+            return Set.of();
+        }
+        Map<String, TopicDescription> topics = RouteAdmin.await(admin.describe(
+                assigned.keySet().stream().map(TopicPartition::topic).distinct().toList()));
+        Set<TopicPartition> madeAgain = new HashSet<>();
+        assigned.forEach((id, partition) -> {
+            TopicDescription topic = topics.get(id.topic());
+            if (topic != null
+                    && id.partition() < topic.partitions().size()
+                    && !topic.topicId().equals(partition.topicId())) {
+                start.madeAgain(id.topic(), topic.topicId());
+                partition.madeAgain(topic.topicId());
+                madeAgain.add(id);
+            }
+        });
+        return madeAgain;
     }
 
     private void advance() {
         long now = System.nanoTime();
+        Broker broker = context.broker();
         BooleanSupplier hasRoom = broker.isReady() ? broker::isWritable : () -> false;
         for (PartitionWindow window : turns) {
             window.settle(now);
@@ -159,19 +230,21 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
     }
 
     private boolean needsNewPause() {
-        return windows.entrySet().stream()
-                .anyMatch(entry -> entry.getValue().hasWaiting() && !paused.contains(entry.getKey()));
+        return assigned.values().stream()
+                .anyMatch(partition -> partition.window.hasWaiting() && !paused.contains(partition.id));
     }
 
     /** Forgets the partitions, once what they have in flight has finished. Unsent records are their next owner's. */
-    private Map<TopicPartition, PartitionWindow> release(Collection<TopicPartition> partitions) {
-        Map<TopicPartition, PartitionWindow> released = new HashMap<>(windows);
-        released.keySet().retainAll(partitions);
-        windows.keySet().removeAll(released.keySet());
-        paused.removeAll(released.keySet());
-        turns.removeAll(released.values());
+    private List<AssignedPartition> release(Collection<TopicPartition> partitions) {
+        List<AssignedPartition> released = partitions.stream()
+                .map(assigned::remove)
+                .filter(Objects::nonNull)
+                .toList();
+        partitions.forEach(paused::remove);
         long deadline = System.nanoTime() + HANDOVER_NANOS;
-        for (PartitionWindow window : released.values()) {
+        for (AssignedPartition partition : released) {
+            PartitionWindow window = partition.window;
+            turns.remove(window);
             while (!window.isQuiet() && System.nanoTime() - deadline < 0 && !thread.isInterrupted()) {
                 LockSupport.parkNanos(GLANCE_NANOS);
             }

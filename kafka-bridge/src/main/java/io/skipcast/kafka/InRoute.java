@@ -3,6 +3,7 @@ package io.skipcast.kafka;
 import io.skipcast.broker.ConfigSection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param lookBack how long before the broker's start a partition with no committed offset begins; null for its earliest
  * @param echo whether it also delivers what this cluster's out routes wrote
  * @param windowBytes how much may await the cluster's acknowledgement, all partitions together
+ * @param loadLastValues whether a route that retains first loads the last values; empty for compacted topics only
  */
 record InRoute(
         String name,
@@ -25,7 +27,8 @@ record InRoute(
         @Nullable Duration maxAge,
         @Nullable String deadLetterTopic,
         boolean echo,
-        long windowBytes) {
+        long windowBytes,
+        Optional<Boolean> loadLastValues) {
     private static final long DEFAULT_WINDOW_BYTES = 4 << 20;
 
     static InRoute read(ConfigSection section, ClientProperties clients) {
@@ -56,7 +59,13 @@ record InRoute(
                 maxAge,
                 KafkaNames.read(section, "dead-letter").orElse(null),
                 section.flag("echo", false),
-                section.bytes("window", DEFAULT_WINDOW_BYTES));
+                section.bytes("window", DEFAULT_WINDOW_BYTES),
+                section.text("load-last-values").map(given -> section.flag("load-last-values", false)));
+    }
+
+    /** Stands for what it reads. */
+    int source() {
+        return (pattern == null ? String.join(",", topics) : pattern.pattern()).hashCode();
     }
 
     boolean reads(String topic) {

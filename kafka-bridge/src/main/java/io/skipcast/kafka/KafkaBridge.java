@@ -61,15 +61,18 @@ public final class KafkaBridge implements Sink {
                 topic -> writersByTopic.computeIfAbsent(topic, absent -> TopicWriter.start(topic, broker, config));
         for (OutRoute route : config.out()) {
             RouteMeters meters = new RouteMeters(context.meterRegistry(), "out", route.name(), clients);
-            writers.add(new RouteWriter(route, config.ownRecords(), writerOf.apply(route.topic()), meters));
+            String deadLetterTopic = route.deadLetterTopic();
+            Rejections rejections = new Rejections(
+                    route.name(), deadLetterTopic == null ? null : writerOf.apply(deadLetterTopic), meters);
+            writers.add(new RouteWriter(route, config.ownRecords(), writerOf.apply(route.topic()), rejections, meters));
         }
         for (InRoute route : config.in()) {
             RouteMeters meters = new RouteMeters(context.meterRegistry(), "in", route.name(), clients);
             String deadLetterTopic = route.deadLetterTopic();
             TopicWriter deadLetters = deadLetterTopic == null ? null : writerOf.apply(deadLetterTopic);
             Rejections rejections = new Rejections(route.name(), deadLetters, meters);
-            Courier courier = new Courier(route, config.ownRecords(), context, rejections, meters);
-            readers.add(RouteReader.start(route, clients, context.broker(), courier, meters));
+            RecordPublisher publisher = new RecordPublisher(route, config.ownRecords(), context, rejections, meters);
+            readers.add(RouteReader.start(route, clients, context, publisher, meters));
         }
     }
 

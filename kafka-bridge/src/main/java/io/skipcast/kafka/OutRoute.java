@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** From MQTT to Kafka. */
 record OutRoute(
-        String name, TopicFilter filter, String topic, Template<Publish> key, Map<String, Template<Publish>> headers) {
+        String name,
+        TopicFilter filter,
+        String topic,
+        Template<Publish> key,
+        Map<String, Template<Publish>> headers,
+        @Nullable String deadLetterTopic) {
     private static final String FIELDS = "topic, level.N, client, qos, property.NAME or json.PATH";
     private static final Pattern LEVEL = Pattern.compile("[1-9]\\d{0,3}");
 
@@ -30,7 +35,13 @@ record OutRoute(
             headers.put(name, template(section, "headers." + name, text));
         });
         Template<Publish> key = template(section, "key", section.text("key").orElse("${topic}"));
-        return new OutRoute(KafkaNames.read(section, "name").orElse(topic), filter, topic, key, headers);
+        return new OutRoute(
+                KafkaNames.read(section, "name").orElse(topic),
+                filter,
+                topic,
+                key,
+                headers,
+                KafkaNames.read(section, "dead-letter").orElse(null));
     }
 
     private static Template<Publish> template(ConfigSection section, String key, String text) {

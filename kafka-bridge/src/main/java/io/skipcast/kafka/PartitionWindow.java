@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +17,22 @@ import org.jspecify.annotations.Nullable;
  * they arrived, so that the newest value of a topic is also the last. It has no thread or clock of its own.
  */
 final class PartitionWindow {
-    private final Function<ConsumerRecord<byte[], byte[]>, CompletableFuture<Outcome>> courier;
-    private final Consumer<Outcome> onSettled;
+    /** Takes records to their outcomes. */
+    interface Publisher {
+        /** The future fails only where another try may succeed. Those that were sent after it then fail too, or follow it. */
+        CompletableFuture<RecordOutcome> publish(ConsumerRecord<byte[], byte[]> record);
+
+        /** Whether a record must wait for all before it, and all after it for this one. */
+        default boolean goesAlone(ConsumerRecord<byte[], byte[]> record) {
+            return false;
+        }
+
+        /** Comes before the records are sent again from one that failed. */
+        default void startAgain() {}
+    }
+
+    private final Publisher publisher;
+    private final Consumer<RecordOutcome> onSettled;
     private final Deque<Entry> inFlight = new ArrayDeque<>();
     private final Deque<Entry> waiting = new ArrayDeque<>();
     private final Backoff backoff = new Backoff();
@@ -28,14 +42,19 @@ final class PartitionWindow {
     private boolean failureSeen;
 
     private static final class Entry {
-        private static final CompletableFuture<Outcome> UNSENT = new CompletableFuture<>();
+        private static final CompletableFuture<RecordOutcome> UNSENT = new CompletableFuture<>();
 
         final ConsumerRecord<byte[], byte[]> record;
         final long bytes;
-        CompletableFuture<Outcome> outcome = UNSENT;
+
+        /** Where the partition is read again if this record never gets its outcome. */
+        long resumeOffset;
+
+        CompletableFuture<RecordOutcome> outcome = UNSENT;
 
         Entry(ConsumerRecord<byte[], byte[]> record) {
             this.record = record;
+            resumeOffset = record.offset();
             this.bytes = Weights.of(record.key(), record.value(), record.headers());
         }
 
@@ -44,12 +63,9 @@ final class PartitionWindow {
         }
     }
 
-    PartitionWindow(
-            long startOffset,
-            Function<ConsumerRecord<byte[], byte[]>, CompletableFuture<Outcome>> courier,
-            Consumer<Outcome> onSettled) {
+    PartitionWindow(long startOffset, Publisher publisher, Consumer<RecordOutcome> onSettled) {
         this.polledOffset = startOffset;
-        this.courier = courier;
+        this.publisher = publisher;
         this.onSettled = onSettled;
     }
 
@@ -72,9 +88,15 @@ final class PartitionWindow {
         CompletableFuture<?> last = null;
         while (!failureSeen && !waiting.isEmpty() && inFlightBytes < limit && brokerHasRoom.getAsBoolean()) {
             Entry entry = waiting.element();
-            // A dead letter or a skip from an earlier try stands.
-            if (!entry.succeeded() || entry.outcome.join() == Outcome.DELIVERED) {
-                entry.outcome = courier.apply(entry.record);
+            if (!inFlight.isEmpty()
+                    && (publisher.goesAlone(entry.record) || publisher.goesAlone(inFlight.getLast().record))) {
+                break;
+            }
+            // A rejection from an earlier try stands.
+            if (!entry.succeeded()
+                    || entry.outcome.join() != RecordOutcome.DEAD_LETTERED
+                            && entry.outcome.join() != RecordOutcome.DROPPED) {
+                entry.outcome = publisher.publish(entry.record);
             }
             inFlight.add(waiting.remove());
             inFlightBytes += entry.bytes;
@@ -103,7 +125,19 @@ final class PartitionWindow {
     /** The offset to commit: every record before it has its outcome. */
     long settledOffset() {
         Entry oldest = inFlight.isEmpty() ? waiting.peek() : inFlight.peek();
-        return oldest == null ? polledOffset : oldest.record.offset();
+        return oldest == null ? polledOffset : oldest.resumeOffset;
+    }
+
+    /** The next poll starts at an earlier offset. What has been polled is still sent first. */
+    void goBackTo(long offset) {
+        Stream.concat(inFlight.stream(), waiting.stream())
+                .forEach(entry -> entry.resumeOffset = Math.min(entry.resumeOffset, offset));
+        polledOffset = offset;
+    }
+
+    /** Whether its oldest record has failed, and has not succeeded since. */
+    boolean isFailing() {
+        return backoff.isFailing();
     }
 
     long polledOffset() {
@@ -129,6 +163,7 @@ final class PartitionWindow {
         }
         inFlightBytes = 0;
         failureSeen = false;
+        publisher.startAgain();
         retryAtNanos = nowNanos + backoff.nextNanos();
     }
 }

@@ -4,15 +4,35 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
-/** Where an in route stands on this broker. Its reader's thread makes one a second, for the others to read. */
-record Progress(State state, List<Partition> partitions) {
+/** Where an in route stands on this broker. Its reader's thread makes one a second, for the others to read. The cause is empty while it runs. */
+record Progress(State state, String cause, List<Partition> partitions) {
     enum State {
         /** The broker is not ready, so it leaves the partitions to the others. */
         WAITING,
         /** Not yet in the group, or Kafka has stopped answering. */
         CONNECTING,
         RUNNING,
-        STOPPED
+
+        /** It retains its keys' last values before it goes on. */
+        LOADING,
+
+        /** A topic that it should read does not exist. */
+        NO_TOPIC,
+
+        /** Records wait behind a producer's transaction that has not ended. */
+        OPEN_TRANSACTION,
+
+        /** The cluster or the dead-letter topic does not take its records. */
+        BLOCKED,
+
+        /** A consumer from outside the cluster takes a part of the partitions. */
+        SHARED_GROUP,
+
+        STOPPED;
+
+        boolean isConnected() {
+            return this != WAITING && this != CONNECTING && this != STOPPED;
+        }
     }
 
     /**
@@ -28,8 +48,8 @@ record Progress(State state, List<Partition> partitions) {
         }
     }
 
-    static Progress of(State state) {
-        return new Progress(state, List.of());
+    static Progress of(State state, String cause) {
+        return new Progress(state, cause, List.of());
     }
 
     long lag() {

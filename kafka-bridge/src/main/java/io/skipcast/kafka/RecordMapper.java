@@ -5,9 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skipcast.broker.ConfigSection;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
+import io.skipcast.broker.TopicLevel;
 import io.skipcast.kafka.UndeliverableException.Reason;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +26,8 @@ final class RecordMapper {
     private static final String TOPIC = "kafka.topic";
     private static final String PARTITION = "kafka.partition";
     private static final String OFFSET = "kafka.offset";
-    private static final Set<String> OWN_PROPERTIES = Set.of(TOPIC, PARTITION, OFFSET);
+    private static final String KEY_HASH = "kafka.key-hash";
+    private static final Set<String> OWN_PROPERTIES = Set.of(TOPIC, PARTITION, OFFSET, KEY_HASH);
     private static final Duration MAX_EXPIRY = Duration.ofSeconds(0xFFFF_FFFFL);
 
     private final Template<ConsumerRecord<byte[], byte[]>> to;
@@ -27,6 +36,13 @@ final class RecordMapper {
     private final boolean retain;
     private final @Nullable Duration expiry;
     private final boolean userProperties;
+    private final Set<String> headers;
+
+    /** Whether a retained message must say which key set it, since its topic does not. */
+    private final boolean marksKey;
+
+    /** The retained messages that a key has set. */
+    record Search(String filter, Predicate<Message> test) {}
 
     private RecordMapper(ConfigSection section) {
         to = Template.read(section, "to", section.requiredText("to").strip(), RecordMapper::field, FIELDS);
@@ -35,6 +51,8 @@ final class RecordMapper {
         retain = section.flag("retain", false);
         expiry = section.duration("expiry").orElse(null);
         userProperties = section.flag("user-properties", true);
+        headers = Set.copyOf(section.texts("headers"));
+        marksKey = retain && topicNeedsValue && !to.hasLevelOf("key");
     }
 
     static RecordMapper read(ConfigSection section) {
@@ -55,7 +73,34 @@ final class RecordMapper {
         if (mapper.expiry != null && (mapper.expiry.toSeconds() < 1 || mapper.expiry.compareTo(MAX_EXPIRY) > 0)) {
             throw section.error("expiry", "expected from 1s to " + MAX_EXPIRY.toSeconds() + "s");
         }
+        if (!Collections.disjoint(mapper.headers, OWN_PROPERTIES)) {
+            throw section.error("headers", "the names " + new TreeSet<>(OWN_PROPERTIES) + " are the bridge's own");
+        }
         return mapper;
+    }
+
+    boolean retains() {
+        return retain;
+    }
+
+    /** Whether it is a tombstone whose topic can only be found among the retained messages. */
+    boolean needsSearch(ConsumerRecord<byte[], byte[]> record) {
+        return record.value() == null && topicNeedsValue && retain;
+    }
+
+    Search setBy(ConsumerRecord<byte[], byte[]> tombstone) throws UndeliverableException {
+        if (tombstone.key() == null) {
+            throw new UndeliverableException(Reason.MISSING_FIELD, "it is a tombstone with no key");
+        }
+        // NUL stands for what the tombstone does not tell, since no topic holds it.
+        String shape = to.toTopic(tombstone, name -> name.startsWith("json.") || name.startsWith("header."), "\0");
+        Pattern topics = Pattern.compile(
+                Stream.of(shape.split("\0", -1)).map(Pattern::quote).collect(Collectors.joining("[^/]+")));
+        Message.UserProperty mark = new Message.UserProperty(KEY_HASH, keyHash(tombstone));
+        return new Search(
+                shape.replaceAll("[^/]*\0[^/]*", "+"),
+                value -> topics.matcher(value.topic()).matches()
+                        && (!marksKey || value.userProperties().contains(mark)));
     }
 
     Message toMessage(ConsumerRecord<byte[], byte[]> record) throws UndeliverableException {
@@ -65,31 +110,42 @@ final class RecordMapper {
             throw new UndeliverableException(
                     Reason.MISSING_FIELD, "it is a tombstone, and the topic needs a JSON field");
         }
-        String topic = to.toTopic(record);
         try {
-            Message.Builder message = Message.builder(topic).qos(qos).retain(retain || tombstone);
-            if (!tombstone) {
-                message.payload(record.value());
-            }
-            if (expiry != null) {
-                message.expiry(expiry);
-            }
-            if (userProperties) {
-                addUserProperties(record, message);
-            }
-            return message.build();
+            return toMessage(record, to.toTopic(record));
         } catch (IllegalArgumentException e) {
             // All text is escaped, so only its length can be wrong.
             throw new UndeliverableException(Reason.TOO_LARGE, String.valueOf(e.getMessage()));
         }
     }
 
-    private static void addUserProperties(ConsumerRecord<byte[], byte[]> record, Message.Builder message) {
+    Message toMessage(ConsumerRecord<byte[], byte[]> record, String topic) {
+        Message.Builder message = Message.builder(topic).qos(qos).retain(retain || record.value() == null);
+        if (record.value() != null) {
+            message.payload(record.value());
+        }
+        if (expiry != null) {
+            message.expiry(expiry);
+        }
+        if (userProperties) {
+            addUserProperties(record, message);
+        }
+        if (marksKey && record.key() != null) {
+            message.userProperty(KEY_HASH, keyHash(record));
+        }
+        return message.build();
+    }
+
+    private static String keyHash(ConsumerRecord<byte[], byte[]> record) {
+        return UUID.nameUUIDFromBytes((record.topic() + "/" + TopicLevel.encode(record.key())).getBytes(UTF_8))
+                .toString();
+    }
+
+    private void addUserProperties(ConsumerRecord<byte[], byte[]> record, Message.Builder message) {
         message.userProperty(TOPIC, record.topic())
                 .userProperty(PARTITION, Integer.toString(record.partition()))
                 .userProperty(OFFSET, Long.toString(record.offset()));
         for (Header header : record.headers()) {
-            if (!OWN_PROPERTIES.contains(header.key())) {
+            if (headers.contains(header.key())) {
                 String value = header.value() == null ? "" : Escapes.text(header.value());
                 message.userProperty(Escapes.text(header.key().getBytes(UTF_8)), value);
             }

@@ -6,9 +6,11 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.skipcast.broker.BrokerException;
 import java.time.Instant;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -33,9 +36,10 @@ final class RouteMeters {
     private final String route;
     private final Tags tags;
     private final Secrets secrets;
-    private final Map<Outcome, LongAdder> outcomes = new EnumMap<>(Outcome.class);
+    private final Map<RecordOutcome, LongAdder> outcomes = new EnumMap<>(RecordOutcome.class);
     private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
     private final Map<String, LongAdder> rejections = new ConcurrentHashMap<>();
+    private final LongAdder missed;
     private final Rate rate = new Rate(System::nanoTime);
     private volatile @Nullable Map<String, String> lastError;
     private long periodStartNanos = System.nanoTime();
@@ -47,7 +51,8 @@ final class RouteMeters {
         this.route = route;
         this.tags = Tags.of("direction", direction, "route", route);
         this.secrets = clients.secrets();
-        for (Outcome outcome : Outcome.values()) {
+        missed = counter("missed", "Offsets that Kafka deleted before they were read", "direction", direction);
+        for (RecordOutcome outcome : RecordOutcome.values()) {
             outcomes.put(outcome, counter("records", "Records and messages, by outcome", "outcome", label(outcome)));
         }
     }
@@ -57,9 +62,9 @@ final class RouteMeters {
         return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    void count(Outcome outcome) {
+    void count(RecordOutcome outcome) {
         requireNonNull(outcomes.get(outcome)).increment();
-        if (outcome == Outcome.DELIVERED) {
+        if (outcome == RecordOutcome.DELIVERED) {
             rate.add();
         }
     }
@@ -84,6 +89,31 @@ final class RouteMeters {
         return description;
     }
 
+    /** The description of the last failure, or empty. */
+    String lastError() {
+        Map<String, String> last = lastError;
+        return last == null ? "" : last.getOrDefault("message", "");
+    }
+
+    String describe(Throwable failure) {
+        return secrets.describe(failure);
+    }
+
+    void discontinuity(Discontinuity kind, TopicPartition partition, long offsets) {
+        if (kind == Discontinuity.RECORDS_DELETED) {
+            missed.add(offsets);
+        }
+        error(label(kind), new BrokerException(kind.describe(partition, offsets)));
+    }
+
+    /** One gauge for each state, which is 1 for the current one. */
+    void states(List<Progress.State> all, Supplier<Progress.State> current) {
+        all.forEach(state -> Gauge.builder(PREFIX + "state", () -> current.get() == state ? 1 : 0)
+                .description("1 for the state that the route is in")
+                .tags(tags.and("state", label(state)))
+                .register(registry));
+    }
+
     void gauge(String name, String description, Supplier<Number> value) {
         Gauge.builder(PREFIX + name, value).description(description).tags(tags).register(registry);
     }
@@ -99,6 +129,7 @@ final class RouteMeters {
         status.put("perSecond", rate.perSecond());
         status.put("records", totals(outcomes, RouteMeters::label));
         status.put("rejected", totals(rejections, Function.identity()));
+        status.put("missed", missed.sum());
         status.put("errors", totals(errors, Function.identity()));
         if (lastError != null) {
             status.put("lastError", lastError);

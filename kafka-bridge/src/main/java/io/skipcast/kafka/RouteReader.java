@@ -1,11 +1,14 @@
 package io.skipcast.kafka;
 
 import io.skipcast.broker.Broker;
+import io.skipcast.broker.PluginContext;
 import io.skipcast.kafka.Progress.State;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** An in route's thread. It is in the group while the broker is ready, and starts a new consumer after any failure. */
 final class RouteReader {
@@ -17,28 +20,40 @@ final class RouteReader {
 
     private final InRoute route;
     private final ClientProperties clients;
+    private final PluginContext context;
     private final Broker broker;
-    private final Courier courier;
+    private final RecordPublisher publisher;
     private final RouteMeters meters;
     private final StartOffsets start;
     private final Backoff backoff = new Backoff();
     private final Thread thread;
-    private volatile Progress progress = Progress.of(State.WAITING);
+    private volatile Progress progress = Progress.of(State.WAITING, "the broker is not ready");
     private volatile boolean stopping;
+    private volatile @Nullable RouteAdmin joining;
 
-    private RouteReader(InRoute route, ClientProperties clients, Broker broker, Courier courier, RouteMeters meters) {
+    private RouteReader(
+            InRoute route,
+            ClientProperties clients,
+            PluginContext context,
+            RecordPublisher publisher,
+            RouteMeters meters) {
         this.route = route;
         this.clients = clients;
-        this.broker = broker;
-        this.courier = courier;
+        this.context = context;
+        this.broker = context.broker();
+        this.publisher = publisher;
         this.meters = meters;
-        this.start = new StartOffsets(route.lookBack());
+        this.start = new StartOffsets(route, meters);
         this.thread = new Thread(this::run, "skipcast-kafka-in-" + route.name());
     }
 
     static RouteReader start(
-            InRoute route, ClientProperties clients, Broker broker, Courier courier, RouteMeters meters) {
-        RouteReader reader = new RouteReader(route, clients, broker, courier, meters);
+            InRoute route,
+            ClientProperties clients,
+            PluginContext context,
+            RecordPublisher publisher,
+            RouteMeters meters) {
+        RouteReader reader = new RouteReader(route, clients, context, publisher, meters);
         meters.gauge("lag", "Offsets that this broker's partitions are behind", () -> reader.progress.lag());
         meters.gauge(
                 "partitions",
@@ -48,7 +63,8 @@ final class RouteReader {
         meters.gauge(
                 "connected",
                 "1 while in the group and hearing Kafka",
-                () -> reader.progress.state() == State.RUNNING ? 1 : 0);
+                () -> reader.progress.state().isConnected() ? 1 : 0);
+        meters.states(List.of(State.values()), () -> reader.progress.state());
         meters.pendingBytes(() -> reader.progress.inFlightBytes());
         reader.thread.setDaemon(true);
         reader.thread.start();
@@ -57,6 +73,7 @@ final class RouteReader {
 
     void requestStop() {
         stopping = true;
+        Optional.ofNullable(joining).ifPresent(RouteAdmin::close);
         LockSupport.unpark(thread);
     }
 
@@ -69,6 +86,7 @@ final class RouteReader {
         Progress now = progress;
         Map<String, Object> status = meters.status();
         status.put("state", RouteMeters.label(now.state()));
+        status.put("cause", now.cause());
         status.put("group", route.group());
         status.put("lag", now.lag());
         status.put(
@@ -80,32 +98,37 @@ final class RouteReader {
     private void run() {
         while (!stopping) {
             if (!broker.isReady()) {
-                progress = Progress.of(State.WAITING);
+                progress = Progress.of(State.WAITING, "the broker is not ready");
                 LockSupport.parkNanos(READY_CHECK_NANOS);
                 continue;
             }
             try {
-                progress = Progress.of(State.CONNECTING);
+                if (!backoff.isFailing()) {
+                    progress = Progress.of(State.CONNECTING, "it has yet to reach Kafka");
+                }
                 consume();
             } catch (RuntimeException | Error e) {
-                progress = Progress.of(State.CONNECTING);
-                meters.error("consume", e);
+                if (!stopping) {
+                    progress = Progress.of(State.CONNECTING, meters.error("consume", e));
+                }
                 rest(backoff.nextNanos());
             }
         }
-        progress = Progress.of(State.STOPPED);
+        progress = Progress.of(State.STOPPED, "the broker is closing");
     }
 
     private void consume() {
-        KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(clients.forConsumer(broker.name(), route));
-        try (GroupMember member = new GroupMember(consumer, route, start, broker, courier, meters)) {
-            member.join();
+        try (RouteAdmin admin = new RouteAdmin(clients.forAdmin(broker.name(), route), route);
+                GroupMember member = new GroupMember(clients, admin, route, start, context, publisher, meters)) {
+            join(member, admin);
             long readyAt = System.nanoTime();
             long checkedAt = readyAt;
             while (!stopping) {
                 member.step();
                 long now = System.nanoTime();
-                if (broker.isReady()) {
+                if (broker.isReady() && member.isOutdated()) {
+                    return;
+                } else if (broker.isReady()) {
                     readyAt = now;
                 } else if (now - readyAt > LEAVE_AFTER_NANOS) {
                     return;
@@ -113,11 +136,23 @@ final class RouteReader {
                 if (now - checkedAt > CHECKPOINT_NANOS) {
                     checkedAt = now;
                     progress = member.checkpoint();
-                    if (progress.state() == State.RUNNING) {
+                    if (progress.state().isConnected()) {
                         backoff.reset();
                     }
                 }
             }
+        }
+    }
+
+    /** A stop does not wait for a Kafka that is out of reach. */
+    private void join(GroupMember member, RouteAdmin admin) {
+        joining = admin;
+        try {
+            if (!stopping) {
+                member.join();
+            }
+        } finally {
+            joining = null;
         }
     }
 

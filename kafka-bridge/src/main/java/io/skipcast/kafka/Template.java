@@ -3,13 +3,16 @@ package io.skipcast.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skipcast.broker.ConfigSection;
+import io.skipcast.broker.TopicLevel;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,21 +89,41 @@ final class Template<S> {
         return slots.stream().anyMatch(slot -> slot.fallback() != null && slot.fallback().length == 0);
     }
 
+    /** Whether a field is all of some level of the topic. */
+    boolean hasLevelOf(String field) {
+        return IntStream.range(0, slots.size())
+                .anyMatch(i -> slots.get(i).name().equalsIgnoreCase(field)
+                        && slots.get(i).fallback() == null
+                        && (literals.get(i).endsWith("/")
+                                || (i == 0 && literals.get(0).isEmpty()))
+                        && (literals.get(i + 1).startsWith("/")
+                                || (i == slots.size() - 1 && literals.get(i + 1).isEmpty())));
+    }
+
     boolean uses(Class<?> kindOfField) {
         return slots.stream().anyMatch(slot -> kindOfField.isInstance(slot.field()));
     }
 
     /** Fills in an MQTT topic. Each value is escaped, so it stays inside its level. */
     String toTopic(S source) throws UndeliverableException {
+        return toTopic(source, name -> false, "");
+    }
+
+    /** The same, with a stand-in for the fields whose names pass the test. */
+    String toTopic(S source, Predicate<String> unknown, String standIn) throws UndeliverableException {
         StringBuilder topic = new StringBuilder(64).append(literals.get(0));
         for (int i = 0; i < slots.size(); i++) {
+            if (!standIn.isEmpty() && unknown.test(slots.get(i).name().toLowerCase(Locale.ROOT))) {
+                topic.append(standIn).append(literals.get(i + 1));
+                continue;
+            }
             byte[] value = slots.get(i).read(source);
             if (value == null) {
                 throw new UndeliverableException(
                         UndeliverableException.Reason.MISSING_FIELD,
                         "it has no value for ${" + slots.get(i).name() + "}");
             }
-            Escapes.appendLevel(topic, value);
+            topic.append(TopicLevel.encode(value));
             topic.append(literals.get(i + 1));
         }
         return topic.toString();

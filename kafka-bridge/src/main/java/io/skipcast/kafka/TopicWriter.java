@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -32,6 +33,11 @@ final class TopicWriter {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
+    static final Duration STALL = Duration.ofSeconds(3);
+
+    /** How long it is believed that the topic takes, or refuses, records with no key. */
+    private static final long KEYLESS_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final String topic;
     private final Map<String, Object> properties;
     private final long limitBytes;
@@ -39,11 +45,14 @@ final class TopicWriter {
     private final AtomicLong pendingBytes = new AtomicLong();
     private final Thread thread;
     private volatile boolean stopping;
+    private volatile long progressAtNanos;
 
     // The rest belongs to the thread.
     private @Nullable KafkaProducer<byte[], byte[]> producer;
     private @Nullable Exception refusal;
     private @Nullable Long missingSinceNanos;
+    private long keylessTriedAtNanos = System.nanoTime() - KEYLESS_NANOS;
+    private @Nullable InvalidRecordException keylessRefusal;
 
     /** The record was not written, and may be later. */
     private static class UnavailableException extends KafkaException {
@@ -90,7 +99,9 @@ final class TopicWriter {
         if (before > 0 && before + bytes > limitBytes) {
             return CompletableFuture.failedFuture(new FullException());
         }
-        pendingBytes.addAndGet(bytes);
+        if (pendingBytes.getAndAdd(bytes) == 0) {
+            progressAtNanos = System.nanoTime();
+        }
         Write write = new Write(
                 new ProducerRecord<>(topic, null, key, value, headers),
                 bytes,
@@ -102,6 +113,10 @@ final class TopicWriter {
 
     long pendingBytes() {
         return pendingBytes.get();
+    }
+
+    boolean isStalled() {
+        return pendingBytes.get() > 0 && System.nanoTime() - progressAtNanos > STALL.toNanos();
     }
 
     /** What is queued gets one more try. */
@@ -117,7 +132,9 @@ final class TopicWriter {
         try {
             while (!stopping || !queue.isEmpty()) {
                 Write write = queue.poll(100, TimeUnit.MILLISECONDS);
-                if (write != null) {
+                if (write != null && write.record().key() == null) {
+                    sendKeyless(write);
+                } else if (write != null) {
                     sendPatiently(write);
                 }
             }
@@ -126,6 +143,32 @@ final class TopicWriter {
             failQueued(write -> true, new UnavailableException("the writer was interrupted", e));
         } finally {
             closeProducer(CLOSE_TIMEOUT);
+        }
+    }
+
+    /** A compacted topic refuses a whole batch for one record with no key, so such a record tries the way alone. */
+    private void sendKeyless(Write write) {
+        if (System.nanoTime() - keylessTriedAtNanos < KEYLESS_NANOS) {
+            if (keylessRefusal == null) {
+                sendPatiently(write);
+            } else {
+                finish(write, keylessRefusal);
+            }
+            return;
+        }
+        flush();
+        sendPatiently(write);
+        flush();
+        Throwable failure = write.result().handle((written, thrown) -> thrown).join();
+        if (failure == null || failure instanceof InvalidRecordException) {
+            keylessTriedAtNanos = System.nanoTime();
+            keylessRefusal = (InvalidRecordException) failure;
+        }
+    }
+
+    private void flush() {
+        if (producer != null) {
+            producer.flush();
         }
     }
 
@@ -192,6 +235,7 @@ final class TopicWriter {
 
     private void finish(Write write, @Nullable Exception failure) {
         pendingBytes.addAndGet(-write.bytes());
+        progressAtNanos = System.nanoTime();
         if (failure == null) {
             write.result().complete(null);
         } else {

@@ -1,6 +1,6 @@
 package io.skipcast.kafka;
 
-/** A record cannot become an MQTT message, however often it is tried. The message holds none of the record's text. */
+/** A record or a message cannot be passed on, however often it is tried. The message holds none of the record's text. */
 final class UndeliverableException extends Exception {
     private static final long serialVersionUID = 1;
 
@@ -8,7 +8,11 @@ final class UndeliverableException extends Exception {
 
     enum Reason {
         MISSING_FIELD,
-        TOO_LARGE
+        TOO_LARGE,
+        RETAINED_FULL,
+
+        /** Kafka takes no such record, as a compacted topic takes none without a key. */
+        INVALID
     }
 
     UndeliverableException(Reason reason, String detail) {

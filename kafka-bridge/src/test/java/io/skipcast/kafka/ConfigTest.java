@@ -112,7 +112,7 @@ class ConfigTest {
         InRoute route = config.in().get(0);
 
         assertThat(route.lookBack()).isNull();
-        assertThat(config.clients().forConsumer("one", route))
+        assertThat(config.clients().forConsumer(1, "one", route))
                 .containsAllEntriesOf(Map.of(
                         "group.id",
                         "shop.a_b",

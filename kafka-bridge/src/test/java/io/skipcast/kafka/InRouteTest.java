@@ -28,12 +28,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ExtendWith(SharedKafka.class)
 class InRouteTest {
     @Test
-    void deliversARecordWithItsPlaceAndHeaders(Rig rig) throws Exception {
+    void deliversARecordWithItsPlaceAndOnlyTheHeadersThatAreNamed(Rig rig) throws Exception {
         String topic = rig.topic(2);
-        Broker broker = rig.start("in.from=" + topic, "in.to=${header.sport}/${json.league.id}/${key}", "in.expiry=1h");
+        Broker broker = rig.start(
+                "in.from=" + topic,
+                "in.to=${header.sport}/${json.league.id}/${key}",
+                "in.expiry=1h",
+                "in.headers=sport,trace");
         Queue<Mqtt5Publish> received = rig.subscribe(broker, "#");
         var record = new ProducerRecord<>(topic, 1, utf8("42"), utf8("{\"league\": {\"id\": 7}}"));
-        record.headers().add("sport", utf8("polo")).add("trace", new byte[] {0, '\n', -1});
+        record.headers()
+                .add("sport", utf8("polo"))
+                .add("authorization", utf8("secret"))
+                .add("trace", new byte[] {0, '\n', -1});
         rig.send(record);
 
         await().until(() -> !received.isEmpty());

@@ -122,14 +122,19 @@ class OddRecordsTest {
     }
 
     @Test
-    void aMissingDeadLetterTopicDoesNotStopTheRoute(Rig rig) throws Exception {
+    void aDeadLetterThatCannotBeWrittenMakesTheRouteWaitAndSayWhy(Rig rig) throws Exception {
         String topic = rig.topic(1);
-        Broker broker = rig.start("in.from=" + topic, "in.to=${key}", "in.dead-letter=never-made");
-        rig.sendNumbers(topic, 1, 0, 100);
-        rig.send(topic, "k", "fine");
+        String dead = Rig.unique("later");
+        Broker broker = rig.start("in.from=" + topic, "in.to=${key}", "in.dead-letter=" + dead);
+        rig.sendNumbers(topic, 1, 0, 10);
 
-        rig.awaitCommitted(topic, 1, 101);
-        assertThat(status(broker, "in", "records.dropped")).isEqualTo(100L);
-        assertThat(status(broker, "in", "lastError.message")).asString().contains("Kafka has no topic never-made");
+        await().untilAsserted(() ->
+                assertThat(status(broker, "in", "cause")).asString().contains("Kafka has no topic " + dead));
+        assertThat(status(broker, "in", "state")).isEqualTo("blocked");
+        assertThat(rig.committed(topic)).containsExactly(0L);
+
+        rig.kafka.createTopic(dead, 1);
+        rig.awaitCommitted(topic, 1, 10);
+        assertThat(rig.read(dead)).map(letter -> text(letter.value())).isEqualTo(Rig.numbers(10));
     }
 }

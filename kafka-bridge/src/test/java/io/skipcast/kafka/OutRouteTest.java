@@ -10,17 +10,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
+import com.hivemq.client.mqtt.mqtt3.Mqtt3Client;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Message;
+import io.skipcast.broker.Port;
 import io.skipcast.broker.Qos;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @ExtendWith(SharedKafka.class)
 class OutRouteTest {
@@ -109,7 +117,72 @@ class OutRouteTest {
                 .send()
                 .join();
         assertThat(rig.read(topic)).map(record -> text(record.value())).containsExactly("small");
-        assertThat(status(broker, "out", "errors.produce")).isEqualTo(1L);
+        assertThat(status(broker, "out", "rejected.too-large")).isEqualTo(1L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 1", "3, 2", "5, 1", "5, 2"})
+    void whatKafkaRefusesForGoodIsAnsweredOnceAndDeadLettered(int version, int qos, Rig rig) {
+        String topic = rig.topic(1);
+        String dead = rig.topic(1);
+        Broker broker = rig.start("out.from=#", "out.to=" + topic, "out.dead-letter=" + dead);
+        byte[] tooLarge = new byte[1_048_516];
+        MqttQos level = MqttQos.fromCode(qos);
+
+        if (version == 3) {
+            Mqtt3AsyncClient client = Mqtt3Client.builder()
+                    .serverHost("127.0.0.1")
+                    .serverPort(broker.port(Port.MQTT).orElseThrow())
+                    .buildAsync();
+            client.connect().join();
+            rig.own(client::disconnect);
+            Stream.of(tooLarge, utf8("small"))
+                    .forEach(payload -> client.publishWith()
+                            .topic("t")
+                            .payload(payload)
+                            .qos(level)
+                            .send()
+                            .join());
+        } else {
+            Mqtt5AsyncClient client = rig.connect(broker);
+            assertThatThrownBy(client.publishWith()
+                            .topic("t")
+                            .payload(tooLarge)
+                            .qos(level)
+                            .send()::join)
+                    .hasMessageContaining(qos == 1 ? "PUBACK" : "PUBREC");
+            client.publishWith()
+                    .topic("t")
+                    .payload(utf8("small"))
+                    .qos(level)
+                    .send()
+                    .join();
+        }
+
+        assertThat(rig.read(topic)).map(record -> text(record.value())).containsExactly("small");
+        assertThat(rig.read(dead))
+                .map(letter -> Rig.header(letter, "skipcast.dead-letter.reason"))
+                .containsExactly("too-large");
+        assertThat(status(broker, "out", "records.dead-lettered")).isEqualTo(1L);
+    }
+
+    @Test
+    void messagesWithNoKeyCostACompactedTopicNoOthers(Rig rig) throws Exception {
+        String topic = rig.compactedTopic();
+        Broker broker = rig.start("out.from=#", "out.to=" + topic, "out.key=${level.2}");
+
+        List<CompletableFuture<Boolean>> taken = IntStream.range(0, 1_010)
+                .mapToObj(i -> broker.publish(i % 101 == 50 ? "keyless" : "key/" + i, utf8("v"), Qos.AT_LEAST_ONCE)
+                        .handle((done, failure) -> failure == null)
+                        .toCompletableFuture())
+                .toList();
+
+        assertThat(taken)
+                .map(CompletableFuture::join)
+                .filteredOn(written -> !written)
+                .hasSize(10);
+        assertThat(rig.read(topic)).hasSize(1_000);
+        assertThat(status(broker, "out", "rejected.invalid")).isEqualTo(10L);
     }
 
     @Test

@@ -18,22 +18,22 @@ class PartitionWindowTest {
     private static final long SECOND = 1_000_000_000L;
 
     private final List<Long> sent = new ArrayList<>();
-    private final Map<Long, CompletableFuture<Outcome>> pending = new TreeMap<>();
-    private final List<Outcome> settled = new ArrayList<>();
+    private final Map<Long, CompletableFuture<RecordOutcome>> pending = new TreeMap<>();
+    private final List<RecordOutcome> settled = new ArrayList<>();
 
     @Test
     void settlesOnlyWhatIsContiguous() {
         PartitionWindow window = windowOf(List.of(0L, 1L, 5L), 7);
         window.send(Long.MAX_VALUE, () -> true, 0);
-        pending.get(1L).complete(Outcome.DELIVERED);
+        pending.get(1L).complete(RecordOutcome.DELIVERED);
         window.settle(0);
         assertThat(window.settledOffset()).isZero();
 
-        pending.get(0L).complete(Outcome.DELIVERED);
+        pending.get(0L).complete(RecordOutcome.DELIVERED);
         window.settle(0);
         assertThat(window.settledOffset()).isEqualTo(5);
 
-        pending.get(5L).complete(Outcome.STALE);
+        pending.get(5L).complete(RecordOutcome.STALE);
         window.settle(0);
         assertThat(window.settledOffset()).isEqualTo(7);
         assertThat(window.inFlightBytes()).isZero();
@@ -53,15 +53,15 @@ class PartitionWindowTest {
         PartitionWindow window = windowOf(List.of(0L, 1L, 2L), 3);
         window.send(Long.MAX_VALUE, () -> true, 0);
         pending.get(0L).completeExceptionally(new IOException("refused"));
-        pending.get(1L).complete(Outcome.DEAD_LETTERED);
+        pending.get(1L).complete(RecordOutcome.DEAD_LETTERED);
         advance(window, 0);
-        pending.get(2L).complete(Outcome.DELIVERED);
+        pending.get(2L).complete(RecordOutcome.DELIVERED);
         advance(window, SECOND);
         assertThat(sent).containsExactly(0L, 1L, 2L);
 
         advance(window, 2 * SECOND);
         assertThat(sent).as("the failed one goes ahead alone").containsExactly(0L, 1L, 2L, 0L);
-        pending.get(0L).complete(Outcome.DELIVERED);
+        pending.get(0L).complete(RecordOutcome.DELIVERED);
         advance(window, 2 * SECOND);
         assertThat(sent).as("the dead letter is not repeated").containsExactly(0L, 1L, 2L, 0L, 2L);
     }
@@ -80,7 +80,7 @@ class PartitionWindowTest {
                     int roll = random.nextInt(20);
                     if (roll == 0) {
                         outcome.completeExceptionally(new IOException("refused"));
-                    } else if (roll < 10 && outcome.complete(Outcome.DELIVERED)) {
+                    } else if (roll < 10 && outcome.complete(RecordOutcome.DELIVERED)) {
                         acknowledged.set(offset.intValue());
                     }
                 });

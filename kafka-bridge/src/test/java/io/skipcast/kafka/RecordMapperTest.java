@@ -53,9 +53,14 @@ class RecordMapperTest {
                 .add("kafka.offset", utf8("1"))
                 .add("empty", null)
                 .add("share", utf8("5% / 6#"))
-                .add("a\0", utf8("%\t"));
+                .add("odd", utf8("%\t"));
 
-        assertThat(mapper("t").toMessage(record).userProperties())
+        assertThat(Configs.read("in.from=scores", "in.to=t", "in.headers=empty,share,odd")
+                        .in()
+                        .get(0)
+                        .mapper()
+                        .toMessage(record)
+                        .userProperties())
                 .map(property -> property.name() + "=" + property.value())
                 .containsExactly(
                         "kafka.topic=scores",
@@ -63,7 +68,7 @@ class RecordMapperTest {
                         "kafka.offset=99",
                         "empty=",
                         "share=5% / 6#",
-                        "a%00=%25%09");
+                        "odd=%25%09");
     }
 
     @Test

@@ -10,8 +10,11 @@ import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.skipcast.broker.Broker;
+import io.skipcast.broker.Message;
 import io.skipcast.broker.Plugin;
 import io.skipcast.broker.Port;
+import io.skipcast.broker.Qos;
+import io.skipcast.broker.Subscription;
 import io.skipcast.localkafka.LocalKafka;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -25,16 +28,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -50,7 +58,7 @@ final class Rig implements AutoCloseable {
     final String groupId = unique("cluster");
     final MeterRegistry meters = new SimpleMeterRegistry();
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
-    private final Admin admin;
+    final Admin admin;
     private final KafkaProducer<byte[], byte[]> producer;
 
     Rig(LocalKafka kafka, Path keyStore) {
@@ -123,6 +131,43 @@ final class Rig implements AutoCloseable {
         String name = unique("topic");
         kafka.createTopic(name, partitions);
         return name;
+    }
+
+    String compactedTopic() throws Exception {
+        String name = topic(1);
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        admin.incrementalAlterConfigs(Map.of(
+                        topic,
+                        List.of(new AlterConfigOp(
+                                new ConfigEntry("cleanup.policy", "compact"), AlterConfigOp.OpType.SET))))
+                .all()
+                .get();
+        await().until(() -> admin.describeConfigs(List.of(topic))
+                .all()
+                .get()
+                .get(topic)
+                .get("cleanup.policy")
+                .value()
+                .equals("compact"));
+        return name;
+    }
+
+    static void awaitState(Broker broker, String state) {
+        await().untilAsserted(() -> assertThat(status(broker, "in", "state")).isEqualTo(state));
+    }
+
+    /** The retained messages, as {@code topic=payload}. */
+    static List<String> retained(Broker broker) {
+        BlockingQueue<Message> messages = new LinkedBlockingQueue<>();
+        try (Subscription unused = broker.subscribe("#", messages::add)) {
+            broker.publish("end", new byte[0], Qos.AT_LEAST_ONCE);
+            await().until(() ->
+                    messages.stream().anyMatch(message -> message.topic().equals("end")));
+        }
+        return messages.stream()
+                .filter(Message::retain)
+                .map(message -> message.topic() + "=" + message.text())
+                .toList();
     }
 
     /** A lone broker with the bridge, not yet started. */

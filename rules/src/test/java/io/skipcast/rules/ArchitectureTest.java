@@ -28,7 +28,7 @@ class ArchitectureTest {
             new Offence(Rule.PLACEMENT_NEEDS_ONLY_THE_JDK, "placement", "io.skipcast.broker.Qos qos;"),
             new Offence(
                     Rule.BROKER_USES_ONLY_WHAT_LIES_BELOW,
-                    "broker.internal.runtime",
+                    "broker.internal.lifecycle",
                     "io.skipcast.kafka.KafkaBridge bridge;"),
             new Offence(Rule.KAFKA_BRIDGE_USES_ONLY_THE_API, "kafka", "io.skipcast.broker.internal.config.Keys keys;"),
             new Offence(Rule.STARTER_USES_ONLY_THE_API, "spring", "io.skipcast.broker.internal.config.Keys keys;"),
@@ -50,7 +50,9 @@ class ArchitectureTest {
             new Offence(Rule.STATE_MACHINES_HAVE_NO_UNSEEDED_RANDOM, "placement", "double random = Math.random();"),
             new Offence(Rule.VERTX_INTERNALS_ARE_IN_ONE_CLASS, "server", "io.vertx.core.internal.VertxInternal vertx;"),
             new Offence(
-                    Rule.HAZELCAST_IS_IN_ONE_PACKAGE, "broker.internal.runtime", "com.hazelcast.config.Config config;"),
+                    Rule.HAZELCAST_IS_IN_ONE_PACKAGE,
+                    "broker.internal.lifecycle",
+                    "com.hazelcast.config.Config config;"),
             new Offence(
                     Rule.API_SHOWS_NO_INTERNAL_TYPE,
                     "broker",

@@ -47,11 +47,11 @@ enum Rule {
 
     VERTX_INTERNALS_ARE_IN_ONE_CLASS(noClasses()
             .that()
-            .doNotHaveFullyQualifiedName("io.skipcast.broker.internal.loop.VertxInternals")
+            .doNotHaveFullyQualifiedName("io.skipcast.broker.internal.io.eventloop.VertxInternals")
             .should()
             .dependOnClassesThat(resideInAnyPackage("io.vertx..internal..", "io.vertx..impl.."))),
     HAZELCAST_IS_IN_ONE_PACKAGE(noClasses()
-            .that(Packages.module("broker").and(not(resideInAPackage("..internal.hazelcast"))))
+            .that(Packages.module("broker").and(not(resideInAPackage("..internal.io.hazelcast"))))
             .should()
             .dependOnClassesThat(resideInAPackage("com.hazelcast.."))),
     API_SHOWS_NO_INTERNAL_TYPE(noClasses()

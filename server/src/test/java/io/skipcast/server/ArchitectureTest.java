@@ -19,15 +19,12 @@ class ArchitectureTest {
     }
 
     @Test
-    void ofTheBrokersInsidesOnlyTheNamedPartsAreUsed() {
+    void ofTheBrokersInsidesOnlyWhatWasMadeForTheServerIsUsed() {
         noClasses()
                 .should()
                 .dependOnClassesThat(resideInAPackage("io.skipcast.broker.internal..")
-                        .and(not(resideInAPackage("io.skipcast.broker.internal.config")))
-                        .and(not(simpleName("BrokerBuilder")))
-                        .and(not(simpleName("Inspection")))
-                        .and(not(simpleName("PasswordFile")))
-                        .and(not(simpleName("PasswordHash"))))
+                        .and(not(resideInAPackage("io.skipcast.broker.internal.standalone")))
+                        .and(not(simpleName("Inspection"))))
                 .check(SERVER);
     }
 }

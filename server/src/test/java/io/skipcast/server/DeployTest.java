@@ -132,10 +132,9 @@ class DeployTest {
 
     private Settings check(Map<String, String> environment, String yaml) throws IOException {
         Path file = Files.writeString(folder.resolve("skipcast.yaml"), yaml);
-        Configuration configuration =
-                Configuration.load(Sources.standalone().environment(environment).file(file));
+        Configuration configuration = Configuration.load(environment, file, List.of());
         configuration.check();
-        return configuration.settings();
+        return Sources.standalone().environment(environment).file(file).loadOwn();
     }
 
     private static Map<String, String> imageEnvironment() throws IOException {

@@ -69,10 +69,13 @@ final class BrokerProperties {
                 Object value = find(source, name, key);
                 String listOrKey = key.replaceFirst("\\[.*", "");
                 if (value != null && winners.computeIfAbsent(listOrKey, first -> source) == source) {
-                    values.put(key, String.valueOf(placeholders.resolvePlaceholders(value)));
+                    values.put(key, String.valueOf(value));
                 }
             });
         }
+        KafkaPlaceholders kafka = new KafkaPlaceholders(values);
+        values.replaceAll((key, value) ->
+                kafka.resolveOthers(key, value, text -> String.valueOf(placeholders.resolvePlaceholders(text))));
         return values;
     }
 

@@ -29,23 +29,23 @@ final class Clients implements AutoCloseable {
 
     private final Timeline timeline;
     private final int receiveMaximum;
-    private final Ledger ledger;
-    private final List<Session> sessions = new ArrayList<>();
-    private final List<Publisher> publishers = new ArrayList<>();
-    private final Map<String, Ledger.Source> sourcesByTopic = new HashMap<>();
-    private final Map<Integer, List<Publisher>> residentsByPort = new HashMap<>();
+    private final DeliveryLedger ledger;
+    private final List<StockSession> sessions = new ArrayList<>();
+    private final List<NumberedPublisher> publishers = new ArrayList<>();
+    private final Map<String, DeliveryLedger.Source> sourcesByTopic = new HashMap<>();
+    private final Map<Integer, List<NumberedPublisher>> residentsByPort = new HashMap<>();
     private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
 
     /** {@code receiveMaximum} is how many messages a broker may have in flight to each client. */
     Clients(Timeline timeline, int receiveMaximum) {
         this.receiveMaximum = receiveMaximum;
         this.timeline = timeline;
-        ledger = new Ledger(timeline::note);
+        ledger = new DeliveryLedger(timeline::note);
     }
 
     void start(List<Integer> ports, int messagesPerSecond, Random random) {
         for (int port : ports) {
-            List<Publisher> residents = new ArrayList<>();
+            List<NumberedPublisher> residents = new ArrayList<>();
             for (int qos = 1; qos <= 2; qos++) {
                 residents.add(addPublisher("resident-" + port + "-qos" + qos, qos, () -> port));
                 addPublisher("roaming-" + port + "-qos" + qos, qos, roaming(port, ports, random));
@@ -58,14 +58,14 @@ final class Clients implements AutoCloseable {
         }
         long periodNanos = Math.max(1, TimeUnit.SECONDS.toNanos(publishers.size()) / messagesPerSecond);
         pacer.scheduleWithFixedDelay(
-                () -> publishers.forEach(Publisher::publish), 0, periodNanos, TimeUnit.NANOSECONDS);
+                () -> publishers.forEach(NumberedPublisher::publish), 0, periodNanos, TimeUnit.NANOSECONDS);
         awaitProgress();
     }
 
     /** Waits until every client is connected, and every publisher is being acknowledged. */
     void awaitProgress() {
         awaitProgress(publishers);
-        Wait.until("all clients to be connected", () -> sessions.stream().allMatch(Session::isConnected));
+        Wait.until("all clients to be connected", () -> sessions.stream().allMatch(StockSession::isConnected));
     }
 
     void awaitProgressAt(List<Integer> ports) {
@@ -75,9 +75,9 @@ final class Clients implements AutoCloseable {
     /** The longest that a publisher on these brokers went unacknowledged since the last call. */
     Duration takeLongestStall(List<Integer> ports) {
         Duration longest = residents(ports).stream()
-                .map(Publisher::takeLongestStall)
+                .map(NumberedPublisher::takeLongestStall)
                 .reduce(Duration.ZERO, (a, b) -> Collections.max(List.of(a, b)));
-        publishers.forEach(Publisher::takeLongestStall);
+        publishers.forEach(NumberedPublisher::takeLongestStall);
         return longest;
     }
 
@@ -92,30 +92,30 @@ final class Clients implements AutoCloseable {
         ledger.noteLosses();
     }
 
-    Ledger ledger() {
+    DeliveryLedger ledger() {
         return ledger;
     }
 
     int unanswered() {
-        return publishers.stream().mapToInt(Publisher::unanswered).sum();
+        return publishers.stream().mapToInt(NumberedPublisher::unanswered).sum();
     }
 
     int refused() {
-        return publishers.stream().mapToInt(Publisher::refused).sum();
+        return publishers.stream().mapToInt(NumberedPublisher::refused).sum();
     }
 
     int reconnects() {
-        return sessions.stream().mapToInt(Session::reconnects).sum();
+        return sessions.stream().mapToInt(StockSession::reconnects).sum();
     }
 
     int sessionsLost() {
-        return sessions.stream().mapToInt(Session::timesLost).sum();
+        return sessions.stream().mapToInt(StockSession::timesLost).sum();
     }
 
     @Override
     public void close() {
         pacer.shutdown();
-        sessions.forEach(Session::close);
+        sessions.forEach(StockSession::close);
     }
 
     private static IntSupplier roaming(int first, List<Integer> ports, Random random) {
@@ -125,32 +125,33 @@ final class Clients implements AutoCloseable {
                 .iterator()::nextInt;
     }
 
-    private static void awaitProgress(List<Publisher> awaited) {
-        List<BooleanSupplier> marks = awaited.stream().map(Publisher::progress).toList();
+    private static void awaitProgress(List<NumberedPublisher> awaited) {
+        List<BooleanSupplier> marks =
+                awaited.stream().map(NumberedPublisher::progress).toList();
         for (int i = 0; i < marks.size(); i++) {
             Wait.until("an acknowledgement for " + awaited.get(i), marks.get(i));
         }
     }
 
-    private List<Publisher> residents(List<Integer> ports) {
+    private List<NumberedPublisher> residents(List<Integer> ports) {
         return ports.stream().map(residentsByPort::get).flatMap(List::stream).toList();
     }
 
-    private Publisher addPublisher(String id, int qos, IntSupplier ports) {
-        Ledger.Source source = new Ledger.Source(id, qos);
-        sourcesByTopic.put(Publisher.topic(source), source);
-        Session session = addSession(id, ports);
+    private NumberedPublisher addPublisher(String id, int qos, IntSupplier ports) {
+        DeliveryLedger.Source source = new DeliveryLedger.Source(id, qos);
+        sourcesByTopic.put(NumberedPublisher.topic(source), source);
+        StockSession session = addSession(id, ports);
         session.connect();
-        Publisher publisher = new Publisher(source, session, ledger, timeline);
+        NumberedPublisher publisher = new NumberedPublisher(source, session, ledger, timeline);
         publishers.add(publisher);
         return publisher;
     }
 
     private void addSubscriber(String id, IntSupplier ports, Set<String> filters) {
         ledger.expect(id);
-        Session session = addSession(id, ports);
+        StockSession session = addSession(id, ports);
         session.client().publishes(MqttGlobalPublishFilter.ALL, message -> {
-            Ledger.Source source =
+            DeliveryLedger.Source source =
                     Objects.requireNonNull(sourcesByTopic.get(message.getTopic().toString()));
             ledger.received(id, source, message.getPayload().orElseThrow().getInt());
         });
@@ -166,8 +167,8 @@ final class Clients implements AutoCloseable {
         subscribed.join();
     }
 
-    private Session addSession(String id, IntSupplier ports) {
-        Session session = new Session(id, ports, receiveMaximum, timeline);
+    private StockSession addSession(String id, IntSupplier ports) {
+        StockSession session = new StockSession(id, ports, receiveMaximum, timeline);
         sessions.add(session);
         return session;
     }

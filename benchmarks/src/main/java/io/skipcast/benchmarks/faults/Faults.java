@@ -71,7 +71,7 @@ public final class Faults implements Callable<Integer> {
         Report report = new Report();
         try (Scratch scratch = new Scratch("faults")) {
             try (Timeline timeline = new Timeline(scratch.path());
-                    Cluster cluster = new Cluster(brokers, scratch.path(), settings);
+                    RelayedCluster cluster = new RelayedCluster(brokers, scratch.path(), settings);
                     Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM)) {
                 timeline.announce("Seed " + seed + ", logs in " + scratch.path());
                 run(kinds, cluster, clients, timeline, report);
@@ -97,7 +97,7 @@ public final class Faults implements Callable<Integer> {
                 : only;
     }
 
-    private void run(List<Fault> kinds, Cluster cluster, Clients clients, Timeline timeline, Report report) {
+    private void run(List<Fault> kinds, RelayedCluster cluster, Clients clients, Timeline timeline, Report report) {
         Random random = new Random(seed);
         for (ServeProcess broker : cluster.brokers()) {
             timeline.note(broker + " serves MQTT on port " + broker.mqttPort());

@@ -1,6 +1,6 @@
 package io.skipcast.benchmarks.faults;
 
-import io.skipcast.benchmarks.faults.Network.Way;
+import io.skipcast.benchmarks.faults.LinkCuts.Way;
 import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
@@ -29,7 +29,7 @@ final class Nemesis {
      */
     record Effect(Duration stall, Duration healingStall, Optional<Duration> newLeader) {}
 
-    private final Cluster cluster;
+    private final RelayedCluster cluster;
     private final Clients clients;
     private final Timeline timeline;
     private final Random random;
@@ -37,7 +37,7 @@ final class Nemesis {
     private String leader;
     private long struckNanos;
 
-    Nemesis(Cluster cluster, Clients clients, Timeline timeline, Random random) {
+    Nemesis(RelayedCluster cluster, Clients clients, Timeline timeline, Random random) {
         this.cluster = cluster;
         this.clients = clients;
         this.timeline = timeline;

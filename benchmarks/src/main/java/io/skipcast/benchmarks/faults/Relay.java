@@ -1,6 +1,6 @@
 package io.skipcast.benchmarks.faults;
 
-import io.skipcast.benchmarks.faults.Network.Way;
+import io.skipcast.benchmarks.faults.LinkCuts.Way;
 import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
 import io.skipcast.localkafka.LoopbackPorts;
@@ -37,13 +37,13 @@ final class Relay implements AutoCloseable {
 
     private final int port = LoopbackPorts.next();
     private final int targetPort;
-    private final Network network;
+    private final LinkCuts network;
     private final Tracer tracer;
     private final Map<Socket, Way> connections = new ConcurrentHashMap<>();
     private volatile @Nullable ServerSocket listener;
     private volatile boolean closed;
 
-    Relay(int targetPort, Network network, Tracer tracer) {
+    Relay(int targetPort, LinkCuts network, Tracer tracer) {
         this.targetPort = targetPort;
         this.network = network;
         this.tracer = tracer;

@@ -28,7 +28,7 @@ final class Report {
 
     void account(Clients clients) {
         for (int qos = 1; qos <= 2; qos++) {
-            Ledger.Totals totals = clients.ledger().totals(qos);
+            DeliveryLedger.Totals totals = clients.ledger().totals(qos);
             messages.row(
                     qos,
                     totals.acknowledged(),

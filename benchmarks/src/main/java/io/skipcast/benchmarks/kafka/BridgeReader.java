@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.kafka;
 
+import io.skipcast.benchmarks.process.SocketClient;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.ConfigSection;
 import io.skipcast.broker.Plugin;
@@ -8,6 +9,7 @@ import io.skipcast.broker.Port;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +18,7 @@ import java.util.concurrent.CompletableFuture;
 final class BridgeReader implements Reader {
     private final HeldBridge bridge = new HeldBridge();
     private final Broker broker;
-    private final SocketSubscriber subscriber;
+    private final SocketClient subscriber;
 
     /** Keeps the bridge from reading the backlog before the subscriber is there. */
     private static final class HeldBridge implements Plugin {
@@ -59,13 +61,17 @@ final class BridgeReader implements Reader {
                 .set("kafka.in.start", "earliest");
         settings.forEach(builder::set);
         broker = builder.start();
-        subscriber = new SocketSubscriber(broker.port(Port.MQTT).orElseThrow(), "scores/#", qos);
+        subscriber = new SocketClient(broker.port(Port.MQTT).orElseThrow(), "s", false, 256 << 10)
+                .subscribe("scores/#", qos);
     }
 
     @Override
-    public void read(Tally tally) throws IOException {
+    public void read(ReaderTally tally) throws IOException {
         bridge.real.start(bridge.context.join());
-        subscriber.read(tally);
+        while (!tally.isComplete()) {
+            ByteBuffer payload = subscriber.receive();
+            tally.add(payload, payload.position());
+        }
     }
 
     @Override

@@ -56,7 +56,7 @@ public final class KafkaToSocket implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         boolean sizeFits = records >= 10_000
-                && bytes >= Feed.STAMP_BYTES
+                && bytes >= RecordFeed.STAMP_BYTES
                 && bytes <= 100_000
                 && (long) records * bytes <= 2L << 30;
         if (!sizeFits || rounds < 1 || rounds > 20 || rate < 1 || rate > 100_000 || seconds < 1 || seconds > 60) {
@@ -66,7 +66,7 @@ public final class KafkaToSocket implements Callable<Integer> {
         }
         Path directory = Files.createTempDirectory("skipcast-kafka-benchmark");
         try (LocalKafka kafka = new LocalKafka(directory).start()) {
-            Tally[][] passes = throughput(kafka);
+            ReaderTally[][] passes = throughput(kafka);
             print(passes, latency(kafka));
             return 0;
         } finally {
@@ -75,14 +75,14 @@ public final class KafkaToSocket implements Callable<Integer> {
     }
 
     /** Each reader's tally of each round. The first round overwrites the warm-up. */
-    private Tally[][] throughput(LocalKafka kafka) throws Exception {
-        try (Feed feed = new Feed(kafka, "backlog", bytes)) {
+    private ReaderTally[][] throughput(LocalKafka kafka) throws Exception {
+        try (RecordFeed feed = new RecordFeed(kafka, "backlog", bytes)) {
             feed.write(records, 0);
         }
-        Tally[][] passes = new Tally[NAMES.size()][rounds];
+        ReaderTally[][] passes = new ReaderTally[NAMES.size()][rounds];
         for (int round = -1; round < rounds; round++) {
             for (int which = 0; which < NAMES.size(); which++) {
-                Tally tally = new Tally(records, 0);
+                ReaderTally tally = new ReaderTally(records, 0);
                 try (Reader reader = open(which, kafka, "backlog")) {
                     reader.read(tally);
                 }
@@ -98,15 +98,15 @@ public final class KafkaToSocket implements Callable<Integer> {
         return passes;
     }
 
-    private List<Tally> latency(LocalKafka kafka) throws Exception {
+    private List<ReaderTally> latency(LocalKafka kafka) throws Exception {
         int warmUp = 3 * rate;
         int measured = seconds * rate;
-        List<Tally> tallies = new ArrayList<>();
+        List<ReaderTally> tallies = new ArrayList<>();
         List<Future<?>> readings = new ArrayList<>();
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (Feed feed = new Feed(kafka, "live", bytes)) {
+        try (RecordFeed feed = new RecordFeed(kafka, "live", bytes)) {
             for (int which = 0; which < NAMES.size(); which++) {
-                Tally tally = new Tally(1 + warmUp + measured, measured);
+                ReaderTally tally = new ReaderTally(1 + warmUp + measured, measured);
                 Reader reader = open(which, kafka, "live");
                 tallies.add(tally);
                 readings.add(threads.submit(() -> {
@@ -119,7 +119,7 @@ public final class KafkaToSocket implements Callable<Integer> {
                 }));
             }
             feed.write(1, 0);
-            for (Tally tally : tallies) {
+            for (ReaderTally tally : tallies) {
                 tally.awaitFirst();
             }
             feed.write(warmUp + measured, rate);
@@ -136,13 +136,13 @@ public final class KafkaToSocket implements Callable<Integer> {
         return which == 0 ? new PlainReader(kafka, topic) : new BridgeReader(kafka, topic, which - 1, settings);
     }
 
-    private void print(Tally[][] passes, List<Tally> latencies) {
+    private void print(ReaderTally[][] passes, List<ReaderTally> latencies) {
         System.out.printf(
                 Locale.ROOT,
                 "%,d records of %d bytes in %d partitions, median of %d rounds; latency at %,d records/s; %d cores, Java %s%n%n",
                 records,
                 bytes,
-                Feed.PARTITIONS,
+                RecordFeed.PARTITIONS,
                 rounds,
                 rate,
                 Runtime.getRuntime().availableProcessors(),
@@ -151,8 +151,8 @@ public final class KafkaToSocket implements Callable<Integer> {
                 "| Reader | Records/s | Slowest to fastest | Of plain | CPU us/record | p50 ms | p99 ms | Max ms |");
         System.out.println("|---|---|---|---|---|---|---|---|");
         for (int which = 0; which < NAMES.size(); which++) {
-            double[] rates = sorted(passes[which], Tally::perSecond);
-            Tally latency = latencies.get(which);
+            double[] rates = sorted(passes[which], ReaderTally::perSecond);
+            ReaderTally latency = latencies.get(which);
             System.out.printf(
                     Locale.ROOT,
                     "| %s | %,.0f | %,.0f to %,.0f | %.2f | %.2f | %.2f | %.2f | %.2f |%n",
@@ -160,15 +160,15 @@ public final class KafkaToSocket implements Callable<Integer> {
                     median(rates),
                     rates[0],
                     rates[rounds - 1],
-                    median(rates) / median(sorted(passes[0], Tally::perSecond)),
-                    median(sorted(passes[which], Tally::cpuMicrosEach)),
+                    median(rates) / median(sorted(passes[0], ReaderTally::perSecond)),
+                    median(sorted(passes[which], ReaderTally::cpuMicrosEach)),
                     latency.millisAt(0.5),
                     latency.millisAt(0.99),
                     latency.millisAt(1));
         }
     }
 
-    private static double[] sorted(Tally[] tallies, ToDoubleFunction<Tally> figure) {
+    private static double[] sorted(ReaderTally[] tallies, ToDoubleFunction<ReaderTally> figure) {
         return Arrays.stream(tallies).mapToDouble(figure).sorted().toArray();
     }
 

@@ -29,7 +29,7 @@ final class PlainReader implements Reader {
     }
 
     @Override
-    public void read(Tally tally) throws IOException {
+    public void read(ReaderTally tally) throws IOException {
         while (!tally.isComplete()) {
             ConsumerRecords<byte[], byte[]> records = consumer.poll(PATIENCE);
             if (records.isEmpty()) {

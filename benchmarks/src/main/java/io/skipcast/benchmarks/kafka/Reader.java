@@ -9,7 +9,7 @@ interface Reader extends AutoCloseable {
     Duration PATIENCE = Duration.ofSeconds(30);
 
     /** Reads until the tally is complete. */
-    void read(Tally tally) throws IOException;
+    void read(ReaderTally tally) throws IOException;
 
     @Override
     void close() throws IOException;

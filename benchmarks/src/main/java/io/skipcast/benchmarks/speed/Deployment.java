@@ -36,11 +36,9 @@ record Deployment(String name, List<Child> processes, List<Integer> ports, Kind 
         Collections.rotate(subscriberPorts, -1);
         List<String> all = new ArrayList<>(
                 List.of("-P", commas(publisherPorts), "-S", commas(subscriberPorts), "-B", commas(pids())));
-        if (kind == Kind.NATS) {
-            all.add("--nats");
-        }
+
         all.addAll(List.of(flags));
-        return Target.of(all);
+        return kind == Kind.NATS ? Target.of(all).speaking(Nats::new) : Target.of(all);
     }
 
     /** NATS has no acknowledgements, and its cluster confirms a subscription before the other nodes know of it. */

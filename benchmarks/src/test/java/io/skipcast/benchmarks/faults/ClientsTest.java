@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The client library must not be what loses or repeats a message, so it is tried on another broker. */
 class ClientsTest {
-    private static final Network.Way WAY = new Network.Way("client", "mosquitto", false);
+    private static final LinkCuts.Way WAY = new LinkCuts.Way("client", "mosquitto", false);
 
     /** Mosquitto promises order only with one message in flight to a subscriber. Publishers may have many. */
     private static final int ORDERLY_WINDOW = 1;
@@ -30,7 +30,7 @@ class ClientsTest {
         Path config = Files.writeString(
                 folder.resolve("mosquitto.conf"),
                 "listener " + port + " 127.0.0.1\nallow_anonymous true\nmax_queued_messages 100000\n");
-        Network network = new Network();
+        LinkCuts network = new LinkCuts();
         try (Child broker = Child.start(
                         List.of(program.orElseThrow(), "-c", config.toString()), folder.resolve("mosquitto.log"));
                 Relay relay = new Relay(port, network, accepted -> Optional.of(WAY));
@@ -49,8 +49,8 @@ class ClientsTest {
             broker.requireAlive();
 
             assertThat(clients.reconnects()).isGreaterThanOrEqualTo(8);
-            assertThat(clients.ledger().totals(1)).matches(Ledger.Totals::isClean);
-            assertThat(clients.ledger().totals(2)).matches(Ledger.Totals::isClean);
+            assertThat(clients.ledger().totals(1)).matches(DeliveryLedger.Totals::isClean);
+            assertThat(clients.ledger().totals(2)).matches(DeliveryLedger.Totals::isClean);
             assertThat(clients.unanswered() + clients.refused() + clients.sessionsLost())
                     .isZero();
         }

@@ -1,5 +1,6 @@
 package io.skipcast.broker.plugin;
 
+import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Plugin;
 import java.util.List;
@@ -19,4 +20,16 @@ public interface Sink extends Plugin {
      * fails. At QoS 0 nobody waits, so a sink that queues messages must bound its queue, and fail those over the bound.
      */
     CompletionStage<?> accept(Message message, Origin origin);
+
+    /**
+     * Fails a message that the sink will never take. Its publisher is answered once, and is not made to send it again: an
+     * MQTT 5 client is refused with 0x83, and an MQTT 3 client, which cannot be refused, is acknowledged.
+     */
+    final class RefusedException extends BrokerException {
+        private static final long serialVersionUID = 1;
+
+        public RefusedException(String message) {
+            super(message);
+        }
+    }
 }

@@ -46,6 +46,8 @@ record Brokers(Broker near, Broker far, MeterRegistry farMeters, Runnable stop) 
                 .set("queues.overflow[0].filter", "+/latest/#")
                 .set("queues.overflow[0].policy", "keep-latest")
                 .set("queues.overflow[1].filter", "+/strict")
-                .set("queues.overflow[1].policy", "disconnect");
+                .set("queues.overflow[1].policy", "disconnect")
+                .set("queues.overflow[2].filter", "+/lossy")
+                .set("queues.overflow[2].policy", "drop-oldest");
     }
 }

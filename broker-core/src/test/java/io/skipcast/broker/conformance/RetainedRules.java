@@ -1,11 +1,11 @@
 package io.skipcast.broker.conformance;
 
-import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.mqtt.Property;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Reply;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Reply;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

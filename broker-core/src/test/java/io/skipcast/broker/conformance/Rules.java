@@ -1,14 +1,14 @@
 package io.skipcast.broker.conformance;
 
-import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.ClientStatus;
-import io.skipcast.broker.internal.mqtt.Packets;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.codec.Packets;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Version;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

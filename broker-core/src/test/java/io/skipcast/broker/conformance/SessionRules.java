@@ -1,16 +1,16 @@
 package io.skipcast.broker.conformance;
 
-import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.mqtt.PacketType;
-import io.skipcast.broker.internal.mqtt.Packets;
-import io.skipcast.broker.internal.mqtt.Properties;
-import io.skipcast.broker.internal.mqtt.Property;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Reason;
-import io.skipcast.broker.internal.mqtt.Reply;
-import io.skipcast.broker.internal.mqtt.Version;
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.broker.internal.mqtt.codec.Packets;
+import io.skipcast.broker.internal.mqtt.codec.Properties;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.codec.Reply;
+import io.skipcast.broker.internal.mqtt.codec.Version;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

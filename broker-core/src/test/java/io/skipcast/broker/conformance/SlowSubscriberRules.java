@@ -1,32 +1,99 @@
 package io.skipcast.broker.conformance;
 
-import static io.skipcast.broker.internal.mqtt.Packets.post;
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.broker.internal.mqtt.PacketType;
-import io.skipcast.broker.internal.mqtt.Property;
-import io.skipcast.broker.internal.mqtt.RawClient;
-import io.skipcast.broker.internal.mqtt.Reason;
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.codec.Reply;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The policies of a full queue, which MQTT leaves to the broker. Each holds whether or not the session is stored. */
+/** What becomes of a subscriber that falls behind, which MQTT leaves to the broker. */
 abstract class SlowSubscriberRules extends Rules {
     private static final String PADDING = " ".repeat(100_000);
 
+    @Test
+    void aCleanSessionThatCannotKeepUpIsDisconnectedAndNeverLeftWithAGap() {
+        RawClient slow = slowSubscriber(0);
+        RawClient publisher = publisher();
+        IntStream.range(0, 13)
+                .forEach(i -> publisher.publish(post(topic, PADDING).qos(1)));
+
+        slow.expect(PacketType.PUBLISH);
+        slow.expectDisconnect(Reason.QUOTA_EXCEEDED);
+    }
+
+    @Test
+    void aPersistentSessionGetsEverythingHoweverFarItFallsBehind() {
+        RawClient slow = slowSubscriber(60);
+        RawClient publisher = publisher();
+        IntStream.range(0, 60)
+                .forEach(i -> publisher.publish(post(topic, i + PADDING).qos(1)));
+        publisher.publish(post(topic, "end").qos(1));
+
+        assertThat(slow.receiveUntil("end"))
+                .map(text -> Integer.parseInt(text.strip()))
+                .isEqualTo(IntStream.range(0, 60).boxed().toList());
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {0, 60})
-    void aFullQueueDropsItsOldestAndCountsThem(int sessionExpiry) {
+    void retainedMessagesThatFillTheQueueManyTimesAllArrive(int sessionExpiry) {
+        RawClient publisher = publisher();
+        IntStream.range(0, 40)
+                .forEach(i -> publisher.publish(
+                        post(topic + "/" + i, i + PADDING).qos(1).retained()));
+        RawClient slow = slowSubscriber(sessionExpiry);
+
+        assertThat(Stream.generate(slow::receive)
+                        .limit(40)
+                        .map(message -> message.text().strip()))
+                .doesNotHaveDuplicates();
+        IntStream.range(0, 40)
+                .forEach(i -> publisher.publish(post(topic + "/" + i, "").qos(1).retained()));
+    }
+
+    @Test
+    void whatAWorkerNeverAcknowledgedGoesToAnotherOfItsGroup() {
+        RawClient dying = far(hello("dying").with(Property.RECEIVE_MAXIMUM, 1)).subscribe("$share/g/" + topic, 1);
+        RawClient publisher = publisher();
+        Stream.of("sent", "queued")
+                .forEach(job -> publisher.publish(post(topic, job).qos(1)));
+        dying.expect(PacketType.PUBLISH);
+        RawClient other = subscriber("$share/g/" + topic, 1);
+
+        dying.close();
+
+        assertThat(Stream.generate(other::receive).limit(2).map(Reply::text)).containsExactly("sent", "queued");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 60})
+    void anAcknowledgementOfTheWrongKindIsAProtocolError(int sessionExpiry) {
+        RawClient subscriber = slowSubscriber(sessionExpiry);
+        publisher().publish(post(topic, "m").qos(1));
+
+        subscriber
+                .ack(PacketType.PUBREC, subscriber.expect(PacketType.PUBLISH).packetId())
+                .expectDisconnect(Reason.PROTOCOL_ERROR);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 60})
+    void aRuleThatDropsTheOldestCountsThem(int sessionExpiry) {
         RawClient slow = slowSubscriber(sessionExpiry);
         RawClient quick = subscriber(topic + "/#", 1);
         RawClient publisher = publisher();
         long droppedBefore = brokers.droppedFar("client_queue_full");
-
         for (int i = 0; i < 20; i++) {
-            publisher.publish(post(topic, i + PADDING).qos(1));
+            publisher.publish(post(topic + "/lossy", i + PADDING).qos(1));
             assertThat(quick.receive().text()).startsWith(i + " ");
         }
 

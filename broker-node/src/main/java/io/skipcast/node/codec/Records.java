@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  * type that the reader asked for. A component is a number, boolean, string, byte array, enum, list, map, optional or
  * record, or a {@link Writable} with a static {@code readFrom(WireReader)}.
  *
- * <p>A record's shape is therefore its format. A test pins the {@link #shape} of every one that is sent or stored.
+ * <p>A record is written behind its length, so it can gain components at its end: an older reader skips them, and a newer
+ * one takes zero or empty for those that are missing. Any other change needs a new format version, so a test pins the {@link #shape} of every one that is sent or stored.
  */
 public final class Records {
     private static final Map<Type, Codec> CODECS = new ConcurrentHashMap<>();
@@ -154,17 +155,22 @@ public final class Records {
                 Stream.of(components).map(RecordComponent::getType).toArray(Class[]::new));
         constructor.setAccessible(true);
         Method.setAccessible(accessors, true);
-        BiConsumer<Object, WireWriter> writer = (value, out) -> {
+        BiConsumer<Object, WireWriter> writer = (value, out) -> out.writeDelimited(() -> {
             for (int i = 0; i < codecs.length; i++) {
                 Method accessor = accessors[i];
                 codecs[i].writer.accept(call(() -> accessor.invoke(value)), out);
             }
-        };
-        return new Codec(Stream.of(codecs).map(Codec::shape).collect(Collectors.joining(" ", "(", ")")), writer, in -> {
-            Object[] values = new Object[codecs.length];
-            Arrays.setAll(values, i -> codecs[i].reader.apply(in));
-            return call(() -> constructor.newInstance(values));
         });
+        return new Codec(
+                Stream.of(codecs).map(Codec::shape).collect(Collectors.joining(" ", "(", ")")),
+                writer,
+                in -> in.readDelimited(() -> {
+                    Object[] values = new Object[codecs.length];
+                    // One zero byte is the empty value of every type.
+                    Arrays.setAll(
+                            values, i -> codecs[i].reader.apply(in.remaining() > 0 ? in : new WireReader(new byte[1])));
+                    return call(() -> constructor.newInstance(values));
+                }));
     }
 
     private static Codec writable(Class<?> type) throws NoSuchMethodException {

@@ -2,22 +2,30 @@ package io.skipcast.node.codec;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.Supplier;
 
 /** Reads what {@link WireWriter} wrote. Every length is checked before anything is allocated for it. */
 public final class WireReader {
     private final byte[] bytes;
     private int position;
+    private int end;
 
     public WireReader(byte[] bytes) {
+        this(bytes, 0, bytes.length);
+    }
+
+    public WireReader(byte[] bytes, int from, int to) {
         this.bytes = bytes;
+        position = from;
+        end = to;
     }
 
     public int remaining() {
-        return bytes.length - position;
+        return end - position;
     }
 
     public int readByte() {
-        if (position == bytes.length) {
+        if (position == end) {
             throw new MalformedException("the data ends early");
         }
         return bytes[position++] & 0xFF;
@@ -63,6 +71,17 @@ public final class WireReader {
         int length = readCount();
         position += length;
         return new String(bytes, position - length, length, StandardCharsets.UTF_8);
+    }
+
+    /** Reads a length, and then only within it, skipping whatever {@code reader} leaves. */
+    <T> T readDelimited(Supplier<T> reader) {
+        int length = readCount();
+        int outerEnd = end;
+        end = position + length;
+        T value = reader.get();
+        position = end;
+        end = outerEnd;
+        return value;
     }
 
     public void expectEnd() {

@@ -63,6 +63,25 @@ public final class WireWriter {
         return Arrays.copyOf(bytes, size);
     }
 
+    /** The buffer itself, whose first {@link #size} bytes count. Appending never changes those in an array given out. */
+    public byte[] array() {
+        return bytes;
+    }
+
+    /** Writes what {@code writer} does, behind its length. */
+    void writeDelimited(Runnable writer) {
+        int start = writeByte(0).size;
+        writer.run();
+        int length = size - start;
+        if (length < 0x80) {
+            bytes[start - 1] = (byte) length;
+            return;
+        }
+        byte[] body = Arrays.copyOfRange(bytes, start, size);
+        size = start - 1;
+        writeBytes(body);
+    }
+
     public void clear() {
         size = 0;
     }

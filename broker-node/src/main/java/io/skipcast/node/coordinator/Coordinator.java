@@ -2,12 +2,14 @@ package io.skipcast.node.coordinator;
 
 import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.Member;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Lane;
+import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.Relocation;
 import io.skipcast.node.session.TopicCounts;
+import io.skipcast.node.stats.Stats;
 import io.skipcast.placement.LoadReport;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicLoad;
@@ -27,62 +29,65 @@ public final class Coordinator {
     private static final long MEASURE_MILLIS = 1_000;
 
     private final Member self;
-    private final Parts parts;
+    private final Peers peers;
+    private final Clock clock;
     private final Cluster cluster;
-    private final TopicCounts headcount;
+    private final TopicCounts topicCounts;
     private final CoordinatorListener listener;
     private final CostMeter costs = new CostMeter();
     private final Leader leader;
     private final Mover mover;
-    private @Nullable Edition edition;
+    private @Nullable VersionedPlan edition;
     private @Nullable Plan plan;
-    private Directory directory;
+    private PlacementLookup directory;
     private long lastReportedArrival;
     private long measuredAtMillis;
 
     public Coordinator(
             Member self,
-            Parts parts,
+            Peers peers,
+            Clock clock,
+            Stats stats,
             Cluster cluster,
             Relocation relocation,
             PlacementOptions options,
             CoordinatorListener listener) {
         this.self = self;
-        this.parts = parts;
+        this.peers = peers;
+        this.clock = clock;
         this.cluster = cluster;
-        this.headcount = relocation.headcount();
+        this.topicCounts = relocation.topicCounts();
         this.listener = listener;
-        measuredAtMillis = parts.clock().millis();
-        leader = new Leader(parts, options);
+        measuredAtMillis = clock.millis();
+        leader = new Leader(peers, clock, stats, options);
         mover = new Mover(self.name(), relocation, options.movesPerSecond(), measuredAtMillis);
-        directory = new Directory(null, Map.of(), self.name());
-        parts.peers()
-                .answer(
-                        Leader.Poll.class,
-                        Lane.CONTROL,
-                        Leader.Report.class,
-                        (from, poll, reply) -> reply.accept(report(poll)));
-        parts.peers().on(Edition.class, Lane.CONTROL, (from, next) -> follow(next));
+        directory = new PlacementLookup(null, Map.of(), self.name());
+        peers.answer(
+                Leader.Poll.class,
+                Lane.CONTROL,
+                Leader.Report.class,
+                (from, poll, reply) -> reply.accept(report(poll)));
+        peers.on(VersionedPlan.class, Lane.CONTROL, (from, next) -> follow(next));
     }
 
-    public Directory directory() {
+    public PlacementLookup directory() {
         return directory;
     }
 
     /** The {@code host:port} to which a client that is connecting should go instead, or empty if it may stay. */
-    public String referral(ConnectRequest login) {
-        if (login.placementTopic().isEmpty() || login.stay()) {
+    public String referral(ConnectRequest request) {
+        if (request.placementTopic().isEmpty() || request.stay()) {
             return "";
         }
-        return elsewhere(directory.admit(login.placementTopic(), Plan.clientHash(login.clientId())));
+        return elsewhere(directory.admit(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
     /** The {@code host:port} for an opted-in client of this broker as it drains, or empty if there is none. */
-    public String refuge(ConnectRequest login) {
+    public String refuge(ConnectRequest request) {
         if (directory.open().containsKey(self.name())) {
             refreshDirectory();
         }
-        return elsewhere(directory.home(login.placementTopic(), Plan.clientHash(login.clientId())));
+        return elsewhere(directory.home(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
     /** An event loop took this long to serve so many subscribers; of one topic, unless that is empty. */
@@ -97,14 +102,14 @@ public final class Coordinator {
     }
 
     public void tick() {
-        long now = parts.clock().millis();
+        long now = clock.millis();
         refreshDirectory();
         if (!cluster.serving()) {
             return;
         }
         if (now - measuredAtMillis >= MEASURE_MILLIS) {
             measuredAtMillis = now;
-            costs.roundTrips(parts.peers().others().stream().mapToLong(id -> (long) cluster.roundTripNanos(id)));
+            costs.roundTrips(peers.others().stream().mapToLong(id -> (long) cluster.roundTripNanos(id)));
         }
         Member elected = cluster.election().leader();
         if (elected != null && elected.id() == self.id()) {
@@ -116,7 +121,7 @@ public final class Coordinator {
     }
 
     @Nullable
-    Edition edition() {
+    VersionedPlan edition() {
         return edition;
     }
 
@@ -127,7 +132,7 @@ public final class Coordinator {
     }
 
     private Leader.Report report(Leader.Poll poll) {
-        lastReportedArrival = headcount.arrivals();
+        lastReportedArrival = topicCounts.arrivals();
         return new Leader.Report(
                 load(directory.plan()).encode(),
                 costs.read(directory.plan()),
@@ -138,20 +143,21 @@ public final class Coordinator {
     private LoadReport load(Plan current) {
         CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
         List<TopicLoad> candidates = Stream.concat(
-                        current.topics().stream().map(TopicPlacement::topic).map(headcount::find),
-                        headcount.largest(LoadReport.MAX_TOPICS).stream())
+                        current.topics().stream().map(TopicPlacement::topic).map(topicCounts::find),
+                        topicCounts.largest(LoadReport.MAX_TOPICS).stream())
                 .filter(Objects::nonNull)
                 .distinct()
                 // A name from the embedding application may hold half of a surrogate pair, which no report can carry.
-                .filter(crowd -> utf8.canEncode(crowd.topic()))
-                .map(crowd -> new TopicLoad(crowd.topic(), crowd.subscribers(), crowd.pinned()))
+                .filter(topicClients -> utf8.canEncode(topicClients.topic()))
+                .map(topicClients ->
+                        new TopicLoad(topicClients.topic(), topicClients.subscribers(), topicClients.pinned()))
                 .toList();
         List<TopicLoad> listed =
                 LoadReport.summarise(self.name(), 0, candidates, current).topics();
-        return new LoadReport(self.name(), headcount.subscribers(), headcount.pinned(), listed);
+        return new LoadReport(self.name(), topicCounts.subscribers(), topicCounts.pinned(), listed);
     }
 
-    private void follow(Edition next) {
+    private void follow(VersionedPlan next) {
         plan = next.decoded();
         edition = next;
         publishDirectory(openBrokers());
@@ -166,7 +172,7 @@ public final class Coordinator {
     }
 
     private void publishDirectory(Map<String, Member> open) {
-        directory = new Directory(plan, open, self.name());
+        directory = new PlacementLookup(plan, open, self.name());
         listener.directoryChanged(directory);
     }
 

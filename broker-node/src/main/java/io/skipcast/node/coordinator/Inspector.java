@@ -3,16 +3,17 @@ package io.skipcast.node.coordinator;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.Member;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.routing.RouteTrace;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.Sessions;
 import io.skipcast.node.session.TopicCounts;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import io.skipcast.placement.DelayModel;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicPlacement;
@@ -51,7 +52,9 @@ public final class Inspector {
     private record Wait(long untilMillis, Runnable giveUp) {}
 
     private final Member self;
-    private final Parts parts;
+    private final Peers peers;
+    private final Clock clock;
+    private final Stats stats;
     private final Cluster cluster;
     private final Router router;
     private final Sessions sessions;
@@ -64,29 +67,28 @@ public final class Inspector {
 
     public Inspector(
             Member self,
-            Parts parts,
+            Peers peers,
+            Clock clock,
+            Stats stats,
             Cluster cluster,
             Router router,
             Sessions sessions,
             Coordinator coordinator,
             Traffic traffic) {
         this.self = self;
-        this.parts = parts;
+        this.peers = peers;
+        this.clock = clock;
+        this.stats = stats;
         this.cluster = cluster;
         this.router = router;
         this.sessions = sessions;
         this.coordinator = coordinator;
         this.traffic = traffic;
-        parts.peers()
-                .answer(
-                        Survey.class,
-                        Lane.CONTROL,
-                        Findings.class,
-                        (from, survey, reply) -> reply.accept(find(survey)));
+        peers.answer(Survey.class, Lane.CONTROL, Findings.class, (from, survey, reply) -> reply.accept(find(survey)));
     }
 
     public void overview(Consumer<Overview> done) {
-        if (latest != null && parts.clock().millis() - latestAtMillis < FRESH_MILLIS) {
+        if (latest != null && clock.millis() - latestAtMillis < FRESH_MILLIS) {
             done.accept(latest);
             return;
         }
@@ -95,7 +97,7 @@ public final class Inspector {
             return;
         }
         // The first round finds the topics that matter, and the second counts each of them on every broker.
-        survey(parts.peers().members(), List.of(), leads -> {
+        survey(peers.members(), List.of(), leads -> {
             Set<String> topics = new LinkedHashSet<>(largest(leads));
             topics.addAll(busiest(leads));
             coordinator.directory().plan().topics().stream()
@@ -106,7 +108,7 @@ public final class Inspector {
     }
 
     public void topic(String topic, Consumer<TopicDetail> done) {
-        survey(parts.peers().members(), List.of(topic), found -> {
+        survey(peers.members(), List.of(topic), found -> {
             Consumer<Optional<RouteTrace>> traced = orInTime(
                     Optional::empty, route -> done.accept(new TopicDetail(view(topic, found), route.orElse(null))));
             View view = cluster.view();
@@ -117,34 +119,34 @@ public final class Inspector {
     }
 
     public void tick() {
-        while (!waits.isEmpty() && waits.getFirst().untilMillis <= parts.clock().millis()) {
+        while (!waits.isEmpty() && waits.getFirst().untilMillis <= clock.millis()) {
             waits.removeFirst().giveUp.run();
         }
     }
 
     private Findings find(Survey survey) {
-        TopicCounts headcount = sessions.relocation().headcount();
+        TopicCounts topicCounts = sessions.relocation().topicCounts();
         Stream<String> topics = survey.topics.isEmpty()
                 ? Stream.concat(
-                        headcount.largest(Overview.MAX_TOPICS).stream().map(TopicCounts.Crowd::topic),
+                        topicCounts.largest(Overview.MAX_TOPICS).stream().map(TopicCounts.TopicClients::topic),
                         traffic.busiest(Overview.MAX_TOPICS).stream())
                 : survey.topics.stream();
         Map<String, Figures> figures = new LinkedHashMap<>();
         topics.forEach(topic -> {
-            TopicCounts.Crowd crowd = headcount.find(topic);
+            TopicCounts.TopicClients topicClients = topicCounts.find(topic);
             long perHour = Math.round(3_600 * traffic.publishesPerSecond(topic));
-            if (crowd != null || perHour > 0) {
-                figures.put(topic, new Figures(crowd == null ? 0 : crowd.subscribers(), perHour));
+            if (topicClients != null || perHour > 0) {
+                figures.put(topic, new Figures(topicClients == null ? 0 : topicClients.subscribers(), perHour));
             }
         });
         BrokerLoad load = new BrokerLoad(
                 self.name(),
                 cluster.draining(self.id()),
                 sessions.sessionCount(),
-                headcount.subscribers(),
-                headcount.pinned(),
-                headcount.topics(),
-                parts.stats().get(Count.CLIENTS_MOVED),
+                topicCounts.subscribers(),
+                topicCounts.pinned(),
+                topicCounts.topics(),
+                stats.get(Count.CLIENTS_MOVED),
                 traffic.rates(),
                 traffic.latency());
         return new Findings(load, figures);
@@ -154,10 +156,9 @@ public final class Inspector {
         Map<Long, Findings> found = new TreeMap<>();
         Consumer<Map<Long, Findings>> finish = orInTime(() -> new TreeMap<>(found), done);
         Countdown left = new Countdown(() -> finish.accept(found));
-        for (long broker :
-                brokers.stream().filter(parts.peers().members()::contains).toList()) {
+        for (long broker : brokers.stream().filter(peers.members()::contains).toList()) {
             Runnable answered = left.add();
-            parts.peers().ask(broker, new Survey(topics), (Findings findings) -> {
+            peers.ask(broker, new Survey(topics), (Findings findings) -> {
                 found.put(broker, findings);
                 answered.run();
             });
@@ -169,7 +170,7 @@ public final class Inspector {
     private <T> Consumer<T> orInTime(Supplier<T> fallback, Consumer<T> done) {
         Deque<Consumer<T>> unused = new ArrayDeque<>(List.of(done));
         Consumer<T> once = value -> Optional.ofNullable(unused.poll()).ifPresent(first -> first.accept(value));
-        waits.add(new Wait(parts.clock().millis() + PATIENCE_MILLIS, () -> once.accept(fallback.get())));
+        waits.add(new Wait(clock.millis() + PATIENCE_MILLIS, () -> once.accept(fallback.get())));
         return once;
     }
 
@@ -192,7 +193,7 @@ public final class Inspector {
                 largest(found).stream().map(topic -> view(topic, found)).toList(),
                 busiest(found).stream().map(topic -> view(topic, found)).toList());
         latest = overview;
-        latestAtMillis = parts.clock().millis();
+        latestAtMillis = clock.millis();
         List<Consumer<Overview>> waiting = List.copyOf(viewers);
         viewers.clear();
         waiting.forEach(viewer -> viewer.accept(overview));
@@ -200,8 +201,8 @@ public final class Inspector {
 
     private Overview.Model model() {
         Plan plan = coordinator.directory().plan();
-        Edition edition = coordinator.edition();
-        Tariff tariff = edition == null ? Tariff.ASSUMED : edition.tariff();
+        VersionedPlan edition = coordinator.edition();
+        DelayCosts tariff = edition == null ? DelayCosts.ASSUMED : edition.tariff();
         int unitFloor = edition == null ? DelayModel.DEFAULT_UNIT_FLOOR : edition.unitFloor();
         double unit = new DelayModel(tariff.costs(), plan.weights().size(), plan.subscribers(), unitFloor).unit();
         return new Overview.Model(

@@ -2,7 +2,7 @@ package io.skipcast.node.coordinator;
 
 import java.util.stream.LongStream;
 
-/** From a QoS 1 or 2 publish reaching the core to its acknowledgement, over recent samples. All 0 if there are none. */
+/** From a QoS 1 or 2 publish reaching the node to its acknowledgement, over recent samples. All 0 if there are none. */
 public record Latency(int samples, long medianNanos, long p99Nanos, long maxNanos) {
     static Latency of(LongStream nanos) {
         long[] sorted = nanos.sorted().toArray();

@@ -2,7 +2,6 @@ package io.skipcast.node.coordinator;
 
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.Member;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
@@ -31,7 +30,7 @@ final class Leader {
     record Poll(long knownVersion) implements Peers.Request<Report> {}
 
     /** {@code newer} is the broker's own plan, if the leader's is older. */
-    record Report(byte[] load, CostMeter.Reading costs, Optional<Edition> newer) {}
+    record Report(byte[] load, CostMeter.Reading costs, Optional<VersionedPlan> newer) {}
 
     private final Peers peers;
     private final Clock clock;
@@ -42,10 +41,10 @@ final class Leader {
     private boolean polling;
     private boolean failing;
 
-    Leader(Parts parts, PlacementOptions options) {
-        this.peers = parts.peers();
-        this.clock = parts.clock();
-        this.stats = parts.stats();
+    Leader(Peers peers, Clock clock, Stats stats, PlacementOptions options) {
+        this.peers = peers;
+        this.clock = clock;
+        this.stats = stats;
         this.options = options;
     }
 
@@ -55,7 +54,7 @@ final class Leader {
     }
 
     /** Plans when it is time to, and at once when the brokers that take clients have changed. */
-    void lead(@Nullable Edition known, Map<String, Member> open) {
+    void lead(@Nullable VersionedPlan known, Map<String, Member> open) {
         if (polling || open.isEmpty() || (open.equals(plannedFor) && clock.millis() < dueAtMillis)) {
             return;
         }
@@ -64,10 +63,10 @@ final class Leader {
         peers.askEach(peers.members(), new Poll(known == null ? 0 : known.version()), (Map<Long, Report> reports) -> {
             polling = false;
             dueAtMillis = clock.millis() + options.intervalMillis();
-            Edition latest = Stream.concat(
+            VersionedPlan latest = Stream.concat(
                             Stream.ofNullable(known),
                             reports.values().stream().flatMap(report -> report.newer.stream()))
-                    .max(Comparator.comparingLong(Edition::version))
+                    .max(Comparator.comparingLong(VersionedPlan::version))
                     .orElse(null);
             tryToPublish(
                     latest,
@@ -78,7 +77,7 @@ final class Leader {
     }
 
     /** Placement only optimises, so a fault in planning must not take the leader down, and each successor after it. */
-    private void tryToPublish(@Nullable Edition last, List<Report> reports) {
+    private void tryToPublish(@Nullable VersionedPlan last, List<Report> reports) {
         try {
             publish(last, reports);
             failing = false;
@@ -90,8 +89,8 @@ final class Leader {
         }
     }
 
-    private void publish(@Nullable Edition last, List<Report> reports) {
-        Tariff tariff = (last == null ? Tariff.ASSUMED : last.tariff())
+    private void publish(@Nullable VersionedPlan last, List<Report> reports) {
+        DelayCosts tariff = (last == null ? DelayCosts.ASSUMED : last.tariff())
                 .next(reports.stream().map(Report::costs).toList(), options);
         Plan plan = options.planner()
                 .plan(
@@ -102,7 +101,7 @@ final class Leader {
                         tariff.costs(),
                         tariff.topicMillis());
         stats.add(Count.PLANS_MADE, 1);
-        peers.tellAll(new Edition(
+        peers.tellAll(new VersionedPlan(
                 plan.version(), plan.encode(), tariff, options.planner().unitFloor()));
     }
 }

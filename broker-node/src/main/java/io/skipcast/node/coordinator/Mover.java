@@ -34,7 +34,7 @@ final class Mover {
 
     private final String self;
     private final Relocation relocation;
-    private final TopicCounts headcount;
+    private final TopicCounts topicCounts;
     private final int movesPerSecond;
     private final Deque<Order> orders = new ArrayDeque<>();
     private Iterator<TopicPlacement> named = Collections.emptyIterator();
@@ -46,7 +46,7 @@ final class Mover {
     Mover(String self, Relocation relocation, int movesPerSecond, long nowMillis) {
         this.self = self;
         this.relocation = relocation;
-        this.headcount = relocation.headcount();
+        this.topicCounts = relocation.topicCounts();
         this.movesPerSecond = movesPerSecond;
         this.tickedAtMillis = nowMillis;
     }
@@ -55,7 +55,7 @@ final class Mover {
     void follow(Plan plan, long lastArrival) {
         stop();
         named = plan.topics().iterator();
-        othersLeft = headcount.topicsWithMovable();
+        othersLeft = topicCounts.topicsWithMovable();
         lastCountedArrival = lastArrival;
     }
 
@@ -65,7 +65,7 @@ final class Mover {
         othersLeft = 0;
     }
 
-    void tick(Directory directory, long nowMillis) {
+    void tick(PlacementLookup directory, long nowMillis) {
         double earned = movesPerSecond * Math.min(BURST_MILLIS, nowMillis - tickedAtMillis) / 1_000.0;
         allowance = allowance % 1 + earned;
         tickedAtMillis = nowMillis;
@@ -80,7 +80,7 @@ final class Mover {
     }
 
     /** A topic's destinations take turns, so that a plan that is cut short has filled them evenly. */
-    private void moveOne(Order order, Directory directory) {
+    private void moveOne(Order order, PlacementLookup directory) {
         Member to = directory.open().get(order.broker);
         if (to != null && !to.mqtt().isEmpty() && relocation.moveOne(order.topic, to.mqtt(), lastCountedArrival)) {
             allowance--;
@@ -94,26 +94,26 @@ final class Mover {
     private boolean visitNext(Plan plan) {
         if (named.hasNext()) {
             TopicPlacement placement = named.next();
-            TopicCounts.Crowd crowd = headcount.find(placement.topic());
-            if (crowd != null) {
-                order(crowd, placement);
+            TopicCounts.TopicClients topicClients = topicCounts.find(placement.topic());
+            if (topicClients != null) {
+                order(topicClients, placement);
             }
             return true;
         }
-        TopicCounts.Crowd crowd = othersLeft == 0 ? null : headcount.nextWithMovable();
-        if (crowd == null) {
+        TopicCounts.TopicClients topicClients = othersLeft == 0 ? null : topicCounts.nextWithMovable();
+        if (topicClients == null) {
             return false;
         }
         othersLeft--;
-        if (!plan.names(crowd.topic())) {
-            order(crowd, plan.placement(crowd.topic()));
+        if (!plan.names(topicClients.topic())) {
+            order(topicClients, plan.placement(topicClients.topic()));
         }
         return true;
     }
 
-    private void order(TopicCounts.Crowd crowd, TopicPlacement placement) {
+    private void order(TopicCounts.TopicClients topicClients, TopicPlacement placement) {
         placement
-                .moves(self, crowd.pinned() + crowd.movable(), crowd.movable())
-                .forEach((broker, clients) -> orders.add(new Order(crowd.topic(), broker, clients)));
+                .moves(self, topicClients.pinned() + topicClients.movable(), topicClients.movable())
+                .forEach((broker, clients) -> orders.add(new Order(topicClients.topic(), broker, clients)));
     }
 }

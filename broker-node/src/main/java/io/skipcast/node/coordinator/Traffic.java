@@ -1,6 +1,5 @@
 package io.skipcast.node.coordinator;
 
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.routing.PublishSampler;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
@@ -40,9 +39,9 @@ public final class Traffic implements PublishSampler.Observer {
     private Rates rates = new Rates(0, 0, 0);
     private long rolledAtMillis;
 
-    public Traffic(Parts parts, CoordinatorListener listener) {
-        this.clock = parts.clock();
-        this.stats = parts.stats();
+    public Traffic(Clock clock, Stats stats, CoordinatorListener listener) {
+        this.clock = clock;
+        this.stats = stats;
         this.listener = listener;
         rolledAtMillis = clock.millis();
         totals = totals();

@@ -3,19 +3,17 @@ package io.skipcast.node.membership;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Peers;
-import io.skipcast.node.storage.TypedJournal;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * This broker's place in the cluster. It starts as a newcomer, installs each view that is agreed, and passes that view's
- * {@link ViewActivation}. It serves while the view is active and it holds a lease. It ends by leaving or by being evicted.
+ * This broker's place in the cluster. It installs each view that is agreed, and takes it through the
+ * phases that {@link MemberPhase} lists.
  */
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
@@ -26,11 +24,8 @@ public final class Cluster {
         /** The view has changed. Nothing is served until it activates. */
         void installed(View view);
 
-        /** The departed have stopped serving: adopt their state. {@code done} takes the orphans that were read whole. */
-        void adopt(View view, Consumer<List<Long>> done);
-
-        /** The adoption is final, even if a later view overtakes this one. Every member found these orphans whole. */
-        void adopted(View view, List<Long> whole);
+        /** The departed have stopped serving, so their shards can be taken over. A new view cancels {@code done}. */
+        void adopt(View view, Runnable done);
 
         void activated(View view);
 
@@ -43,30 +38,39 @@ public final class Cluster {
     private final Frames frames;
     private final Peers peers;
     private final Clock clock;
-    private final TypedJournal ledger;
+    private final ViewStorage storage;
     private final Listener listener;
     private final Membership membership;
     private final ViewAgreement agreement;
-    private final ViewActivation barrier;
+    private final ViewActivation activation;
     private final Election election;
     private @Nullable View view;
     private @Nullable Runnable afterFence;
-    private boolean active;
+    private MemberPhase phase = MemberPhase.NEWCOMER;
     private long majorityAtAwakeMillis;
-    private long storedAtAwakeMillis;
+
     private boolean unableToStore;
+    private long leftAtAwakeMillis;
     private long complainAtAwakeMillis = COMPLAIN_AFTER_MILLIS;
 
-    public Cluster(Member self, Optional<StoredView> past, ClusterOptions options, Parts parts, Listener listener) {
+    public Cluster(
+            Member self,
+            ClusterOptions options,
+            Frames frames,
+            Peers peers,
+            Clock clock,
+            RandomGenerator random,
+            ViewStorage storage,
+            Listener listener) {
         this.options = options;
-        this.frames = parts.frames();
-        this.peers = parts.peers();
-        this.clock = parts.clock();
-        this.ledger = parts.ledger();
+        this.frames = frames;
+        this.peers = peers;
+        this.clock = clock;
+        this.storage = storage;
         this.listener = listener;
-        membership = new Membership(self, past, options, frames, clock);
-        agreement = new ViewAgreement(membership, peers, options, parts.random(), this::install);
-        barrier = new ViewActivation(peers, this::roundCompleted);
+        membership = new Membership(self, storage.lastView(), storage.highestView(), options, frames, clock);
+        agreement = new ViewAgreement(membership, peers, options, random, this::install);
+        activation = new ViewActivation(peers, this::roundCompleted);
         election = new Election(peers, clock);
     }
 
@@ -80,7 +84,7 @@ public final class Cluster {
 
     /** Whether this broker may route and acknowledge at this instant. */
     public boolean serving() {
-        return active && membership.exit() != Heartbeats.Exit.LEFT && membership.hasLease();
+        return phase == MemberPhase.ACTIVE && membership.exit() != Heartbeats.Exit.LEFT && membership.hasLease();
     }
 
     /** Whether the broker has been unable to serve for so long that its clients should look elsewhere. */
@@ -100,8 +104,8 @@ public final class Cluster {
         if (afterFence != null) {
             return "the leases of the departed brokers to run out";
         }
-        List<Long> stragglers = barrier.stragglers();
-        return active
+        List<Long> stragglers = activation.stragglers();
+        return phase == MemberPhase.ACTIVE
                 ? "a lease from a majority of view " + view.number()
                 : names(view.members().stream()
                                 .filter(member -> stragglers.contains(member.id()))
@@ -109,15 +113,15 @@ public final class Cluster {
     }
 
     public boolean draining(long id) {
-        Heartbeats.Pulse pulse = membership.pulses.latest(id);
+        Heartbeats.Heartbeat heartbeat = membership.heartbeats.latest(id);
         Heartbeats.Exit exit =
-                id == peers.self() ? membership.exit() : pulse == null ? Heartbeats.Exit.STAYING : pulse.exit();
+                id == peers.self() ? membership.exit() : heartbeat == null ? Heartbeats.Exit.STAYING : heartbeat.exit();
         return exit != Heartbeats.Exit.STAYING;
     }
 
     /** The smoothed round trip on the link to a broker, or 0 before the first. */
     public double roundTripNanos(long id) {
-        return membership.pulses.roundTripNanos(id);
+        return membership.heartbeats.roundTripNanos(id);
     }
 
     public void foundingWaitsFor(String obstacle) {
@@ -126,8 +130,28 @@ public final class Cluster {
 
     public void membersChanged(List<Member> oldestFirst) {
         membership.setListed(oldestFirst);
-        membership.pulses.send(membership.listedOthers());
+        membership.heartbeats.send(membership.listedOthers());
         agreement.consider(false);
+    }
+
+    /** Asks for a new view with the same members, in which shards can move. */
+    public void requestView() {
+        membership.wantViewAfter(peers.viewNumber());
+    }
+
+    /** Tells the others whether all that this broker owns has its second copy. */
+    public void setReplicated(boolean replicated) {
+        membership.setReplicated(replicated);
+    }
+
+    public boolean replicated(long id) {
+        Heartbeats.Heartbeat heartbeat = membership.heartbeats.latest(id);
+        return id == peers.self()
+                ? membership.replicated()
+                : heartbeat != null
+                        && heartbeat.replicated()
+                        && !heartbeat.viewState().newcomer()
+                        && heartbeat.viewState().installed().number() == peers.viewNumber();
     }
 
     public void startDraining() {
@@ -139,7 +163,7 @@ public final class Cluster {
         membership.setExit(Heartbeats.Exit.LEFT);
     }
 
-    /** After {@link #leave}: whether the others have adopted this broker's state, or there is nobody left who could. */
+    /** After {@link #leave}: whether the others have taken over this broker's shards, or there is nobody left who could. */
     public boolean released() {
         return view == null
                 || evictionReason() != null
@@ -149,12 +173,13 @@ public final class Cluster {
     }
 
     public void tick() {
-        membership.pulses.tick(membership.listedOthers());
+        membership.heartbeats.tick(membership.listedOthers());
         if (membership.exit() == Heartbeats.Exit.LEFT) {
-            if (unableToStore && released()) {
+            // The others may be waiting for a shard that only this broker has, so it does not wait for them for long.
+            if (unableToStore && (released() || awakeMillis() - leftAtAwakeMillis > options.leaseMillis())) {
                 listener.refused("Broker " + membership.self.name()
                         + " has left its cluster, which was waiting for it, because it "
-                        + "cannot write its journal. Make room on its disk, and start it again.");
+                        + "cannot write to its disk. Make room on the disk or mend it, and start the broker again.");
             }
             return;
         }
@@ -181,7 +206,7 @@ public final class Cluster {
 
     /**
      * How long this broker stays without a majority. Hazelcast's master, its oldest member, goes as soon as the others
-     * would evict it: if it has only gone deaf, it would soon tell them to drop one another, and their replicas with that.
+     * would evict it: if it has only gone deaf, it would soon tell them to drop one another.
      */
     private long patienceMillis() {
         boolean master =
@@ -196,27 +221,30 @@ public final class Cluster {
             LOG.info("View {}: {}{}", next.number(), names(next.members()), departures(next));
         }
         view = next;
-        active = false;
+        assert next.ids().contains(peers.self()) : "a broker installs only views that include it";
         afterFence = null;
         majorityAtAwakeMillis = awakeMillis();
+        membership.setReplicated(false);
         membership.install(next);
         peers.enter(next.number(), next.ids());
-        barrier.reset();
+        enter(MemberPhase.FENCING);
         election.start(next);
         listener.installed(next);
-        store(next, next.roster(), () -> {
-            afterFence = () -> barrier.report(ViewActivation.Round.FENCED);
+        store(next, next.viewRecord(), () -> {
+            afterFence = () -> activation.report(ViewActivation.Round.FENCED);
             passFence();
         });
-        peers.releaseHeld();
+        peers.resume();
     }
 
-    /** A view waits for every member's journal, so one full disk would stop them all. The replica has its state. */
+    /** A view waits for every member's disk, and so does each write to a shard that it holds. The standbys have its state. */
     private void leaveIfUnableToStore() {
-        if (active || !ledger.stuck() || peers.members().size() < 2) {
-            storedAtAwakeMillis = awakeMillis();
-        } else if (awakeMillis() - storedAtAwakeMillis > options.leaseMillis()) {
+        long patienceMillis = 2 * options.evictionMillis();
+        boolean stuck = storage.failingMillis() > (phase == MemberPhase.ACTIVE ? patienceMillis : options.leaseMillis())
+                || storage.waitingMillis() > patienceMillis;
+        if (stuck && peers.members().size() > 1) {
             unableToStore = true;
+            leftAtAwakeMillis = awakeMillis();
             leave();
         }
     }
@@ -233,41 +261,37 @@ public final class Cluster {
         View current = Objects.requireNonNull(view);
         switch (round) {
             case FENCED -> {
-                membership.pulses.send(membership.listedOthers());
-                listener.adopt(current, whole -> {
-                    if (peers.viewNumber() == current.number()) {
-                        sync(() -> barrier.reportAdopted(whole));
-                    }
-                });
+                enter(MemberPhase.ADOPTING);
+                membership.heartbeats.send(membership.listedOthers());
+                listener.adopt(current, peers.inThisView(() -> activation.report(ViewActivation.Round.ADOPTED)));
             }
             case ADOPTED -> {
-                // A later view that this broker has promised is planned on its word that this one was not active.
-                if (membership.standing().promised() == current.number()) {
-                    List<Long> whole = barrier.adoptedWhole();
-                    listener.adopted(current, whole);
-                    store(current, membership.activate(whole), () -> barrier.report(ViewActivation.Round.SETTLED));
+                // If we have already promised a newer view, we told its proposer that this view never became active.
+                // Activating it now would make that false.
+                if (membership.viewState().promised() == current.number()) {
+                    enter(MemberPhase.SETTLING);
+                    store(current, membership.activate(), () -> activation.report(ViewActivation.Round.SETTLED));
                 }
             }
             case SETTLED -> {
-                active = true;
-                membership.pulses.send(membership.listedOthers());
-                for (MemberRef seat : current.departed()) {
-                    frames.forget(seat.id());
-                    membership.pulses.forget(seat.id());
+                enter(MemberPhase.ACTIVE);
+                membership.heartbeats.send(membership.listedOthers());
+                for (MemberRef ref : current.departed()) {
+                    frames.forget(ref.id());
+                    membership.heartbeats.forget(ref.id());
                 }
                 listener.activated(current);
             }
         }
     }
 
-    private void store(View current, ViewRecord roster, Runnable then) {
-        List<Long> writers = membership.standing().writers();
-        ledger.journal().put(StoredView.JOURNAL_KEY, new StoredView(current.lineage(), roster, writers));
-        sync(then);
+    private void enter(MemberPhase next) {
+        LOG.debug("{} goes from {} to {} in view {}", membership.self.name(), phase, next, peers.viewNumber());
+        phase = phase.moveTo(next);
     }
 
-    private void sync(Runnable then) {
-        ledger.whenStored(peers.inThisView(then));
+    private void store(View current, ViewRecord viewRecord, Runnable then) {
+        storage.store(new StoredView(current.clusterId(), viewRecord, peers.self()), peers.inThisView(then));
     }
 
     private @Nullable String evictionReason() {
@@ -282,12 +306,12 @@ public final class Cluster {
     private @Nullable Member namesake() {
         boolean older = true;
         for (Member member : view == null ? membership.listed() : List.<Member>of()) {
-            Heartbeats.Pulse pulse = membership.pulses.latest(member.id());
+            Heartbeats.Heartbeat heartbeat = membership.heartbeats.latest(member.id());
             older &= member.id() != peers.self();
-            if (pulse != null
-                    && pulse.exit() == Heartbeats.Exit.STAYING
+            if (heartbeat != null
+                    && heartbeat.exit() == Heartbeats.Exit.STAYING
                     && member.name().equals(membership.self.name())
-                    && (older || !pulse.standing().newcomer())) {
+                    && (older || !heartbeat.viewState().newcomer())) {
                 return member;
             }
         }
@@ -318,13 +342,13 @@ public final class Cluster {
         if (!membership.listed().contains(member)) {
             return "was evicted: Hazelcast no longer lists it";
         }
-        return membership.pulses.latest(member.id()) == null
+        return membership.heartbeats.latest(member.id()) == null
                 ? "was evicted: its broker link at " + member.link() + " does not answer"
                 : "was evicted: another member cannot reach it, or its broker link at " + member.link();
     }
 
     private long awakeMillis() {
-        return membership.pulses.awakeMillis();
+        return membership.heartbeats.awakeMillis();
     }
 
     private static String names(List<Member> members) {

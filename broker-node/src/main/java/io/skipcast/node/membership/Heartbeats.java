@@ -25,23 +25,23 @@ final class Heartbeats {
         LEFT
     }
 
-    record Pulse(long sentAtNanos, MemberViewState standing, Exit exit, List<Long> hears) {}
+    record Heartbeat(long sentAtNanos, MemberViewState viewState, Exit exit, List<Long> hears, boolean replicated) {}
 
     record Echo(long sentAtNanos, boolean grantsLease) {}
 
     interface Owner {
-        Pulse pulse(long nowNanos);
+        Heartbeat heartbeat(long nowNanos);
 
         boolean grantsLeaseTo(long id);
 
-        void heard(long from, Pulse pulse);
+        void heard(long from, Heartbeat heartbeat);
 
         void leaseRenewed();
     }
 
     private static final class Contact {
         @Nullable
-        Pulse pulse;
+        Heartbeat heartbeat;
 
         long echoedAtAwakeMillis = Long.MIN_VALUE;
         long grantedToUsNanos = Long.MIN_VALUE;
@@ -56,7 +56,7 @@ final class Heartbeats {
     private final Map<Long, Contact> contacts = new LinkedHashMap<>();
     private long lastTickMillis;
     private long awakeMillis;
-    private long nextPulseAwakeMillis;
+    private long nextHeartbeatAwakeMillis;
 
     Heartbeats(Frames frames, Clock clock, long evictionMillis, Owner owner) {
         this.frames = frames;
@@ -64,7 +64,7 @@ final class Heartbeats {
         this.evictionMillis = evictionMillis;
         this.owner = owner;
         this.lastTickMillis = clock.millis();
-        frames.on(Frames.Kind.PULSE, (from, in) -> onPulse(from, Records.read(Pulse.class, in)));
+        frames.on(Frames.Kind.HEARTBEAT, (from, in) -> onHeartbeat(from, Records.read(Heartbeat.class, in)));
         frames.on(Frames.Kind.ECHO, (from, in) -> onEcho(from, Records.read(Echo.class, in)));
     }
 
@@ -77,24 +77,25 @@ final class Heartbeats {
         long now = clock.millis();
         awakeMillis += Math.min(now - lastTickMillis, INTERVAL_MILLIS);
         lastTickMillis = now;
-        if (awakeMillis >= nextPulseAwakeMillis) {
+        if (awakeMillis >= nextHeartbeatAwakeMillis) {
             send(to);
         }
     }
 
     void send(Collection<Long> to) {
-        nextPulseAwakeMillis = awakeMillis + INTERVAL_MILLIS;
+        nextHeartbeatAwakeMillis = awakeMillis + INTERVAL_MILLIS;
         if (!to.isEmpty()) {
-            byte[] pulse = Records.encode(owner.pulse(clock.nanos()));
-            to.forEach(id -> frames.item(id, Lane.CONTROL, Frames.Kind.PULSE).writeRaw(pulse, 0, pulse.length));
+            byte[] heartbeat = Records.encode(owner.heartbeat(clock.nanos()));
+            to.forEach(id ->
+                    frames.item(id, Lane.CONTROL, Frames.Kind.HEARTBEAT).writeRaw(heartbeat, 0, heartbeat.length));
         }
     }
 
     /** The last pulse of a broker whose link works both ways. */
     @Nullable
-    Pulse latest(long id) {
+    Heartbeat latest(long id) {
         Contact contact = contacts.get(id);
-        return contact != null && contact.echoedAtAwakeMillis > awakeMillis - evictionMillis ? contact.pulse : null;
+        return contact != null && contact.echoedAtAwakeMillis > awakeMillis - evictionMillis ? contact.heartbeat : null;
     }
 
     /** When this broker sent the last pulse that {@code id} answered with a lease. */
@@ -115,16 +116,16 @@ final class Heartbeats {
         contacts.remove(id);
     }
 
-    private void onPulse(long from, Pulse pulse) {
+    private void onHeartbeat(long from, Heartbeat heartbeat) {
         Contact contact = contact(from);
         boolean grant = owner.grantsLeaseTo(from);
         if (grant) {
             contact.grantedByUsNanos = clock.nanos();
         }
-        Records.write(new Echo(pulse.sentAtNanos, grant), frames.item(from, Lane.CONTROL, Frames.Kind.ECHO));
-        if (contact.pulse == null || contact.pulse.sentAtNanos <= pulse.sentAtNanos) {
-            contact.pulse = pulse;
-            owner.heard(from, pulse);
+        Records.write(new Echo(heartbeat.sentAtNanos, grant), frames.item(from, Lane.CONTROL, Frames.Kind.ECHO));
+        if (contact.heartbeat == null || contact.heartbeat.sentAtNanos <= heartbeat.sentAtNanos) {
+            contact.heartbeat = heartbeat;
+            owner.heard(from, heartbeat);
         }
     }
 

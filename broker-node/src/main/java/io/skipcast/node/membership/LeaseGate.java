@@ -1,23 +1,19 @@
 package io.skipcast.node.membership;
 
-import io.skipcast.node.storage.TypedJournal;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 
 /**
- * Holds back answers while the broker may not give them. The lease is read after a write has finished, so whatever is
- * acknowledged was in the replica before anyone could adopt from it.
+ * Holds back answers while the broker may not give them. An answer that needs the disk passes here after its write, so
+ * whatever is acknowledged was on the standby before anyone could promote that.
  */
 public final class LeaseGate {
     private final BooleanSupplier serving;
-    private final TypedJournal ledger;
     private final Deque<Runnable> waiting = new ArrayDeque<>();
 
-    public LeaseGate(BooleanSupplier serving, TypedJournal ledger) {
+    public LeaseGate(BooleanSupplier serving) {
         this.serving = serving;
-        this.ledger = ledger;
     }
 
     public boolean now() {
@@ -31,16 +27,6 @@ public final class LeaseGate {
         } else {
             waiting.add(action);
         }
-    }
-
-    /** Says, while the broker serves, whether all that was written so far could be stored. */
-    public void afterSync(Consumer<Boolean> action) {
-        ledger.journal().sync(stored -> then(() -> action.accept(stored)));
-    }
-
-    /** Like {@link #afterSync}, but waits out failed writes. */
-    public void whenStored(Runnable action) {
-        ledger.whenStored(() -> then(action));
     }
 
     /** False if there was nothing that could run. */

@@ -8,7 +8,7 @@ public record MemberRef(long id, String name) {
         return new MemberRef(member.id(), member.name());
     }
 
-    static List<Long> ids(List<MemberRef> seats) {
-        return seats.stream().map(MemberRef::id).toList();
+    static List<Long> ids(List<MemberRef> refs) {
+        return refs.stream().map(MemberRef::id).toList();
     }
 }

@@ -9,18 +9,20 @@ import java.util.Optional;
  * @param promised the highest view number that it has agreed to
  * @param history the last view that it knows to be active, then those it has installed since; empty for a newcomer
  * @param past what a newcomer found in its data directory
- * @param writers the lives, its own among them, whose state it holds; empty for a newcomer
+ *
  * @param drained the members of its history that it knows to have  left by draining
  * @param foundingWaitsFor what its join list wants before it takes part in founding a cluster, or empty
+ * @param wantsViewAfter the view that it would like replaced, though the members stay, so that shards can move; or 0
  */
 record MemberViewState(
-        long lineage,
+        long clusterId,
         long promised,
         List<ViewRecord> history,
         Optional<StoredView> past,
-        List<Long> writers,
+
         List<Long> drained,
-        String foundingWaitsFor) {
+        String foundingWaitsFor,
+        long wantsViewAfter) {
     boolean newcomer() {
         return history.isEmpty();
     }

@@ -3,7 +3,6 @@ package io.skipcast.node.membership;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -24,19 +23,20 @@ final class Membership implements Heartbeats.Owner {
     private static final int REMEMBERED_DEPARTURES = 1_024;
 
     final Member self;
-    final Heartbeats pulses;
+    final Heartbeats heartbeats;
     private final Clock clock;
     private final long leaseNanos;
     private final Set<Long> drained = new LinkedHashSet<>();
-    /** Brokers that an installed view has left out. Their state may have been adopted, so they can never come back. */
+    /** Brokers that an installed view has left out. Their shards may have new owners, so they can never come back. */
     private final Set<Long> banned = new LinkedHashSet<>();
 
     private List<Member> listed = List.of();
     private List<ViewRecord> history = List.of();
     private Optional<StoredView> past;
-    private List<Long> writers = List.of();
+    private long wantsViewAfter;
+    private boolean replicated;
     private Heartbeats.Exit exit = Heartbeats.Exit.STAYING;
-    private long lineage;
+    private long clusterId;
     private long promised;
     private long firstViewNumber;
     private long leaseEndNanos = Long.MIN_VALUE;
@@ -44,17 +44,24 @@ final class Membership implements Heartbeats.Owner {
     private boolean allListed;
     private String foundingWaitsFor = "";
 
-    Membership(Member self, Optional<StoredView> past, ClusterOptions options, Frames frames, Clock clock) {
+    Membership(
+            Member self,
+            Optional<StoredView> past,
+            long highestView,
+            ClusterOptions options,
+            Frames frames,
+            Clock clock) {
         this.self = self;
         this.past = past;
         this.clock = clock;
         this.leaseNanos = options.leaseMillis() * NANOS_PER_MILLI;
-        this.promised = past.map(found -> found.roster().number()).orElse(0L);
-        this.pulses = new Heartbeats(frames, clock, options.evictionMillis(), this);
+        this.promised = highestView;
+        this.heartbeats = new Heartbeats(frames, clock, options.evictionMillis(), this);
     }
 
-    MemberViewState standing() {
-        return new MemberViewState(lineage, promised, history, past, writers, List.copyOf(drained), foundingWaitsFor);
+    MemberViewState viewState() {
+        return new MemberViewState(
+                clusterId, promised, history, past, List.copyOf(drained), foundingWaitsFor, wantsViewAfter);
     }
 
     /** Hazelcast's members, oldest first. */
@@ -70,6 +77,18 @@ final class Membership implements Heartbeats.Owner {
         foundingWaitsFor = obstacle;
     }
 
+    void wantViewAfter(long number) {
+        wantsViewAfter = number;
+    }
+
+    void setReplicated(boolean now) {
+        replicated = now;
+    }
+
+    boolean replicated() {
+        return replicated;
+    }
+
     void setListed(List<Member> members) {
         listed = List.copyOf(members);
         leaseRenewed();
@@ -81,7 +100,7 @@ final class Membership implements Heartbeats.Owner {
 
     void setExit(Heartbeats.Exit next) {
         exit = next;
-        pulses.send(listedOthers());
+        heartbeats.send(listedOthers());
     }
 
     void promise(long number) {
@@ -91,14 +110,11 @@ final class Membership implements Heartbeats.Owner {
     void install(View view) {
         if (history.isEmpty()) {
             firstViewNumber = view.number();
-            Stream<Long> inherited = past.filter(found -> view.heirs().contains(self.id())).stream()
-                    .flatMap(found -> found.writers().stream());
-            writers = Stream.concat(inherited, Stream.of(self.id())).toList();
         }
-        lineage = view.lineage();
+        clusterId = view.clusterId();
         past = Optional.empty();
-        history =
-                Stream.concat(view.history().stream(), Stream.of(view.roster())).toList();
+        history = Stream.concat(view.history().stream(), Stream.of(view.viewRecord()))
+                .toList();
         view.drained().forEach(this::noteDrained);
         banned.addAll(MemberRef.ids(view.departed()));
         while (banned.size() > REMEMBERED_DEPARTURES) {
@@ -107,21 +123,20 @@ final class Membership implements Heartbeats.Owner {
         leaseRenewed();
     }
 
-    ViewRecord activate(Collection<Long> adopted) {
-        writers = List.of(self.id());
-        ViewRecord active = standing().installed().activated(adopted);
+    ViewRecord activate() {
+        ViewRecord active = viewState().installed().activated();
         history = List.of(active);
         drained.removeIf(id -> !active.includes(id));
         return active;
     }
 
     /** The listed brokers that could share a view with this one, itself among them, with their last pulses. */
-    Map<Long, Heartbeats.Pulse> candidates() {
-        Map<Long, Heartbeats.Pulse> candidates = new LinkedHashMap<>();
+    Map<Long, Heartbeats.Heartbeat> candidates() {
+        Map<Long, Heartbeats.Heartbeat> candidates = new LinkedHashMap<>();
         for (Member member : listed) {
-            Heartbeats.Pulse pulse = member.id() == self.id() ? pulse(0) : usablePulse(member.id());
-            if (pulse != null) {
-                candidates.put(member.id(), pulse);
+            Heartbeats.Heartbeat heartbeat = member.id() == self.id() ? heartbeat(0) : usableHeartbeat(member.id());
+            if (heartbeat != null) {
+                candidates.put(member.id(), heartbeat);
             }
         }
         return candidates;
@@ -129,7 +144,7 @@ final class Membership implements Heartbeats.Owner {
 
     /**
      * Whether a majority has promised not to replace this broker just yet. A member missing from Hazelcast suspends the
-     * lease too, because a replica written meanwhile may be on the wrong side of a split.
+     * lease too, since a new view is then on its way.
      */
     boolean hasLease() {
         return allListed && clock.nanos() < leaseEndNanos;
@@ -144,9 +159,9 @@ final class Membership implements Heartbeats.Owner {
     /** When no departed broker can still be serving on a lease from this one, or from one that has drained. */
     long fenceNanos(View view) {
         long lastGrant = Long.MIN_VALUE;
-        for (MemberRef seat : view.departed()) {
-            if (!drained.contains(seat.id())) {
-                lastGrant = Math.max(lastGrant, Math.max(lastDrainNanos, pulses.grantedByUsNanos(seat.id())));
+        for (MemberRef ref : view.departed()) {
+            if (!drained.contains(ref.id())) {
+                lastGrant = Math.max(lastGrant, Math.max(lastDrainNanos, heartbeats.grantedByUsNanos(ref.id())));
             }
         }
         // A tenth more allows for clocks that run at different rates.
@@ -156,18 +171,19 @@ final class Membership implements Heartbeats.Owner {
     /** Why another broker's word means that this one must start again as a newcomer, or null. */
     @Nullable
     String evictedBy(Member other) {
-        Heartbeats.Pulse pulse = pulses.latest(other.id());
-        ViewRecord theirs = pulse == null ? null : pulse.standing().lastActive().orElse(null);
-        if (pulse == null || theirs == null || history.isEmpty() || theirs.includes(self.id())) {
+        Heartbeats.Heartbeat heartbeat = heartbeats.latest(other.id());
+        ViewRecord theirs =
+                heartbeat == null ? null : heartbeat.viewState().lastActive().orElse(null);
+        if (heartbeat == null || theirs == null || history.isEmpty() || theirs.includes(self.id())) {
             return null;
         }
-        if (pulse.standing().lineage() == lineage) {
+        if (heartbeat.viewState().clusterId() == clusterId) {
             return theirs.number() > firstViewNumber ? "view " + theirs.number() + " went on without it" : null;
         }
         int larger = Integer.compare(
                 theirs.members().size(), history.get(0).members().size());
-        boolean yields = larger > 0 || (larger == 0 && pulse.standing().lineage() > lineage);
-        boolean willStay = pulse.exit() == Heartbeats.Exit.STAYING
+        boolean yields = larger > 0 || (larger == 0 && heartbeat.viewState().clusterId() > clusterId);
+        boolean willStay = heartbeat.exit() == Heartbeats.Exit.STAYING
                 && !history.get(history.size() - 1).includes(other.id());
         return yields && willStay
                 ? "it met " + other.name() + ", which belongs to another cluster, and joins that one"
@@ -175,10 +191,11 @@ final class Membership implements Heartbeats.Owner {
     }
 
     @Override
-    public Heartbeats.Pulse pulse(long nowNanos) {
-        List<Long> hears =
-                listedOthers().stream().filter(id -> usablePulse(id) != null).toList();
-        return new Heartbeats.Pulse(nowNanos, standing(), exit, hears);
+    public Heartbeats.Heartbeat heartbeat(long nowNanos) {
+        List<Long> hears = listedOthers().stream()
+                .filter(id -> usableHeartbeat(id) != null)
+                .toList();
+        return new Heartbeats.Heartbeat(nowNanos, viewState(), exit, hears, replicated);
     }
 
     @Override
@@ -189,12 +206,12 @@ final class Membership implements Heartbeats.Owner {
     }
 
     @Override
-    public void heard(long from, Heartbeats.Pulse pulse) {
-        if (pulse.exit() == Heartbeats.Exit.LEFT) {
+    public void heard(long from, Heartbeats.Heartbeat heartbeat) {
+        if (heartbeat.exit() == Heartbeats.Exit.LEFT) {
             noteDrained(from);
         }
-        if (pulse.standing().lineage() == lineage) {
-            pulse.standing().drained().forEach(this::noteDrained);
+        if (heartbeat.viewState().clusterId() == clusterId) {
+            heartbeat.viewState().drained().forEach(this::noteDrained);
         }
     }
 
@@ -203,42 +220,46 @@ final class Membership implements Heartbeats.Owner {
         if (history.isEmpty()) {
             return;
         }
-        ViewRecord roster = history.get(history.size() - 1);
-        List<Long> ids = MemberRef.ids(roster.members());
+        ViewRecord viewRecord = history.get(history.size() - 1);
+        List<Long> ids = MemberRef.ids(viewRecord.members());
         allListed = listed.stream().map(Member::id).toList().containsAll(ids);
         List<Long> grantors = new ArrayList<>(List.of(self.id()));
         leaseEndNanos = Long.MAX_VALUE;
         Iterator<Long> latestFirst = ids.stream()
                 .filter(id -> id != self.id())
-                .sorted(Comparator.comparingLong(pulses::grantedToUsNanos).reversed())
+                .sorted(Comparator.comparingLong(heartbeats::grantedToUsNanos).reversed())
                 .iterator();
-        while (!roster.hasMajority(grantors, drained) && latestFirst.hasNext()) {
+        while (!viewRecord.hasMajority(grantors, drained) && latestFirst.hasNext()) {
             long grantor = latestFirst.next();
             grantors.add(grantor);
-            leaseEndNanos = pulses.grantedToUsNanos(grantor) + leaseNanos;
+            leaseEndNanos = heartbeats.grantedToUsNanos(grantor) + leaseNanos;
         }
     }
 
     private void noteDrained(long id) {
-        if (id != self.id() && history.stream().anyMatch(roster -> roster.includes(id)) && drained.add(id)) {
+        if (id != self.id() && history.stream().anyMatch(viewRecord -> viewRecord.includes(id)) && drained.add(id)) {
             lastDrainNanos = clock.nanos();
             leaseRenewed();
         }
     }
 
-    private Heartbeats.@Nullable Pulse usablePulse(long id) {
-        Heartbeats.Pulse pulse = pulses.latest(id);
-        if (pulse == null || pulse.exit() == Heartbeats.Exit.LEFT || banned.contains(id) || drained.contains(id)) {
+    private Heartbeats.@Nullable Heartbeat usableHeartbeat(long id) {
+        Heartbeats.Heartbeat heartbeat = heartbeats.latest(id);
+        if (heartbeat == null
+                || heartbeat.exit() == Heartbeats.Exit.LEFT
+                || banned.contains(id)
+                || drained.contains(id)) {
             return null;
         }
         if (history.isEmpty()
-                || pulse.standing().newcomer()
-                || history.stream().anyMatch(roster -> roster.includes(id))) {
-            return pulse;
+                || heartbeat.viewState().newcomer()
+                || history.stream().anyMatch(viewRecord -> viewRecord.includes(id))) {
+            return heartbeat;
         }
         // It has installed a view that this broker has not. That is fine only if the view is a later one of this
         // cluster.
-        boolean ahead = pulse.standing().installed().number() > history.get(0).number();
-        return pulse.standing().lineage() == lineage && ahead ? pulse : null;
+        boolean ahead =
+                heartbeat.viewState().installed().number() > history.get(0).number();
+        return heartbeat.viewState().clusterId() == clusterId && ahead ? heartbeat : null;
     }
 }

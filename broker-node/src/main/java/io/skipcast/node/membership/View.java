@@ -3,34 +3,29 @@ package io.skipcast.node.membership;
 import java.util.List;
 
 /**
- * A numbered list of members that all of them have agreed to, with what they must do before they serve in it.
+ * A numbered list of members that all of them have agreed to.
  *
+ * @param clusterId a random number that all the views of one cluster share
+ * @param generation the Skip Graph that the view routes through
  * @param members oldest first
  * @param history the last active view and the attempts since, of each of which this view has a majority
  * @param departed the members of those that are not in this one
- * @param heirs the members that keep the state in their data directories; any other newcomer starts empty
- * @param orphans the departed whose state no heir brings, so that it is adopted from the replica
- * @param novices the members and departed that have never served
- * @param adopted the brokers whose state earlier views adopted whole. Only their directories may be overwritten.
+ * @param drained those of the departed that left in good order, whose leases nobody need wait out
  */
 public record View(
-        long lineage,
+        long clusterId,
         long number,
         long generation,
         List<Member> members,
         List<ViewRecord> history,
         List<MemberRef> departed,
-        List<Long> drained,
-        List<Long> heirs,
-        List<MemberRef> orphans,
-        List<Long> novices,
-        List<Long> adopted) {
+        List<Long> drained) {
     public List<Long> ids() {
         return members.stream().map(Member::id).toList();
     }
 
-    ViewRecord roster() {
+    ViewRecord viewRecord() {
         return new ViewRecord(
-                number, generation, false, members.stream().map(MemberRef::of).toList(), departed, novices, adopted);
+                number, generation, false, members.stream().map(MemberRef::of).toList(), departed);
     }
 }

@@ -3,7 +3,7 @@ package io.skipcast.node.membership;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
-import java.util.ArrayList;
+import io.skipcast.node.rpc.ViewLocal;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,51 +17,36 @@ import java.util.function.Consumer;
  */
 final class ViewActivation {
     enum Round {
-        /** The view is in the member's journal, and no lease that it granted to a departed broker is still running. */
+        /** The view is on the member's disk, and no lease that it granted to a departed broker is still running. */
         FENCED,
-        /** It has adopted its share of the departed brokers' state, and that is stored. */
+        /** It has opened the shards that it owns in this view, and their standbys follow it. */
         ADOPTED,
         /** It has stored that the view is active. After this round, a view that has served is known to all. */
         SETTLED
     }
 
-    /** With {@link Round#ADOPTED}, {@code whole} has the orphans whose journals the member could read in full. */
     @Tag(4)
-    record Reached(Round round, List<Long> whole) {}
+    record Reached(Round round) {}
 
     private final Peers peers;
     private final Consumer<Round> onCompleted;
-    private final Map<Round, Set<Long>> reached = new EnumMap<>(Round.class);
-    private final List<Long> whole = new ArrayList<>();
+    private final ViewLocal<Map<Round, Set<Long>>> reached;
 
     ViewActivation(Peers peers, Consumer<Round> onCompleted) {
         this.peers = peers;
         this.onCompleted = onCompleted;
+        reached = new ViewLocal<>(peers, () -> new EnumMap<>(Round.class));
         peers.on(Reached.class, Lane.CONTROL, this::onReached);
     }
 
-    void reset() {
-        reached.clear();
-        whole.clear();
-    }
-
     void report(Round round) {
-        peers.tellAll(new Reached(round, List.of()));
-    }
-
-    void reportAdopted(List<Long> readWhole) {
-        peers.tellAll(new Reached(Round.ADOPTED, readWhole));
-    }
-
-    /** Once {@link Round#ADOPTED} is complete: the orphans that every member read in full, and so took its share of. */
-    List<Long> adoptedWhole() {
-        return whole.stream().sorted().toList();
+        peers.tellAll(new Reached(round));
     }
 
     /** The members that have not reported the earliest open round. */
     List<Long> stragglers() {
         for (Round round : Round.values()) {
-            Set<Long> done = reached.getOrDefault(round, Set.of());
+            Set<Long> done = reached.get().getOrDefault(round, Set.of());
             if (done.size() < peers.members().size()) {
                 return peers.members().stream().filter(id -> !done.contains(id)).toList();
             }
@@ -70,13 +55,7 @@ final class ViewActivation {
     }
 
     private void onReached(long from, Reached message) {
-        Set<Long> done = reached.computeIfAbsent(message.round, round -> new HashSet<>());
-        if (message.round == Round.ADOPTED) {
-            if (done.isEmpty()) {
-                whole.addAll(message.whole);
-            }
-            whole.retainAll(message.whole);
-        }
+        Set<Long> done = reached.get().computeIfAbsent(message.round, round -> new HashSet<>());
         if (done.add(from) && done.size() == peers.members().size()) {
             onCompleted.accept(message.round);
         }

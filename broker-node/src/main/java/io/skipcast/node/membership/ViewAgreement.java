@@ -25,10 +25,10 @@ final class ViewAgreement {
     private static final long LAST_PATIENCE_MILLIS = 2_400;
 
     @Tag(1)
-    record Prepare(long number, long lineage, List<Long> members) {}
+    record Prepare(long number, long clusterId, List<Long> members) {}
 
     @Tag(2)
-    record Promise(long number, MemberViewState standing) {}
+    record Promise(long number, MemberViewState viewState) {}
 
     @Tag(3)
     record Install(View view) {}
@@ -59,7 +59,7 @@ final class ViewAgreement {
         peers.onAcrossViews(Promise.class, this::onPromise);
         peers.onAcrossViews(Install.class, (from, message) -> {
             long number = message.view.number();
-            if (number == membership.standing().promised()
+            if (number == membership.viewState().promised()
                     && number > peers.viewNumber()
                     && membership.exit() != Heartbeats.Exit.LEFT) {
                 patienceMillis = FIRST_PATIENCE_MILLIS;
@@ -76,7 +76,7 @@ final class ViewAgreement {
     /** Proposes a view if one is needed and it falls to this broker. */
     void consider(boolean mayForkNow) {
         mayFork = mayForkNow;
-        Map<Long, Heartbeats.Pulse> candidates = membership.candidates();
+        Map<Long, Heartbeats.Heartbeat> candidates = membership.candidates();
         if (!candidates.containsKey(peers.self()) || membership.exit() == Heartbeats.Exit.LEFT) {
             return;
         }
@@ -84,41 +84,42 @@ final class ViewAgreement {
         if (wanted.isEmpty()) {
             return;
         }
-        Map<Long, MemberViewState> standings = new LinkedHashMap<>();
-        wanted.forEach(member -> standings.put(
-                member.id(), Objects.requireNonNull(candidates.get(member.id())).standing()));
-        if (standings.keySet().equals(Set.copyOf(peers.members()))
-                && standings.values().stream().noneMatch(this::stranded)) {
+        Map<Long, MemberViewState> viewStates = new LinkedHashMap<>();
+        wanted.forEach(member -> viewStates.put(
+                member.id(), Objects.requireNonNull(candidates.get(member.id())).viewState()));
+        if (viewStates.keySet().equals(Set.copyOf(peers.members()))
+                && viewStates.values().stream()
+                        .noneMatch(state -> stranded(state) || state.wantsViewAfter() == peers.viewNumber())) {
             waitingFor = "";
             return;
         }
         long number = 1
-                + standings.values().stream()
+                + viewStates.values().stream()
                         .mapToLong(MemberViewState::promised)
                         .max()
                         .orElse(0);
-        ViewPlanner.Plan plan = plan(number, wanted, standings);
+        ViewPlanner.Plan plan = plan(number, wanted, viewStates);
         waitingFor = plan.waitingFor();
-        long now = membership.pulses.awakeMillis();
+        long now = membership.heartbeats.awakeMillis();
         if (plan.view() != null && wanted.get(0).id() == peers.self() && now >= nextTryAwakeMillis) {
             nextTryAwakeMillis = now + patienceMillis + random.nextLong(patienceMillis);
             patienceMillis = Math.min(LAST_PATIENCE_MILLIS, 2 * patienceMillis);
             proposal = new Proposal(number, wanted, new LinkedHashMap<>());
-            Prepare prepare = new Prepare(number, membership.standing().lineage(), List.copyOf(standings.keySet()));
+            Prepare prepare = new Prepare(number, membership.viewState().clusterId(), List.copyOf(viewStates.keySet()));
             prepare.members.forEach(id -> peers.tell(id, prepare));
         }
     }
 
     /** Whether a proposal that came to nothing has left a member unable to serve in this broker's view. */
-    private boolean stranded(MemberViewState standing) {
-        boolean serves = !standing.newcomer()
-                && standing.installed().number() == peers.viewNumber()
-                && standing.installed().active();
-        return standing.promised() > peers.viewNumber() && !serves;
+    private boolean stranded(MemberViewState viewState) {
+        boolean serves = !viewState.newcomer()
+                && viewState.installed().number() == peers.viewNumber()
+                && viewState.installed().active();
+        return viewState.promised() > peers.viewNumber() && !serves;
     }
 
     /** The members that this broker would like, oldest first, or none if it should only wait. */
-    private List<Member> wanted(Map<Long, Heartbeats.Pulse> candidates) {
+    private List<Member> wanted(Map<Long, Heartbeats.Heartbeat> candidates) {
         Map<Long, Member> members = new LinkedHashMap<>();
         membership.listed().forEach(member -> members.put(member.id(), member));
         List<Long> veterans = new ArrayList<>(peers.members());
@@ -127,16 +128,16 @@ final class ViewAgreement {
         Map<Long, Set<Long>> hears = new HashMap<>();
         Set<String> names = new HashSet<>();
         veterans.forEach(id -> names.add(Objects.requireNonNull(members.get(id)).name()));
-        candidates.forEach((id, pulse) -> {
-            hears.put(id, Set.copyOf(pulse.hears()));
+        candidates.forEach((id, heartbeat) -> {
+            hears.put(id, Set.copyOf(heartbeat.hears()));
             if (!veterans.contains(id)
                     && names.add(Objects.requireNonNull(members.get(id)).name())) {
-                (pulse.standing().newcomer() ? newcomers : veterans).add(id);
+                (heartbeat.viewState().newcomer() ? newcomers : veterans).add(id);
             }
         });
         List<Long> chosen = ConnectedSubset.choose(veterans, newcomers, hears);
         // A newcomer founds a cluster only when it is sure that no listed broker is in one already.
-        if (membership.standing().newcomer() && (!veterans.isEmpty() || chosen.size() < members.size())) {
+        if (membership.viewState().newcomer() && (!veterans.isEmpty() || chosen.size() < members.size())) {
             String silent = members.values().stream()
                     .filter(member -> !candidates.containsKey(member.id()))
                     .map(member -> member.name() + " at " + member.link())
@@ -149,22 +150,22 @@ final class ViewAgreement {
                 .toList();
     }
 
-    private ViewPlanner.Plan plan(long number, List<Member> members, Map<Long, MemberViewState> standings) {
-        ViewPlanner planner = new ViewPlanner(number, members, standings, peers.self() + number);
-        if (standings.values().stream().allMatch(MemberViewState::newcomer)) {
+    private ViewPlanner.Plan plan(long number, List<Member> members, Map<Long, MemberViewState> viewStates) {
+        ViewPlanner planner = new ViewPlanner(number, members, viewStates, peers.self() + number);
+        if (viewStates.values().stream().allMatch(MemberViewState::newcomer)) {
             return planner.found(options);
         }
-        return planner.succeed(membership.standing().lineage(), mayFork);
+        return planner.succeed(membership.viewState().clusterId(), mayFork);
     }
 
     private void onPrepare(long from, Prepare prepare) {
-        MemberViewState standing = membership.standing();
-        if (prepare.number > standing.promised()
+        MemberViewState viewState = membership.viewState();
+        if (prepare.number > viewState.promised()
                 && membership.exit() != Heartbeats.Exit.LEFT
-                && (standing.newcomer() || standing.lineage() == prepare.lineage)
+                && (viewState.newcomer() || viewState.clusterId() == prepare.clusterId)
                 && membership.candidates().keySet().containsAll(prepare.members)) {
             membership.promise(prepare.number);
-            peers.tell(from, new Promise(prepare.number, membership.standing()));
+            peers.tell(from, new Promise(prepare.number, membership.viewState()));
         }
     }
 
@@ -175,7 +176,7 @@ final class ViewAgreement {
                 || open.members.stream().noneMatch(member -> member.id() == from)) {
             return;
         }
-        open.promises.put(from, promise.standing);
+        open.promises.put(from, promise.viewState);
         if (open.promises.size() == open.members.size()) {
             proposal = null;
             View view = plan(open.number, open.members, open.promises).view();

@@ -10,31 +10,15 @@ import java.util.stream.Stream;
  *
  * @param generation the Skip Graph that the view routes through
  * @param active whether the view is known to have passed its barrier
- * @param departed those whose state the view has yet to adopt; empty once it is active
- * @param novices the members and departed that have never served; empty once it is active
- * @param adopted the last few brokers whose state the cluster has adopted whole, oldest first
+ * @param departed those whose shards the view has yet to take over; empty once it is active
  */
 public record ViewRecord(
-        long number,
-        long generation,
-        boolean active,
-        List<MemberRef> members,
-        List<MemberRef> departed,
-        List<Long> novices,
-        List<Long> adopted) {
+        long number, long generation, boolean active, List<MemberRef> members, List<MemberRef> departed) {
     static final Comparator<ViewRecord> BY_AGE =
             Comparator.comparingLong(ViewRecord::number).thenComparing(ViewRecord::active);
 
-    private static final int REMEMBERED_ADOPTIONS = 64;
-
-    static List<Long> latestAdoptions(Stream<Long> oldestFirst) {
-        List<Long> all = oldestFirst.distinct().toList();
-        return List.copyOf(all.subList(Math.max(0, all.size() - REMEMBERED_ADOPTIONS), all.size()));
-    }
-
-    ViewRecord activated(Collection<Long> newlyAdopted) {
-        List<Long> all = latestAdoptions(Stream.concat(adopted.stream(), newlyAdopted.stream()));
-        return new ViewRecord(number, generation, true, members, List.of(), List.of(), all);
+    ViewRecord activated() {
+        return new ViewRecord(number, generation, true, members, List.of());
     }
 
     /** Everyone who may hold a part of the cluster's state. */
@@ -42,12 +26,8 @@ public record ViewRecord(
         return Stream.concat(members.stream(), departed.stream()).toList();
     }
 
-    boolean hasServed(long id) {
-        return MemberRef.ids(holders()).contains(id) && !novices.contains(id);
-    }
-
     boolean includes(long id) {
-        return members.stream().anyMatch(seat -> seat.id() == id);
+        return members.stream().anyMatch(ref -> ref.id() == id);
     }
 
     /**

@@ -7,17 +7,31 @@ import java.util.stream.Stream;
 /**
  * How a message goes to one subscriber: at its own QoS or {@code maxQos}, whichever is lower, and with its retain flag
  * only if {@code keepRetain}.
+ *
+ * @param sharedFilter the shared subscription that picked this subscriber, which gets the message back if the
+ *     subscriber's session ends first; or empty
  */
-public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subscriptionIds) {
+public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subscriptionIds, String sharedFilter) {
     private static final List<DeliveryOptions> PLAIN = IntStream.range(0, 6)
-            .mapToObj(i -> new DeliveryOptions(i / 2, i % 2 == 1, List.of()))
+            .mapToObj(i -> new DeliveryOptions(i / 2, i % 2 == 1, List.of(), ""))
             .toList();
 
     /** A subscription id of 0 means none. */
     public static DeliveryOptions of(int maxQos, boolean keepRetain, int subscriptionId) {
         return subscriptionId == 0
                 ? PLAIN.get(2 * maxQos + (keepRetain ? 1 : 0))
-                : new DeliveryOptions(maxQos, keepRetain, List.of(subscriptionId));
+                : new DeliveryOptions(maxQos, keepRetain, List.of(subscriptionId), "");
+    }
+
+    public static DeliveryOptions of(SubscribeOptions subscription) {
+        DeliveryOptions plain = of(subscription.qos(), subscription.retainAsPublished(), subscription.subscriptionId());
+        return subscription.filter().shared()
+                ? new DeliveryOptions(
+                        plain.maxQos,
+                        plain.keepRetain,
+                        plain.subscriptionIds,
+                        subscription.filter().toString())
+                : plain;
     }
 
     public int qos(InternalMessage message) {
@@ -28,10 +42,19 @@ public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subs
         return keepRetain && message.retain();
     }
 
-    /** The grant of the single copy that two overlapping subscriptions share. */
+    public boolean shared() {
+        return !sharedFilter.isEmpty();
+    }
+
+    /** For the retained messages that a new subscription is sent. */
+    public DeliveryOptions keepingRetain() {
+        return new DeliveryOptions(maxQos, true, subscriptionIds, "");
+    }
+
+    /** The options of the single copy that two overlapping subscriptions share. */
     public DeliveryOptions merge(DeliveryOptions other) {
         List<Integer> ids = Stream.concat(subscriptionIds.stream(), other.subscriptionIds.stream())
                 .toList();
-        return new DeliveryOptions(Math.max(maxQos, other.maxQos), keepRetain || other.keepRetain, ids);
+        return new DeliveryOptions(Math.max(maxQos, other.maxQos), keepRetain || other.keepRetain, ids, "");
     }
 }

@@ -6,6 +6,8 @@ public enum PublishOutcome {
     ACCEPTED,
     /** A disk or a storage limit is full, or a write failed. Some subscribers may have the message all the same. */
     STORAGE_FULL,
+    /** The message could not be retained, since {@code limits.retained} is reached. */
+    RETAINED_FULL,
     /** The broker stopped or left its cluster first. Some subscribers may have the message all the same. */
     UNAVAILABLE
 }

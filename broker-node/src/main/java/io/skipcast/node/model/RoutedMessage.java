@@ -3,12 +3,13 @@ package io.skipcast.node.model;
 import java.util.List;
 
 /**
- * A message on its way through the cluster. Each broker gets an origin's parcels in the order of their sequence numbers,
+ * A message on its way through the cluster. Each broker gets an origin's messages in the order of their sequence numbers,
  * though after a change of view it may get some again.
  *
  * @param earlierIds the ids under which brokers that have since died began to route the same message
  * @param groupsOnly true if this is a second try at some shared subscriptions, and no business of ordinary subscribers
  * @param publisher the publisher's client id, which only its own broker knows, or empty
+ * @param stream shared by messages that must not overtake one another, even when one is refused and published again
  */
 public record RoutedMessage(
         long origin,
@@ -16,4 +17,11 @@ public record RoutedMessage(
         InternalMessage message,
         List<MessageId> earlierIds,
         boolean groupsOnly,
-        String publisher) {}
+        String publisher,
+        long stream) {
+    public static final long NO_STREAM = 0;
+
+    public MessageId id() {
+        return new MessageId(origin, sequence);
+    }
+}

@@ -21,7 +21,7 @@ public final class QueueBudget {
     private final AtomicLong usedBytes = new AtomicLong();
     private final AtomicInteger busyQueues = new AtomicInteger();
 
-    /** The first rule whose filter matches a topic decides. With none, the oldest message is dropped. */
+    /** The first rule whose filter matches a topic decides.  */
     public record Rule(String filter, Overflow overflow) {}
 
     public QueueBudget(long clientBytes, long brokerBytes, List<Rule> rules, Stats stats) {
@@ -43,13 +43,31 @@ public final class QueueBudget {
         return stats;
     }
 
-    Overflow overflow(String topic) {
-        for (Rule rule : rules) {
-            if (Topics.matches(rule.filter(), topic)) {
-                return rule.overflow();
+    /** The operator's rule for a topic, or null. */
+    public @Nullable Rule rule(String topic) {
+        for (int i = 0; i < rules.size(); i++) {
+            if (Topics.matches(rules.get(i).filter(), topic)) {
+                return rules.get(i);
             }
         }
-        return Overflow.DROP_OLDEST;
+        return null;
+    }
+
+    public long brokerBytes() {
+        return brokerBytes;
+    }
+
+    /** Takes memory for a message that can be read from the disk instead, and so gets at most half. False if it cannot. */
+    public boolean borrow(InternalMessage message) {
+        boolean room = usedBytes.get() < brokerBytes / 2;
+        if (room) {
+            charge(message, false);
+        }
+        return room;
+    }
+
+    public void giveBack(InternalMessage message) {
+        refund(message, false);
     }
 
     /** The limit that a queue of this size breaks, or null. A full broker takes only from queues over their share. */

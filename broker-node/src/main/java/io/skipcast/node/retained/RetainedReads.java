@@ -1,12 +1,13 @@
 package io.skipcast.node.retained;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.FilterTree;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.routing.PublishFlush;
-import io.skipcast.node.stats.Drop;
+import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.ViewLocal;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -18,76 +19,104 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the retained messages for new subscriptions. A subscription takes no live message until it is acknowledged, so
- * each retained message that is routed meanwhile replaces what was read for its topic. Waiting for the routing barrier
- * makes sure that nothing older than the result arrives after it.
+ * Reads the retained messages for subscriptions, a page at a time. A page must not bring an older value after a newer
+ * live one, nor the other way round. So each retained message that is routed here while a page is read overrides the
+ * page, and the page waits until all that was published before it has arrived.
  */
 public final class RetainedReads {
     /** Bounds the answers that wait on the links. In a storm of subscriptions, those that wait share a query. */
     private static final int MAX_OPEN_QUERIES = 64;
 
+    private record Query(String pattern, String after) {}
+
     private final RetainedStore store;
-    private final PublishFlush barrier;
-    private final Parts parts;
-    private final long maxBytes;
+    private final PublishFlush flush;
+    private final LeaseGate lease;
+    private final long pageBytes;
     private final Set<Read> open = new LinkedHashSet<>();
     private final FilterTree<Set<Read>> openByPattern = new FilterTree<>();
-    private final Map<String, List<Read>> unsent = new LinkedHashMap<>();
-    private final Set<String> asked = new HashSet<>();
+    private final ViewLocal<Queries> queries;
 
-    /** One subscription's read. It must be closed. */
+    /** A new view starts with every read that has no answer yet. */
+    private final class Queries {
+        final Map<Query, List<Read>> unsent = new LinkedHashMap<>();
+        final Set<Query> asked = new HashSet<>();
+
+        Queries() {
+            open.stream().filter(read -> read.ready != null).forEach(this::add);
+        }
+
+        void add(Read read) {
+            unsent.computeIfAbsent(read.query, unused -> new ArrayList<>(1)).add(read);
+        }
+    }
+
+    /** One page for one subscription. It must be closed. */
     public final class Read {
-        private final String pattern;
+        private final Query query;
         private final Map<String, InternalMessage> live = new LinkedHashMap<>();
-        private Collection<RetainedShard.Found> found = List.of();
+        private RetainedPage found = RetainedPage.EMPTY;
         private @Nullable Runnable ready;
 
-        private Read(String pattern, Runnable ready) {
-            this.pattern = pattern;
+        private Read(Query query, Runnable ready) {
+            this.query = query;
             this.ready = ready;
         }
 
-        /** Ends the read, and returns the messages as they stand now. */
-        public Collection<InternalMessage> close() {
+        /**
+         * Ends the read, and returns the page as it stands now.
+         *
+         * @param tookLive whether the subscription has been sent the live messages meanwhile, which then leave the page
+         */
+        public RetainedPage close(boolean tookLive) {
             ready = null;
-            Set<Read> others = openByPattern.get(pattern);
+            Set<Read> others = openByPattern.get(query.pattern);
             if (open.remove(this) && others != null && others.remove(this) && others.isEmpty()) {
-                openByPattern.remove(pattern);
+                openByPattern.remove(query.pattern);
+            }
+            if (live.isEmpty()) {
+                return found;
             }
             Map<String, InternalMessage> messages = new TreeMap<>();
-            for (RetainedShard.Found part : found) {
-                part.messages().forEach(message -> messages.put(message.topic(), message));
-                parts.stats().add(Drop.CLIENT_QUEUE_FULL, part.truncated() ? 1 : 0);
+            found.messages().forEach(message -> messages.put(message.topic(), message));
+            if (tookLive) {
+                live.keySet().forEach(messages::remove);
+            } else {
+                messages.putAll(live);
             }
-            messages.putAll(live);
             messages.values().removeIf(message -> message.payload().length == 0);
-            return messages.values();
+            return new RetainedPage(List.copyOf(messages.values()), found.resumeAfter());
         }
 
-        private void finish(Collection<RetainedShard.Found> result) {
+        /** The weight of what was found. */
+        public long bytes() {
+            return found.messages().stream().mapToLong(InternalMessage::weight).sum();
+        }
+
+        private void finish(RetainedPage page) {
             Runnable waiter = ready;
             ready = null;
             if (waiter != null) {
-                found = result;
+                found = page;
                 waiter.run();
             }
         }
     }
 
-    /** {@code maxBytes} is what one subscriber may be sent from each broker. */
-    public RetainedReads(Parts parts, RetainedStore store, PublishFlush barrier, long maxBytes) {
-        this.parts = parts;
+    public RetainedReads(Peers peers, LeaseGate lease, RetainedStore store, PublishFlush flush, long pageBytes) {
+        this.lease = lease;
         this.store = store;
-        this.barrier = barrier;
-        this.maxBytes = maxBytes;
+        this.flush = flush;
+        this.pageBytes = pageBytes;
+        queries = new ViewLocal<>(peers, Queries::new);
     }
 
     /** Call once the subscription's key is in place. {@code ready} runs later, never from this call. */
-    public Read start(String pattern, Runnable ready) {
-        Read read = new Read(pattern, ready);
+    public Read start(String pattern, String after, Runnable ready) {
+        Read read = new Read(new Query(pattern, after), ready);
+        queries.get().add(read);
         open.add(read);
         openByPattern.computeIfAbsent(pattern, unused -> new LinkedHashSet<>()).add(read);
-        queue(read);
         return read;
     }
 
@@ -100,38 +129,29 @@ public final class RetainedReads {
         }
     }
 
-    public void installed() {
-        unsent.clear();
-        asked.clear();
-        open.stream().filter(read -> read.ready != null).forEach(this::queue);
-    }
-
-    /** Sends one query for each pattern, however many subscriptions wait for it. False if none could be sent. */
+    /** Sends each query once, however many subscriptions wait for it. False if none could be sent. */
     public boolean flush() {
-        if (unsent.isEmpty() || !parts.serving().now()) {
+        Queries now = queries.get();
+        if (now.unsent.isEmpty() || !lease.now()) {
             return false;
         }
-        List<String> patterns = unsent.keySet().stream()
-                .filter(pattern -> !asked.contains(pattern))
-                .limit(MAX_OPEN_QUERIES - asked.size())
+        List<Query> due = now.unsent.keySet().stream()
+                .filter(query -> !now.asked.contains(query))
+                .limit(MAX_OPEN_QUERIES - now.asked.size())
                 .toList();
-        patterns.forEach(pattern -> ask(pattern, Objects.requireNonNull(unsent.remove(pattern))));
-        return !patterns.isEmpty();
+        due.forEach(query -> ask(now, query, Objects.requireNonNull(now.unsent.remove(query))));
+        return !due.isEmpty();
     }
 
-    private void ask(String pattern, List<Read> reads) {
-        asked.add(pattern);
-        store.find(pattern, maxBytes, found -> {
-            asked.remove(pattern);
-            if (found.stream().allMatch(part -> part.messages().isEmpty())) {
-                reads.forEach(read -> read.finish(found));
+    private void ask(Queries now, Query query, List<Read> reads) {
+        now.asked.add(query);
+        store.find(query.pattern, query.after, pageBytes, page -> {
+            now.asked.remove(query);
+            if (page.messages().isEmpty()) {
+                reads.forEach(read -> read.finish(page));
             } else {
-                barrier.pass(sequences -> reads.forEach(read -> read.finish(found)));
+                flush.pass(sequences -> reads.forEach(read -> read.finish(page)));
             }
         });
-    }
-
-    private void queue(Read read) {
-        unsent.computeIfAbsent(read.pattern, unused -> new ArrayList<>(1)).add(read);
     }
 }

@@ -1,101 +1,97 @@
 package io.skipcast.node.retained;
 
-import io.skipcast.node.codec.Tag;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Topics;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.storage.Shard;
+import io.skipcast.node.storage.ShardContents;
+import io.skipcast.node.storage.log.LogRecord;
+import io.skipcast.node.storage.log.Selection;
+import io.skipcast.node.storage.log.StateEntries;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.SortedMap;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The retained messages that this broker keeps, in the order of their topics. */
-final class RetainedShard {
-    private static final int SWEPT_PER_TICK = 2_000;
+/** The retained messages of one shard. Their payloads are in its log, and the heap has an index in the order of topics. */
+final class RetainedShard implements ShardContents {
+    private static final int SWEPT_PER_TICK = 500;
+    private static final int REWRITTEN_PER_STEP = 5_000;
+    /** An estimate of the memory of one entry of the index, less its topic. */
+    private static final int INDEX_ENTRY_BYTES = 128;
 
-    /** The time only settles which of two copies is newer, when clusters that ran apart are joined. */
-    @Tag(1)
-    record Retained(InternalMessage message, long storedAtMillis) {}
+    record Value(long sequence, int weight, long expiresAtMillis, long storedAtMillis) {
+        boolean expired(long nowMillis) {
+            return expiresAtMillis != InternalMessage.NEVER_EXPIRES && nowMillis >= expiresAtMillis;
+        }
+    }
 
-    /** {@code truncated} if more matched than the reader had room for. */
-    record Found(List<InternalMessage> messages, boolean truncated) {}
+    final Shard store;
 
-    private record Slot(long key, Retained retained) {}
-
-    private final TypedJournal ledger;
-    private final long limitBytes;
-    private final NavigableMap<String, Slot> slots = new TreeMap<>();
+    private final Consumer<RetainedShard> onClose;
+    private final NavigableMap<String, Value> index = new TreeMap<>();
     private long bytes;
+    private long indexBytes;
     private int expiring;
     private String sweptUpTo = "";
 
-    RetainedShard(TypedJournal ledger, long limitBytes) {
-        this.ledger = ledger;
-        this.limitBytes = limitBytes;
+    RetainedShard(Shard store, Consumer<RetainedShard> onClose) {
+        this.store = store;
+        this.onClose = onClose;
     }
 
-    int size() {
-        return slots.size();
+    /** The weight of its messages. */
+    long bytes() {
+        return bytes;
     }
 
-    Stream<Retained> all() {
-        return slots.values().stream().map(Slot::retained);
+    long indexBytes() {
+        return indexBytes;
     }
 
-    /** An empty payload clears the topic. False if there is no room, and then nothing has changed. */
-    boolean retain(InternalMessage message, long nowMillis) {
-        if (message.payload().length == 0) {
-            remove(message.topic());
-            return true;
-        }
-        Slot old = slots.get(message.topic());
-        long growth = message.weight() - (old == null ? 0 : old.retained.message.weight());
-        if (!ledger.journal().hasRoom() || (growth > 0 && bytes + growth > limitBytes)) {
-            return false;
-        }
-        put(new Retained(message, nowMillis));
-        return true;
+    @Nullable
+    Value get(String topic) {
+        return index.get(topic);
     }
 
-    /** Takes over a message that was acknowledged elsewhere, so no limit applies. */
-    void adopt(Retained retained) {
-        Slot old = slots.get(retained.message.topic());
-        if (old == null || old.retained.storedAtMillis < retained.storedAtMillis) {
-            put(retained);
-        }
+    void put(InternalMessage message, long storedAtMillis) {
+        Value value = new Value(store.nextSequence(), message.weight(), message.expiresAtMillis(), storedAtMillis);
+        store.append(new LogRecord(value.sequence, LogRecord.LOCAL, LogRecord.NO_FEEDS, 0, null, message));
+        add(message.topic(), value);
+        save(message.topic(), value);
     }
 
     void remove(String topic) {
-        Slot old = slots.remove(topic);
-        if (old != null) {
-            ledger.delete(old.key);
-            account(old.retained.message, -1);
-        }
+        forget(topic, index.remove(topic));
     }
 
-    Found find(String pattern, long maxBytes, long nowMillis) {
+    /** The entries after a topic that a pattern could match, in order. */
+    Iterator<Map.Entry<String, Value>> candidates(String pattern, String after) {
         String stem = Topics.stem(pattern);
         boolean exact = stem.equals(pattern);
         // Without the stem's closing slash, because a/# matches a as well.
         String from = exact || stem.isEmpty() ? stem : stem.substring(0, stem.length() - 1);
-        SortedMap<String, Slot> range = exact
-                ? slots.subMap(from, true, from, true)
-                : stem.isEmpty() ? slots : slots.subMap(from, from + (char) ('/' + 1));
-        List<InternalMessage> messages = new ArrayList<>();
-        long room = maxBytes;
-        for (Slot slot : range.values()) {
-            InternalMessage message = slot.retained.message;
-            if (Topics.matches(pattern, message.topic()) && !message.expired(nowMillis)) {
-                if (room <= 0) {
-                    return new Found(messages, true);
-                }
-                room -= message.weight();
-                messages.add(message);
-            }
+        String to = exact ? from + '\0' : from + (char) ('/' + 1);
+        boolean resumes = after.compareTo(from) >= 0;
+        if (stem.isEmpty()) {
+            return index.tailMap(after, false).entrySet().iterator();
         }
-        return new Found(messages, false);
+        return after.compareTo(to) >= 0
+                ? Collections.emptyIterator()
+                : index.subMap(resumes ? after : from, !resumes, to, false)
+                        .entrySet()
+                        .iterator();
+    }
+
+    /** Reads the messages with these sequence numbers. One that has been replaced meanwhile may be left out. */
+    void read(List<Long> sequences, List<InternalMessage> into, Runnable done) {
+        read(new Selection(List.of(), sequences.stream().mapToLong(Long::longValue)), 0, into, done);
     }
 
     /** Removes the expired messages among the next few, and says how many those were. */
@@ -103,30 +99,109 @@ final class RetainedShard {
         if (expiring == 0) {
             return 0;
         }
-        List<InternalMessage> next = slots.tailMap(sweptUpTo, false).values().stream()
-                .limit(SWEPT_PER_TICK)
-                .map(slot -> slot.retained.message)
-                .toList();
-        sweptUpTo =
-                next.size() < SWEPT_PER_TICK ? "" : next.get(next.size() - 1).topic();
-        int before = slots.size();
-        next.stream().filter(message -> message.expired(nowMillis)).forEach(message -> remove(message.topic()));
-        return before - slots.size();
+        List<String> next = nextTopics(sweptUpTo, SWEPT_PER_TICK);
+        sweptUpTo = next.size() < SWEPT_PER_TICK ? "" : next.get(next.size() - 1);
+        int before = index.size();
+        next.stream()
+                .filter(topic -> Objects.requireNonNull(index.get(topic)).expired(nowMillis))
+                .forEach(this::remove);
+        return before - index.size();
     }
 
-    private void put(Retained retained) {
-        Slot old = slots.get(retained.message.topic());
-        Slot slot = new Slot(old == null ? ledger.newKey() : old.key, retained);
-        if (old != null) {
-            account(old.retained.message, -1);
+    @Override
+    public boolean load(StateEntries entries, int limit) {
+        return entries.take(RetainedEntry.class, limit, (sequence, entry) -> {
+                    Value other = index.get(entry.topic());
+                    // Only a salvaged journal can have missed the deletion of an earlier value.
+                    if (other == null || other.sequence < sequence) {
+                        add(
+                                entry.topic(),
+                                new Value(sequence, entry.weight(), entry.expiresAtMillis(), entry.storedAtMillis()));
+                    }
+                })
+                > 0;
+    }
+
+    @Override
+    public long entryCount() {
+        return index.size();
+    }
+
+    @Override
+    public BooleanSupplier rewriteEntries() {
+        String[] after = {""};
+        return () -> {
+            List<String> next = nextTopics(after[0], REWRITTEN_PER_STEP);
+            next.forEach(topic -> save(topic, Objects.requireNonNull(index.get(topic))));
+            after[0] = next.isEmpty() ? "" : next.get(next.size() - 1);
+            return next.size() < REWRITTEN_PER_STEP;
+        };
+    }
+
+    @Override
+    public Selection live() {
+        return new Selection(List.of(), index.values().stream().mapToLong(Value::sequence));
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return index.isEmpty();
+    }
+
+    @Override
+    public boolean isMovable() {
+        return true;
+    }
+
+    @Override
+    public void close() {
+        onClose.accept(this);
+    }
+
+    private void read(Selection selection, long from, List<InternalMessage> into, Runnable done) {
+        if (selection.ceiling(from) == Long.MAX_VALUE) {
+            done.run();
+            return;
         }
-        slots.put(retained.message.topic(), slot);
-        ledger.put(slot.key, retained);
-        account(retained.message, 1);
+        store.read(selection, from, Integer.MAX_VALUE, Long.MAX_VALUE, page -> {
+            page.records().forEach(record -> into.add(record.message()));
+            if (page.next() > from) {
+                read(selection, page.next(), into, done);
+            } else {
+                done.run();
+            }
+        });
     }
 
-    private void account(InternalMessage message, int sign) {
-        bytes += (long) sign * message.weight();
-        expiring += message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : sign;
+    private List<String> nextTopics(String after, int limit) {
+        List<String> topics = new ArrayList<>();
+        for (Iterator<String> rest = index.tailMap(after, false).keySet().iterator();
+                rest.hasNext() && topics.size() < limit; ) {
+            topics.add(rest.next());
+        }
+        return topics;
+    }
+
+    private void add(String topic, Value value) {
+        forget(topic, index.put(topic, value));
+        account(topic, value, 1);
+    }
+
+    private void save(String topic, Value value) {
+        store.put(value.sequence, new RetainedEntry(topic, value.weight, value.expiresAtMillis, value.storedAtMillis));
+    }
+
+    private void forget(String topic, @Nullable Value old) {
+        if (old != null) {
+            account(topic, old, -1);
+            store.delete(RetainedEntry.class, old.sequence);
+            store.released();
+        }
+    }
+
+    private void account(String topic, Value value, int sign) {
+        bytes += (long) sign * value.weight;
+        indexBytes += (long) sign * (INDEX_ENTRY_BYTES + topic.length());
+        expiring += value.expiresAtMillis == InternalMessage.NEVER_EXPIRES ? 0 : sign;
     }
 }

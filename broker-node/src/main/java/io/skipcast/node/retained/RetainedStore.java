@@ -1,153 +1,231 @@
 package io.skipcast.node.retained;
 
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.membership.Parts;
-import io.skipcast.node.membership.Rendezvous;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.ViewScope;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
-import io.skipcast.node.storage.Estate;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Shard;
+import io.skipcast.node.storage.ShardContents;
+import io.skipcast.node.storage.Storage;
+import io.skipcast.node.storage.plan.ShardPlanner;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** The cluster's retained messages: writes and reads go to the brokers that keep the topics. */
+/** The cluster's retained messages. Each topic hashes to a slot, and writes and reads go to the owner of that slot's shard. */
 public final class RetainedStore {
     private static final long TRANSFER_BYTES = 1 << 20;
 
     @Tag(20)
-    record Retain(InternalMessage message) implements Peers.Request<Stored> {}
+    record Retain(InternalMessage message) implements Peers.Request<Retained> {}
 
-    record Stored(boolean stored) {}
+    record Retained(PublishOutcome outcome) {}
 
     @Tag(21)
-    record Find(String pattern, long maxBytes) implements Peers.Request<RetainedShard.Found> {}
+    record Find(String pattern, String after, long maxBytes) implements Peers.Request<RetainedPage> {}
 
     @Tag(22)
-    record Transfer(List<RetainedShard.Retained> messages) implements Peers.Request<Peers.Done> {}
+    record Transfer(List<Dated> messages) implements Peers.Request<Peers.Done> {}
 
-    private final Parts parts;
+    record Dated(InternalMessage message, long storedAtMillis) {}
+
     private final Peers peers;
-    private final RetainedShard shard;
-    private final Set<Long> recipients = new HashSet<>();
+    private final LeaseGate lease;
+    private final Storage storage;
+    private final Clock clock;
+    private final Stats stats;
+    private final RetainedOptions options;
+    private final List<RetainedShard> shards = new ArrayList<>();
 
-    public RetainedStore(Parts parts, long limitBytes) {
-        this.parts = parts;
-        this.peers = parts.peers();
-        this.shard = new RetainedShard(parts.ledger(), limitBytes);
+    public RetainedStore(
+            Peers peers, LeaseGate lease, Storage storage, Clock clock, Stats stats, RetainedOptions options) {
+        this.peers = peers;
+        this.lease = lease;
+        this.storage = storage;
+        this.clock = clock;
+        this.stats = stats;
+        this.options = options;
         // Reads share the lane of writes, so that a client finds what it has just published.
-        peers.answer(Retain.class, Lane.PAYLOAD, Stored.class, (from, request, reply) -> {
-            if (shard.retain(request.message, parts.clock().epochMillis())) {
-                parts.serving().afterSync(stored -> reply.accept(new Stored(stored)));
-            } else {
-                boolean journalFull = !parts.ledger().journal().hasRoom();
-                parts.stats().add(journalFull ? Count.REFUSED_STORED_BYTES : Count.REFUSED_RETAINED_BYTES, 1);
-                reply.accept(new Stored(false));
-            }
-        });
+        peers.answer(
+                Retain.class,
+                Lane.PAYLOAD,
+                Retained.class,
+                (from, request, reply) -> onRetain(request.message, outcome -> reply.accept(new Retained(outcome))));
         peers.answer(
                 Find.class,
                 Lane.PAYLOAD,
-                RetainedShard.Found.class,
-                (from, find, reply) -> reply.accept(
-                        shard.find(find.pattern, find.maxBytes, parts.clock().epochMillis())));
-        peers.answer(Transfer.class, Lane.PAYLOAD, Peers.Done.class, (from, transfer, reply) -> {
-            transfer.messages.forEach(shard::adopt);
-            parts.ledger().whenStored(() -> reply.accept(Peers.DONE));
-        });
+                RetainedPage.class,
+                (from, find, reply) -> RetainedScan.read(
+                        Topics.hasWildcard(find.pattern)
+                                ? shards.stream()
+                                        .filter(shard -> !storage.isStray(shard.store))
+                                        .toList()
+                                : List.of(shardOf(find.pattern)),
+                        find.pattern,
+                        find.after,
+                        find.maxBytes,
+                        clock.epochMillis(),
+                        reply));
+        // The first wait is for this broker to have opened its shards.
+        peers.answer(
+                Transfer.class,
+                Lane.PAYLOAD,
+                Peers.Done.class,
+                (from, transfer, reply) -> storage.whenStored(peers.inThisView(() -> {
+                    transfer.messages.forEach(this::takeIfNewer);
+                    storage.whenStored(() -> reply.accept(Peers.DONE));
+                })));
+    }
+
+    public ShardContents open(Shard store) {
+        RetainedShard shard = new RetainedShard(store, shards::remove);
+        shards.add(shard);
+        return shard;
     }
 
     /** How many messages this broker keeps. */
     public int size() {
-        return shard.size();
+        return (int) shards.stream().mapToLong(RetainedShard::entryCount).sum();
     }
 
-    /** Says whether the message was stored. A new view cancels the answer. */
-    public void retain(InternalMessage message, Consumer<Boolean> done) {
-        peers.ask(owner(message.topic()), new Retain(message), (Stored answer) -> done.accept(answer.stored));
+    /** An empty payload clears the topic. A new view cancels the answer. */
+    public void retain(InternalMessage message, Consumer<PublishOutcome> done) {
+        peers.ask(
+                storage.ownerOfSlot(slotOf(message.topic())),
+                new Retain(message),
+                (Retained answer) -> done.accept(answer.outcome));
     }
 
-    /** The messages in the journal of an earlier life whose topics pass the test. */
-    public Estate estate(SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
-        List<RetainedShard.Retained> found = TypedJournal.read(journal, RetainedShard.Retained.class).values().stream()
-                .filter(retained -> mine.test(retained.message().topic()))
-                .toList();
-        List<Runnable> steps = new ArrayList<>();
-        for (int from = 0; from < found.size(); from += stepSize) {
-            List<RetainedShard.Retained> part = found.subList(from, Math.min(found.size(), from + stepSize));
-            steps.add(() -> part.forEach(shard::adopt));
-        }
-        return new Estate(found.size(), steps);
+    /** Call it while the broker serves. A new view cancels the answer. */
+    public void find(String pattern, String after, long maxBytes, Consumer<RetainedPage> done) {
+        List<Long> owners =
+                Topics.hasWildcard(pattern) ? peers.members() : List.of(storage.ownerOfSlot(slotOf(pattern)));
+        peers.askEach(
+                owners,
+                new Find(pattern, after, Math.max(1, maxBytes / owners.size())),
+                (Map<Long, RetainedPage> pages) -> done.accept(RetainedScan.join(pages.values())));
     }
 
     /**
-     * Hands each message to the broker that keeps its topic in the new view. It runs inside the view's barrier, when
-     * nobody writes, so a move never races a deletion and no tombstone is needed.
+     * Moves the messages of stray shards to their slots. It runs before a view serves, when nobody writes, so a move never
+     * races a deletion.
      */
-    public void rebalance(Runnable done) {
-        Map<Long, List<RetainedShard.Retained>> byOwner = shard.all()
-                .collect(Collectors.groupingBy(r -> owner(r.message().topic()), TreeMap::new, Collectors.toList()));
-        byOwner.remove(peers.self());
-        Countdown owners = new Countdown(done);
-        byOwner.forEach((owner, messages) -> transfer(owner, messages.iterator(), owners.add()));
-        owners.start();
+    public void sortStrays(Runnable done) {
+        Countdown strays = new Countdown(done);
+        shards.stream()
+                .filter(shard -> storage.isStray(shard.store))
+                .toList()
+                .forEach(stray -> transfer(stray, "", strays.add()));
+        strays.start();
     }
 
-    /** Whether messages have moved to a broker since the last view that activated, though it may never have served. */
-    public boolean handedAnyTo(long broker) {
-        return recipients.contains(broker);
-    }
-
-    public void activated() {
-        recipients.clear();
-    }
-
+    /** Call it while the broker serves. */
     public void tick() {
-        parts.stats().add(Drop.EXPIRED, shard.sweep(parts.clock().epochMillis()));
+        shards.forEach(shard -> stats.add(Drop.EXPIRED, shard.sweep(clock.epochMillis())));
     }
 
-    /** A new view cancels the answer. */
-    void find(String pattern, long maxBytes, Consumer<Collection<RetainedShard.Found>> done) {
-        List<Long> keepers = Topics.hasWildcard(pattern) ? peers.members() : List.of(owner(pattern));
-        peers.askEach(
-                keepers,
-                new Find(pattern, maxBytes),
-                (Map<Long, RetainedShard.Found> found) -> done.accept(found.values()));
-    }
-
-    private void transfer(long owner, Iterator<RetainedShard.Retained> rest, Runnable done) {
-        List<RetainedShard.Retained> part = new ArrayList<>();
-        for (long bytes = 0;
-                bytes < TRANSFER_BYTES && rest.hasNext();
-                bytes += part.get(part.size() - 1).message().weight()) {
-            part.add(rest.next());
-        }
-        if (part.isEmpty()) {
-            done.run();
+    private void onRetain(InternalMessage message, Consumer<PublishOutcome> reply) {
+        RetainedShard shard = shardOf(message.topic());
+        RetainedShard.Value old = shard.get(message.topic());
+        if (message.payload().length == 0) {
+            shard.remove(message.topic());
+        } else if (!(old == null ? shard.store.hasRoom() : shard.store.hasRoomToReplace())) {
+            stats.add(Count.REFUSED_STORED_BYTES, 1);
+            reply.accept(PublishOutcome.STORAGE_FULL);
             return;
+        } else if (!fitsLimits(message, old)) {
+            stats.add(Count.REFUSED_RETAINED_BYTES, 1);
+            reply.accept(PublishOutcome.RETAINED_FULL);
+            return;
+        } else {
+            shard.put(message, clock.epochMillis());
         }
-        peers.ask(owner, new Transfer(part), (Peers.Done stored) -> {
-            recipients.add(owner);
-            part.forEach(retained -> shard.remove(retained.message().topic()));
-            transfer(owner, rest, done);
-        });
+        storage.whenStored(
+                () -> lease.then(() -> reply.accept(PublishOutcome.ACCEPTED)),
+                () -> reply.accept(PublishOutcome.STORAGE_FULL));
     }
 
-    private long owner(String topic) {
-        return Rendezvous.owner(topic, peers.members());
+    /** At the limit a value may still be replaced by one that is somewhat larger, as a counter's next often is. */
+    private boolean fitsLimits(InternalMessage message, RetainedShard.@Nullable Value old) {
+        long bytes = message.weight() - (old == null ? 0L : old.weight());
+        if (bytes <= 0) {
+            return true;
+        }
+        long indexBytes = 0;
+        for (RetainedShard shard : shards) {
+            bytes += shard.bytes();
+            indexBytes += shard.indexBytes();
+        }
+        return old == null
+                ? bytes <= options.limitBytes() && indexBytes < options.indexBytes()
+                : bytes - bytes / 5 <= options.limitBytes();
+    }
+
+    /** It was acknowledged elsewhere, so no limit applies. */
+    private void takeIfNewer(Dated dated) {
+        RetainedShard shard = shardOf(dated.message.topic());
+        RetainedShard.Value old = shard.get(dated.message.topic());
+        if (old == null || old.storedAtMillis() < dated.storedAtMillis) {
+            shard.put(dated.message, dated.storedAtMillis);
+        }
+    }
+
+    private void transfer(RetainedShard stray, String after, Runnable done) {
+        ViewScope view = peers.view();
+        RetainedScan.read(
+                List.of(stray),
+                RetainedScan.EVERYTHING,
+                after,
+                TRANSFER_BYTES,
+                clock.epochMillis(),
+                page -> view.guard(() -> {
+                            Map<Long, List<Dated>> byOwner = page.messages().stream()
+                                    .map(message -> new Dated(
+                                            message,
+                                            Objects.requireNonNull(stray.get(message.topic()))
+                                                    .storedAtMillis()))
+                                    .collect(Collectors.groupingBy(
+                                            dated -> storage.ownerOfSlot(slotOf(dated.message.topic())),
+                                            TreeMap::new,
+                                            Collectors.toList()));
+                            Countdown owners = new Countdown(() ->
+                                    page.resumeAfter().ifPresentOrElse(next -> transfer(stray, next, done), done));
+                            byOwner.forEach((owner, messages) -> {
+                                Runnable stored = owners.add();
+                                peers.ask(owner, new Transfer(messages), (Peers.Done answer) -> stored.run());
+                            });
+                            owners.start();
+                        })
+                        .run());
+    }
+
+    private RetainedShard shardOf(String topic) {
+        int slot = slotOf(topic);
+        for (RetainedShard shard : shards) {
+            if (shard.store.identity().slot() == slot && !storage.isStray(shard.store)) {
+                return shard;
+            }
+        }
+        throw new IllegalStateException("this broker does not own the retained slot " + slot);
+    }
+
+    /** Part of the data directory's format. The multiplication spreads topics that differ only in their last characters. */
+    private static int slotOf(String topic) {
+        return ((topic.hashCode() * 0x9E3779B1) >>> 16) % ShardPlanner.RETAINED_SLOTS;
     }
 }

@@ -1,12 +1,14 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.ViewLocal;
+import io.skipcast.node.storage.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,13 +19,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's end of the streams. It puts each origin's parcels in order, drops repeats, and acknowledges once a turn:
+ * The target's end of the streams. It puts each origin's messages in order, drops repeats, and acknowledges once a turn:
  * what has arrived at once, and what is complete only when it is stored and this broker still serves.
  */
 final class InboundStreams {
-    private record Early(RoutedMessage parcel, List<Filter> groups) {}
+    private record Early(RoutedMessage routed, List<Filter> groups) {}
 
-    /** The parcels of one turn. */
+    /** The messages of one turn. */
     private static final class Batch {
         final List<Long> stored = new ArrayList<>();
         final Map<Long, LocalDelivery.Receipt> refusals = new LinkedHashMap<>();
@@ -49,93 +51,101 @@ final class InboundStreams {
         }
     }
 
-    private final Parts parts;
-    private final LocalDelivery recipient;
+    private final Frames frames;
+    private final Peers peers;
+    private final LeaseGate lease;
+    private final Storage storage;
+    private final LocalDelivery localDelivery;
     private final long maxEarlyBytes;
-    private List<Stream> streams = List.of();
+    private final ViewLocal<List<Stream>> streamsByOrigin;
     private @Nullable Runnable onClosed;
-    private boolean farewellSent;
+    private final ViewLocal<Boolean> closeSent;
 
-    InboundStreams(Parts parts, LocalDelivery recipient, long maxEarlyBytes) {
-        this.parts = parts;
-        this.recipient = recipient;
+    InboundStreams(
+            Frames frames,
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            LocalDelivery localDelivery,
+            long maxEarlyBytes) {
+        this.frames = frames;
+        this.peers = peers;
+        this.lease = lease;
+        this.storage = storage;
+        this.localDelivery = localDelivery;
         this.maxEarlyBytes = maxEarlyBytes;
+        streamsByOrigin = new ViewLocal<>(
+                peers, () -> peers.members().stream().map(Stream::new).toList());
+        closeSent = new ViewLocal<>(peers, () -> false);
     }
 
-    void installed() {
-        streams = parts.peers().members().stream().map(Stream::new).toList();
-        farewellSent = false;
-    }
-
-    /** Takes no more parcels, and calls back once every origin knows which were taken. */
+    /** Takes no more messages, and calls back once every origin knows which were taken. */
     void close(Runnable closed) {
         onClosed = closed;
     }
 
-    void arrived(int origin, RoutedMessage parcel, Tree.Target target) {
+    void arrived(int origin, RoutedMessage routed, Tree.Target target) {
         if (onClosed != null) {
             return;
         }
-        Stream stream = streams.get(origin);
+        Stream stream = streamsByOrigin.get().get(origin);
         stream.acknowledgementDue = true;
         if (target.number() == stream.received) {
-            deliver(stream, parcel, target.groups());
+            deliver(stream, routed, target.groups());
             while (!stream.early.isEmpty() && stream.early.containsKey(stream.received)) {
                 Early next = stream.early.remove(stream.received);
-                stream.earlyBytes -= next.parcel.message().weight();
-                deliver(stream, next.parcel, next.groups);
+                stream.earlyBytes -= next.routed.message().weight();
+                deliver(stream, next.routed, next.groups);
             }
         } else if (target.number() > stream.received
                 && stream.earlyBytes < maxEarlyBytes
-                && stream.early.putIfAbsent(target.number(), new Early(parcel, target.groups())) == null) {
-            stream.earlyBytes += parcel.message().weight();
+                && stream.early.putIfAbsent(target.number(), new Early(routed, target.groups())) == null) {
+            stream.earlyBytes += routed.message().weight();
         }
     }
 
     void endTurn() {
+        List<Stream> streams = streamsByOrigin.get();
         for (int i = 0; i < streams.size(); i++) {
             Stream stream = streams.get(i);
             if (stream.open != null) {
                 endBatch(stream, stream.open);
             }
-            while (!stream.batches.isEmpty()
-                    && stream.batches.getFirst().complete
-                    && parts.serving().now()) {
+            while (!stream.batches.isEmpty() && stream.batches.getFirst().complete && lease.now()) {
                 stream.completed = stream.batches.removeFirst().end;
                 stream.acknowledgementDue = true;
             }
             if (stream.acknowledgementDue) {
                 stream.acknowledgementDue = false;
-                parts.frames()
-                        .item(stream.origin, Lane.PAYLOAD, Frames.Kind.PUBLISHES_RECEIVED)
-                        .writeVarLong(parts.peers().viewNumber())
+                frames.item(stream.origin, Lane.PAYLOAD, Frames.Kind.PUBLISHES_RECEIVED)
+                        .writeVarLong(peers.viewNumber())
                         .writeVarLong(stream.received)
                         .writeVarLong(stream.completed);
             }
         }
-        if (onClosed != null && !farewellSent && streams.stream().allMatch(stream -> stream.batches.isEmpty())) {
-            farewellSent = true;
+        if (onClosed != null && !closeSent.get() && streams.stream().allMatch(stream -> stream.batches.isEmpty())) {
+            closeSent.set(true);
             Countdown origins = new Countdown(onClosed);
             for (Stream stream : streams) {
                 Runnable heard = origins.add();
-                parts.peers().ask(stream.origin, new StreamClosed(stream.completed), (Peers.Done done) -> heard.run());
+                peers.ask(stream.origin, new StreamClosed(stream.completed), (Peers.Done done) -> heard.run());
             }
             origins.start();
         }
     }
 
-    private void deliver(Stream stream, RoutedMessage parcel, List<Filter> groups) {
+    private void deliver(Stream stream, RoutedMessage routed, List<Filter> groups) {
         stream.received++;
         if (stream.open == null) {
             stream.open = new Batch();
         }
         Batch batch = stream.open;
-        LocalDelivery.Receipt receipt = recipient.deliver(parcel, groups);
+        LocalDelivery.Receipt receipt = localDelivery.deliver(routed, groups);
         if (receipt.stored()) {
-            batch.stored.add(parcel.sequence());
+            batch.stored.add(routed.sequence());
         }
         if (receipt.refused()) {
-            batch.refusals.put(parcel.sequence(), receipt);
+            batch.refusals.put(routed.sequence(), receipt);
         }
     }
 
@@ -147,24 +157,23 @@ final class InboundStreams {
             finish(stream, batch);
             return;
         }
-        Runnable finish = parts.peers().inThisView(() -> finish(stream, batch));
-        parts.ledger().journal().sync(stored -> {
-            for (long sequence : stored ? List.<Long>of() : batch.stored) {
+        storage.whenStored(peers.inThisView(() -> finish(stream, batch)), peers.inThisView(() -> {
+            for (long sequence : batch.stored) {
                 List<Filter> groups = batch.refusals
                         .getOrDefault(sequence, LocalDelivery.Receipt.PLAIN)
                         .refusedGroups();
                 batch.refusals.put(sequence, new LocalDelivery.Receipt(true, true, groups));
             }
-            finish.run();
-        });
+            finish(stream, batch);
+        }));
     }
 
-    /** The origin must know of a refusal before the acknowledgement lets it forget the parcel. */
+    /** The origin must know of a refusal before the acknowledgement lets it forget the message. */
     private void finish(Stream stream, Batch batch) {
         if (batch.refusals.isEmpty()) {
             batch.complete = true;
         } else {
-            parts.peers().ask(stream.origin, new Refusals(batch.refusals), (Peers.Done done) -> batch.complete = true);
+            peers.ask(stream.origin, new Refusals(batch.refusals), (Peers.Done done) -> batch.complete = true);
         }
     }
 }

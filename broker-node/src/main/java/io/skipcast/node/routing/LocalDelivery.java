@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** This broker's subscribers, as routing sees them. */
 public interface LocalDelivery {
     /**
-     * What became of a parcel.
+     * What became of a message.
      *
      * @param stored whether it must not be acknowledged before the journal has been synced
      * @param storageFull whether a persistent session missed it for lack of room
@@ -24,5 +24,5 @@ public interface LocalDelivery {
     }
 
     /** {@code groups} are the shared subscriptions that fall to this broker; null means all that it has. */
-    Receipt deliver(RoutedMessage parcel, @Nullable List<Filter> groups);
+    Receipt deliver(RoutedMessage routed, @Nullable List<Filter> groups);
 }

@@ -1,7 +1,6 @@
 package io.skipcast.node.routing;
 
 import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
@@ -16,7 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 
 /**
- * The origin's end of the streams: it numbers its parcels for each target and keeps them until they are acknowledged.
+ * The origin's end of the streams: it numbers its messages for each target and keeps them until they are acknowledged.
  * After a silence it resends them directly, so a dead relay or a reset link costs a timeout and never a message.
  */
 final class OutboundStreams {
@@ -26,7 +25,7 @@ final class OutboundStreams {
 
     @FunctionalInterface
     interface RefusalHandler {
-        void refused(PendingPublish flight, long broker, LocalDelivery.Receipt receipt);
+        void refused(PendingPublish pending, long broker, LocalDelivery.Receipt receipt);
     }
 
     private static final class Stream {
@@ -45,22 +44,22 @@ final class OutboundStreams {
     private Stream[] streams = {};
     private int self;
 
-    OutboundStreams(Parts parts, Tree tree, RefusalHandler onRefusal) {
-        this.peers = parts.peers();
-        this.stats = parts.stats();
+    OutboundStreams(Frames frames, Peers peers, Stats stats, Tree tree, RefusalHandler onRefusal) {
+        this.peers = peers;
+        this.stats = stats;
         this.tree = tree;
-        parts.frames().on(Frames.Kind.PUBLISHES_RECEIVED, this::onAcknowledgement);
+        frames.on(Frames.Kind.PUBLISHES_RECEIVED, this::onAcknowledgement);
         peers.answer(Refusals.class, Lane.CONTROL, Peers.Done.class, (from, refusals, reply) -> {
-            for (PendingPublish flight : streams[peers.members().indexOf(from)].open) {
-                LocalDelivery.Receipt receipt = refusals.receipts().get(flight.parcel.sequence());
+            for (PendingPublish pending : streams[peers.members().indexOf(from)].open) {
+                LocalDelivery.Receipt receipt = refusals.receipts().get(pending.routed.sequence());
                 if (receipt != null) {
-                    onRefusal.refused(flight, from, receipt);
+                    onRefusal.refused(pending, from, receipt);
                 }
             }
             reply.accept(Peers.DONE);
         });
-        peers.answer(StreamClosed.class, Lane.CONTROL, Peers.Done.class, (from, farewell, reply) -> {
-            complete(from, farewell.completed());
+        peers.answer(StreamClosed.class, Lane.CONTROL, Peers.Done.class, (from, closed, reply) -> {
+            complete(from, closed.completed());
             reply.accept(Peers.DONE);
         });
     }
@@ -71,17 +70,17 @@ final class OutboundStreams {
         self = peers.members().indexOf(peers.self());
     }
 
-    /** Sends a flight to the other brokers at these places, which are in order. */
-    void send(PendingPublish flight, int[] brokers) {
+    /** Sends a publish to the other brokers at these places, which are in order. */
+    void send(PendingPublish pending, int[] brokers) {
         int first = TreeShape.rowStart(self, brokers);
         for (int i = 0; i < brokers.length; i++) {
             int broker = brokers[(first + i) % brokers.length];
             Stream stream = streams[broker];
-            targets.add(target(flight, broker, stream.completed + stream.open.size()));
-            stream.open.add(flight);
+            targets.add(target(pending, broker, stream.completed + stream.open.size()));
+            stream.open.add(pending);
         }
-        flight.awaited += brokers.length;
-        tree.send(self, flight.parcel, targets);
+        pending.awaited += brokers.length;
+        tree.send(self, pending.routed, targets);
         targets.clear();
     }
 
@@ -99,17 +98,17 @@ final class OutboundStreams {
         long number = stream.completed;
         long bytes = 0;
         for (Iterator<PendingPublish> open = stream.open.iterator(); open.hasNext() && bytes < RESEND_BYTES; number++) {
-            PendingPublish flight = open.next();
+            PendingPublish pending = open.next();
             if (number >= from) {
-                tree.send(self, flight.parcel, List.of(target(flight, broker, number)));
+                tree.send(self, pending.routed, List.of(target(pending, broker, number)));
                 stats.add(Count.LINK_MESSAGES_RESENT, 1);
-                bytes += flight.parcel.message().weight();
+                bytes += pending.routed.message().weight();
             }
         }
     }
 
-    private Tree.Target target(PendingPublish flight, int broker, long number) {
-        return new Tree.Target(broker, number, flight.groupsAt(peers.members().get(broker)));
+    private Tree.Target target(PendingPublish pending, int broker, long number) {
+        return new Tree.Target(broker, number, pending.groupsAt(peers.members().get(broker)));
     }
 
     private void onAcknowledgement(long from, WireReader in) {

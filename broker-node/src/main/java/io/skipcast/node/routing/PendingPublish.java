@@ -14,16 +14,19 @@ final class PendingPublish {
 
     static final long NOT_SAMPLED = Long.MIN_VALUE;
 
-    final RoutedMessage parcel;
+    final RoutedMessage routed;
     final @Nullable Consumer<PublishOutcome> done;
     /** Whether the publisher's session has journaled the message, which must be stored before anyone else sees it. */
     boolean journaled;
 
     boolean retainedStored;
+
+    /** Whether it only sets a retained message. */
+    boolean quiet;
     /** For a second try, the groups to try. */
     @Nullable
     List<Filter> onlyGroups;
-    /** For a second try, the flight that waits for it. */
+    /** For a second try, the publish that waits for it. */
     @Nullable
     PendingPublish firstTry;
     /** Made once, so that routing the message again cannot give it to two members of a group. */
@@ -39,8 +42,8 @@ final class PendingPublish {
     long sampledAtNanos = NOT_SAMPLED;
     PublishOutcome outcome = PublishOutcome.ACCEPTED;
 
-    PendingPublish(RoutedMessage parcel, @Nullable Consumer<PublishOutcome> done) {
-        this.parcel = parcel;
+    PendingPublish(RoutedMessage routed, @Nullable Consumer<PublishOutcome> done) {
+        this.routed = routed;
         this.done = done;
     }
 
@@ -62,10 +65,15 @@ final class PendingPublish {
         }
     }
 
-    void wrote(boolean stored) {
+    void stepEnded(PublishOutcome step) {
         awaited--;
-        if (!stored) {
-            outcome = PublishOutcome.STORAGE_FULL;
+        if (step != PublishOutcome.ACCEPTED) {
+            outcome = step;
         }
+    }
+
+    /** A message of a stream goes out although it could not be retained, or later ones would overtake it. */
+    boolean isToBeSent() {
+        return !quiet && (outcome == PublishOutcome.ACCEPTED || routed.stream() != RoutedMessage.NO_STREAM);
     }
 }

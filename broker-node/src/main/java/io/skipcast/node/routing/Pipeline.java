@@ -1,11 +1,15 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
+import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Storage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,24 +20,27 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that this broker publishes, in one order. A flight waits for the broker to serve, is stored if it is
- * retained or journaled, gets its route, is sent, and is acknowledged. Each stage works on many flights at once and
+ * Everything that this broker publishes, in one order. A publish waits for the broker to serve, is stored if it is
+ * retained or journaled, gets its route, is sent, and is acknowledged. Each stage works on many publishes at once and
  * lets them out in order, so every broker sees an origin's messages in the order of their sequence numbers.
  *
- * <p>A new view puts every open flight back at the start. Targets recognise those that they already have.
+ * <p>A new view puts every open publish back at the start. Targets recognise those that they already have.
  */
 public final class Pipeline {
     /** Stores a retained message, and says whether there was room. A new view cancels the answer. */
     @FunctionalInterface
     public interface Retainer {
-        void retain(InternalMessage message, Consumer<Boolean> stored);
+        void retain(InternalMessage message, Consumer<PublishOutcome> done);
     }
 
     private record Watermark(long sequence, Runnable passed) {}
 
-    private final Parts parts;
+    private final Peers peers;
+    private final LeaseGate lease;
+    private final Storage storage;
+    private final Stats stats;
     private final RouteCache routes;
-    private final PublishSender departures;
+    private final PublishSender sender;
     private final Retainer retainer;
     private final PublishSampler sampler;
     private final Deque<PendingPublish> waiting = new ArrayDeque<>();
@@ -48,17 +55,47 @@ public final class Pipeline {
     private long cacheHits;
     private boolean stopped;
 
-    Pipeline(Parts parts, RouteCache routes, PublishSender departures, Retainer retainer, PublishSampler sampler) {
+    Pipeline(
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            Stats stats,
+            RouteCache routes,
+            PublishSender sender,
+            Retainer retainer,
+            PublishSampler sampler) {
         this.sampler = sampler;
-        this.parts = parts;
+        this.peers = peers;
+        this.lease = lease;
+        this.storage = storage;
+        this.stats = stats;
         this.routes = routes;
-        this.departures = departures;
+        this.sender = sender;
         this.retainer = retainer;
     }
 
     /** {@code done} is called in the order of publication. */
     public void publish(InternalMessage message, String publisher, @Nullable Consumer<PublishOutcome> done) {
-        admit(new PendingPublish(parcel(message, List.of(), false, publisher), done));
+        admit(new PendingPublish(routed(message, List.of(), false, publisher), done));
+    }
+
+    /** See {@link RoutedMessage#stream}. */
+    public void publishInStream(InternalMessage message, long stream, Consumer<PublishOutcome> done) {
+        admit(new PendingPublish(
+                new RoutedMessage(peers.self(), ++lastSequence, message, List.of(), false, "", stream), done));
+    }
+
+    /** Sets a retained message in its turn, and sends it to nobody. */
+    public void retainQuietly(InternalMessage message, Consumer<PublishOutcome> done) {
+        PendingPublish pending = new PendingPublish(routed(message, List.of(), true, ""), done);
+        pending.quiet = true;
+        admit(pending);
+    }
+
+    /** Gives another member of a shared subscription a message that the first did not take. */
+    public void returnToGroup(InternalMessage message, Filter group, Consumer<PublishOutcome> done) {
+        stats.add(Count.SHARED_MESSAGES_RETURNED, 1);
+        admit(forGroups(message, List.of(group), done));
     }
 
     /**
@@ -67,10 +104,10 @@ public final class Pipeline {
      */
     public MessageId publishJournaled(
             InternalMessage message, String publisher, List<MessageId> earlierIds, Consumer<PublishOutcome> done) {
-        PendingPublish flight = new PendingPublish(parcel(message, earlierIds, false, publisher), done);
-        flight.journaled = true;
-        admit(flight);
-        return new MessageId(flight.parcel.origin(), flight.parcel.sequence());
+        PendingPublish pending = new PendingPublish(routed(message, earlierIds, false, publisher), done);
+        pending.journaled = true;
+        admit(pending);
+        return new MessageId(pending.routed.origin(), pending.routed.sequence());
     }
 
     /** Calls back, with the last sequence number so far, once all that has been published so far is acknowledged. */
@@ -86,20 +123,18 @@ public final class Pipeline {
 
     void installed() {
         List<PendingPublish> open = takeAll();
-        for (PendingPublish flight : open) {
-            flight.awaited = 0;
-            flight.route = null;
+        for (PendingPublish pending : open) {
+            pending.awaited = 0;
+            pending.route = null;
         }
         waiting.addAll(open);
-        departures.installed();
+        sender.installed();
     }
 
     void tick(long nowMillis) {
         sampler.tick();
-        departures.tick(nowMillis, (first, groups) -> {
-            PendingPublish retry = new PendingPublish(parcel(first.parcel.message(), List.of(), true, ""), null);
-            retry.onlyGroups = groups;
-            retry.retainedStored = true;
+        sender.tick(nowMillis, (first, groups) -> {
+            PendingPublish retry = forGroups(first.routed.message(), groups, null);
             retry.firstTry = first;
             admit(retry);
         });
@@ -107,12 +142,12 @@ public final class Pipeline {
 
     void stop() {
         stopped = true;
-        takeAll().forEach(flight -> finish(flight, PublishOutcome.UNAVAILABLE));
+        takeAll().forEach(pending -> finish(pending, PublishOutcome.UNAVAILABLE));
     }
 
-    /** Moves every flight as far as it can go. False if none moved. */
+    /** Moves every publish as far as it can go. False if none moved. */
     boolean advance() {
-        if ((bytes == 0 && watermarks.isEmpty()) || !parts.serving().now()) {
+        if ((bytes == 0 && watermarks.isEmpty()) || !lease.now()) {
             return false;
         }
         int moved = 0;
@@ -125,71 +160,78 @@ public final class Pipeline {
         for (; !resolving.isEmpty() && resolving.getFirst().route != null; moved++) {
             send(resolving.removeFirst());
         }
-        departures.endTurn();
-        parts.stats().add(Count.ROUTE_CACHE_HITS, cacheHits);
+        sender.endTurn();
+        stats.add(Count.ROUTE_CACHE_HITS, cacheHits);
         cacheHits = 0;
         return acknowledge() || moved > 0;
     }
 
-    private RoutedMessage parcel(
+    private RoutedMessage routed(
             InternalMessage message, List<MessageId> earlierIds, boolean groupsOnly, String publisher) {
-        return new RoutedMessage(parts.peers().self(), ++lastSequence, message, earlierIds, groupsOnly, publisher);
+        return new RoutedMessage(
+                peers.self(), ++lastSequence, message, earlierIds, groupsOnly, publisher, RoutedMessage.NO_STREAM);
     }
 
-    private void admit(PendingPublish flight) {
-        bytes += flight.parcel.message().weight();
+    private PendingPublish forGroups(
+            InternalMessage message, List<Filter> groups, @Nullable Consumer<PublishOutcome> done) {
+        PendingPublish pending = new PendingPublish(routed(message, List.of(), true, ""), done);
+        pending.onlyGroups = groups;
+        pending.retainedStored = true;
+        return pending;
+    }
+
+    private void admit(PendingPublish pending) {
+        bytes += pending.routed.message().weight();
         if (stopped) {
-            finish(flight, PublishOutcome.UNAVAILABLE);
+            finish(pending, PublishOutcome.UNAVAILABLE);
         } else {
-            waiting.add(flight);
-            if (!flight.parcel.groupsOnly()) {
-                sampler.admitted(flight);
+            waiting.add(pending);
+            if (!pending.routed.groupsOnly()) {
+                sampler.admitted(pending);
             }
         }
     }
 
-    private void store(PendingPublish flight) {
-        storing.add(flight);
-        if (flight.parcel.message().retain() && !flight.retainedStored && flight.outcome == PublishOutcome.ACCEPTED) {
-            flight.awaited++;
-            retainer.retain(flight.parcel.message(), stored -> {
-                flight.retainedStored = stored;
-                flight.wrote(stored);
+    private void store(PendingPublish pending) {
+        storing.add(pending);
+        if (pending.routed.message().retain()
+                && !pending.retainedStored
+                && pending.outcome == PublishOutcome.ACCEPTED) {
+            pending.awaited++;
+            retainer.retain(pending.routed.message(), outcome -> {
+                pending.retainedStored = outcome == PublishOutcome.ACCEPTED;
+                pending.stepEnded(outcome);
             });
         }
-        // On its own, a broker writes the journaled message and its deliveries in one batch.
-        if (flight.journaled && parts.peers().members().size() > 1) {
-            flight.awaited++;
-            long view = parts.peers().viewNumber();
-            parts.ledger().journal().sync(stored -> {
-                if (parts.peers().viewNumber() == view) {
-                    flight.wrote(stored);
-                }
-            });
+        if (pending.journaled) {
+            pending.awaited++;
+            storage.whenStored(
+                    peers.inThisView(() -> pending.stepEnded(PublishOutcome.ACCEPTED)),
+                    peers.inThisView(() -> pending.stepEnded(PublishOutcome.STORAGE_FULL)));
         }
     }
 
-    private void resolve(PendingPublish flight) {
-        resolving.add(flight);
-        if (parts.peers().members().size() == 1 || flight.outcome != PublishOutcome.ACCEPTED) {
-            flight.route = Route.NOWHERE;
+    private void resolve(PendingPublish pending) {
+        resolving.add(pending);
+        if (peers.members().size() == 1 || !pending.isToBeSent()) {
+            pending.route = Route.NOWHERE;
             return;
         }
-        flight.route = routes.cached(flight.parcel.message().topic());
-        if (flight.route == null) {
-            routes.lookUp(flight.parcel.message().topic(), route -> flight.route = route);
+        pending.route = routes.cached(pending.routed.message().topic());
+        if (pending.route == null) {
+            routes.lookUp(pending.routed.message().topic(), route -> pending.route = route);
         } else {
             cacheHits++;
         }
     }
 
-    private void send(PendingPublish flight) {
-        sent.add(flight);
-        if (flight.firstTry != null) {
-            openRetries.add(flight);
+    private void send(PendingPublish pending) {
+        sent.add(pending);
+        if (pending.firstTry != null) {
+            openRetries.add(pending);
         }
-        if (flight.outcome == PublishOutcome.ACCEPTED) {
-            departures.send(flight, Objects.requireNonNull(flight.route));
+        if (pending.isToBeSent()) {
+            sender.send(pending, Objects.requireNonNull(pending.route));
         }
     }
 
@@ -199,7 +241,7 @@ public final class Pipeline {
         while (true) {
             PendingPublish oldest = oldest();
             if (!watermarks.isEmpty()
-                    && (oldest == null || oldest.parcel.sequence() > watermarks.getFirst().sequence)) {
+                    && (oldest == null || oldest.routed.sequence() > watermarks.getFirst().sequence)) {
                 watermarks.removeFirst().passed.run();
             } else if (oldest != null && oldest == sent.peekFirst() && oldest.awaited == 0 && oldest.openRetries == 0) {
                 finish(sent.removeFirst(), oldest.outcome);
@@ -233,14 +275,14 @@ public final class Pipeline {
         return null;
     }
 
-    private void finish(PendingPublish flight, PublishOutcome outcome) {
-        bytes -= flight.parcel.message().weight();
-        if (outcome != PublishOutcome.ACCEPTED && !flight.parcel.groupsOnly()) {
-            parts.stats().add(Count.PUBLISHES_REFUSED, 1);
+    private void finish(PendingPublish pending, PublishOutcome outcome) {
+        bytes -= pending.routed.message().weight();
+        if (outcome != PublishOutcome.ACCEPTED && !pending.routed.groupsOnly()) {
+            stats.add(Count.PUBLISHES_REFUSED, 1);
         }
-        sampler.finished(flight, outcome);
-        if (flight.done != null) {
-            flight.done.accept(outcome);
+        sampler.finished(pending, outcome);
+        if (pending.done != null) {
+            pending.done.accept(outcome);
         }
     }
 

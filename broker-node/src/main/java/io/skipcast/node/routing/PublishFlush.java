@@ -1,9 +1,10 @@
 package io.skipcast.node.routing;
 
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.ViewLocal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,43 +17,40 @@ import java.util.function.Consumer;
  */
 public final class PublishFlush {
     @Tag(15)
-    record Drain() implements Peers.Request<Drained> {}
+    record Flush() implements Peers.Request<Flushed> {}
 
-    record Drained(long sequence) {}
+    record Flushed(long sequence) {}
 
     private final Peers peers;
-    private List<Consumer<Map<Long, Long>>> waiters = new ArrayList<>();
+    private final ViewLocal<List<Consumer<Map<Long, Long>>>> waiters;
 
-    PublishFlush(Parts parts, Pipeline pipeline) {
-        this.peers = parts.peers();
+    PublishFlush(Peers peers, LeaseGate lease, Pipeline pipeline) {
+        this.peers = peers;
+        waiters = new ViewLocal<>(peers, ArrayList::new);
         // A member that does not serve yet has still to publish what it adopted.
         peers.answer(
-                Drain.class,
+                Flush.class,
                 Lane.CONTROL,
-                Drained.class,
-                (from, request, reply) -> parts.serving()
-                        .then(() -> pipeline.afterPublished(sequence -> reply.accept(new Drained(sequence)))));
+                Flushed.class,
+                (from, request, reply) ->
+                        lease.then(() -> pipeline.afterPublished(sequence -> reply.accept(new Flushed(sequence)))));
     }
 
     /** Gives each origin's last sequence number before the barrier. Any later message is routed after this call. */
     public void pass(Consumer<Map<Long, Long>> passed) {
-        waiters.add(passed);
-    }
-
-    void installed() {
-        waiters.clear();
+        waiters.get().add(passed);
     }
 
     /** False if nobody was waiting. */
     boolean flush() {
-        if (waiters.isEmpty()) {
+        if (waiters.get().isEmpty()) {
             return false;
         }
-        List<Consumer<Map<Long, Long>>> round = waiters;
-        waiters = new ArrayList<>();
-        peers.askEach(peers.members(), new Drain(), (Map<Long, Drained> answers) -> {
+        List<Consumer<Map<Long, Long>>> round = waiters.get();
+        waiters.set(new ArrayList<>());
+        peers.askEach(peers.members(), new Flush(), (Map<Long, Flushed> answers) -> {
             Map<Long, Long> sequences = new LinkedHashMap<>();
-            answers.forEach((origin, drained) -> sequences.put(origin, drained.sequence));
+            answers.forEach((origin, flushed) -> sequences.put(origin, flushed.sequence));
             round.forEach(waiter -> waiter.accept(sequences));
         });
         return true;

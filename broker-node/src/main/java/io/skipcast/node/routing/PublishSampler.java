@@ -17,7 +17,7 @@ public final class PublishSampler {
         /** The sample stands for {@code weight} publishes. */
         void published(String topic, int weight);
 
-        /** A sampled QoS 1 or 2 publish has been accepted, so long after it reached the core. */
+        /** A sampled QoS 1 or 2 publish has been accepted, so long after it reached the node. */
         void acknowledged(long nanos);
     }
 
@@ -34,12 +34,12 @@ public final class PublishSampler {
         this.observer = observer;
     }
 
-    void admitted(PendingPublish flight) {
+    void admitted(PendingPublish pending) {
         if (--untilNext > 0) {
             return;
         }
-        observer.published(flight.parcel.message().topic(), gap);
-        flight.sampledAtNanos = clock.nanos();
+        observer.published(pending.routed.message().topic(), gap);
+        pending.sampledAtNanos = clock.nanos();
         if (++samples % SAMPLES_PER_TICK == 0) {
             stride = Math.min(MAX_STRIDE, 2 * stride);
         }
@@ -48,11 +48,11 @@ public final class PublishSampler {
         untilNext = gap;
     }
 
-    void finished(PendingPublish flight, PublishOutcome outcome) {
-        if (flight.sampledAtNanos != PendingPublish.NOT_SAMPLED
+    void finished(PendingPublish pending, PublishOutcome outcome) {
+        if (pending.sampledAtNanos != PendingPublish.NOT_SAMPLED
                 && outcome == PublishOutcome.ACCEPTED
-                && flight.parcel.message().qos() > 0) {
-            observer.acknowledged(clock.nanos() - flight.sampledAtNanos);
+                && pending.routed.message().qos() > 0) {
+            observer.acknowledged(clock.nanos() - pending.sampledAtNanos);
         }
     }
 

@@ -1,9 +1,11 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,25 +15,25 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Sends off a flight whose route is known: it picks a broker for each shared subscription, and delivers here and there. */
+/** Sends off a publish whose route is known: it picks a broker for each shared subscription, and delivers here and there. */
 final class PublishSender {
     private static final int REMEMBERED_GROUPS = 10_000;
 
-    private record Retry(PendingPublish flight, List<Filter> groups) {}
+    private record Retry(PendingPublish pending, List<Filter> groups) {}
 
-    private final Parts parts;
+    private final Storage storage;
     private final Peers peers;
-    private final LocalDelivery recipient;
+    private final LocalDelivery localDelivery;
     private final OutboundStreams streams;
     private final Map<Filter, Integer> turns = new HashMap<>();
     private List<PendingPublish> storedHere = new ArrayList<>();
     private List<Retry> retries = new ArrayList<>();
 
-    PublishSender(Parts parts, LocalDelivery recipient, Tree tree) {
-        this.parts = parts;
-        this.peers = parts.peers();
-        this.recipient = recipient;
-        this.streams = new OutboundStreams(parts, tree, this::refused);
+    PublishSender(Frames frames, Peers peers, Storage storage, Stats stats, LocalDelivery localDelivery, Tree tree) {
+        this.storage = storage;
+        this.peers = peers;
+        this.localDelivery = localDelivery;
+        this.streams = new OutboundStreams(frames, peers, stats, tree, this::refused);
     }
 
     void installed() {
@@ -39,40 +41,38 @@ final class PublishSender {
         storedHere.clear();
     }
 
-    void send(PendingPublish flight, Route route) {
-        boolean everyGroupIsHere = flight.picks == null && peers.members().size() == 1;
-        if (flight.picks == null) {
-            flight.picks = route.groups().isEmpty() ? List.of() : pick(flight, route);
+    void send(PendingPublish pending, Route route) {
+        boolean everyGroupIsHere = pending.picks == null && peers.members().size() == 1;
+        if (pending.picks == null) {
+            pending.picks = route.groups().isEmpty() ? List.of() : pick(pending, route);
         } else {
-            retry(flight, pick -> !peers.members().contains(pick.broker()));
+            retry(pending, pick -> !peers.members().contains(pick.broker()));
         }
         int[] brokers =
-                flight.picks.isEmpty() && !flight.parcel.groupsOnly() ? route.brokers() : withPicks(flight, route);
+                pending.picks.isEmpty() && !pending.routed.groupsOnly() ? route.brokers() : withPicks(pending, route);
         if (brokers.length > 0) {
-            streams.send(flight, brokers);
+            streams.send(pending, brokers);
         }
-        List<Filter> groups = everyGroupIsHere ? flight.onlyGroups : flight.groupsAt(peers.self());
-        LocalDelivery.Receipt receipt = recipient.deliver(flight.parcel, groups);
-        if (receipt.stored() || flight.journaled) {
-            flight.awaited++;
-            storedHere.add(flight);
+        List<Filter> groups = everyGroupIsHere ? pending.onlyGroups : pending.groupsAt(peers.self());
+        LocalDelivery.Receipt receipt = localDelivery.deliver(pending.routed, groups);
+        if (receipt.stored()) {
+            pending.awaited++;
+            storedHere.add(pending);
         }
         if (receipt.refused()) {
-            refused(flight, peers.self(), receipt);
+            refused(pending, peers.self(), receipt);
         }
     }
 
-    /** Syncs the journal once for all that this turn stored. */
+    /** Waits for the disk once for all that this turn stored. */
     void endTurn() {
         if (!storedHere.isEmpty()) {
-            List<PendingPublish> flights = storedHere;
+            List<PendingPublish> publishes = storedHere;
             storedHere = new ArrayList<>();
-            long view = peers.viewNumber();
-            parts.ledger().journal().sync(stored -> {
-                if (peers.viewNumber() == view) {
-                    flights.forEach(flight -> flight.wrote(stored));
-                }
-            });
+            storage.whenStored(
+                    peers.inThisView(() -> publishes.forEach(pending -> pending.stepEnded(PublishOutcome.ACCEPTED))),
+                    peers.inThisView(
+                            () -> publishes.forEach(pending -> pending.stepEnded(PublishOutcome.STORAGE_FULL))));
         }
     }
 
@@ -81,16 +81,16 @@ final class PublishSender {
         streams.tick(nowMillis);
         List<Retry> due = retries;
         retries = new ArrayList<>();
-        due.forEach(retry -> tryAgain.accept(retry.flight, retry.groups));
+        due.forEach(retry -> tryAgain.accept(retry.pending, retry.groups));
     }
 
-    private List<PendingPublish.Pick> pick(PendingPublish flight, Route route) {
+    private List<PendingPublish.Pick> pick(PendingPublish pending, Route route) {
         if (turns.size() > REMEMBERED_GROUPS) {
             turns.clear();
         }
         List<PendingPublish.Pick> picks = new ArrayList<>();
         for (Route.Group group : route.groups()) {
-            if (flight.onlyGroups == null || flight.onlyGroups.contains(group.filter())) {
+            if (pending.onlyGroups == null || pending.onlyGroups.contains(group.filter())) {
                 int turn = Math.floorMod(turns.merge(group.filter(), 1, Integer::sum), group.brokers().length);
                 picks.add(
                         new PendingPublish.Pick(group.filter(), peers.members().get(group.brokers()[turn])));
@@ -99,29 +99,31 @@ final class PublishSender {
         return picks;
     }
 
-    private int[] withPicks(PendingPublish flight, Route route) {
-        IntStream picked = Objects.requireNonNull(flight.picks).stream()
+    private int[] withPicks(PendingPublish pending, Route route) {
+        IntStream picked = Objects.requireNonNull(pending.picks).stream()
                 .filter(pick -> pick.broker() != peers.self())
                 .mapToInt(pick -> peers.members().indexOf(pick.broker()));
-        IntStream ordinary = flight.parcel.groupsOnly() ? IntStream.empty() : IntStream.of(route.brokers());
+        IntStream ordinary = pending.routed.groupsOnly() ? IntStream.empty() : IntStream.of(route.brokers());
         return IntStream.concat(picked, ordinary).sorted().distinct().toArray();
     }
 
-    private void refused(PendingPublish flight, long broker, LocalDelivery.Receipt receipt) {
+    private void refused(PendingPublish pending, long broker, LocalDelivery.Receipt receipt) {
         if (receipt.storageFull()) {
-            flight.outcome = PublishOutcome.STORAGE_FULL;
+            pending.outcome = PublishOutcome.STORAGE_FULL;
         }
-        retry(flight, pick -> pick.broker() == broker && receipt.refusedGroups().contains(pick.group()));
+        retry(
+                pending,
+                pick -> pick.broker() == broker && receipt.refusedGroups().contains(pick.group()));
     }
 
-    private void retry(PendingPublish flight, Predicate<PendingPublish.Pick> failed) {
-        List<PendingPublish.Pick> picks = Objects.requireNonNull(flight.picks);
+    private void retry(PendingPublish pending, Predicate<PendingPublish.Pick> failed) {
+        List<PendingPublish.Pick> picks = Objects.requireNonNull(pending.picks);
         List<Filter> groups =
                 picks.stream().filter(failed).map(PendingPublish.Pick::group).toList();
         if (!groups.isEmpty()) {
-            flight.picks = picks.stream().filter(failed.negate()).toList();
-            flight.openRetries++;
-            retries.add(new Retry(flight, groups));
+            pending.picks = picks.stream().filter(failed.negate()).toList();
+            pending.openRetries++;
+            retries.add(new Retry(pending, groups));
         }
     }
 }

@@ -1,9 +1,14 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Frames;
+import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Storage;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
 /** Assembles routing: the {@link Advertiser} for subscribers, the {@link Pipeline} for publishers, and what lies between. */
 public final class Router {
@@ -15,29 +20,38 @@ public final class Router {
     private final Advertiser advertiser;
     private final InboundStreams inbound;
     private final Pipeline pipeline;
-    private final PublishFlush barrier;
+    private final PublishFlush flush;
 
     public Router(
-            Parts parts,
+            Frames frames,
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            Clock clock,
+            RandomGenerator random,
+            Stats stats,
             RoutingOptions options,
-            LocalDelivery recipient,
+            LocalDelivery localDelivery,
             Pipeline.Retainer retainer,
             PublishSampler.Observer observer) {
-        self = parts.peers().self();
+        self = peers.self();
         treeDegree = options.treeDegree();
-        clock = parts.clock();
-        overlay = new Overlay(parts.peers(), parts.random(), this::onNotice);
-        routes = new RouteCache(overlay, parts.peers(), parts.stats(), options.cacheBytes());
-        advertiser = new Advertiser(overlay, parts.peers(), clock, options.lingerMillis());
-        inbound = new InboundStreams(parts, recipient, options.windowBytes());
-        Tree tree = new Tree(parts, options.treeDegree(), inbound::arrived);
+        this.clock = clock;
+        overlay = new Overlay(peers, random, this::onNotice);
+        routes = new RouteCache(overlay, peers, stats, options.cacheBytes());
+        advertiser = new Advertiser(overlay, peers, clock, options.lingerMillis());
+        inbound = new InboundStreams(frames, peers, lease, storage, localDelivery, options.windowBytes());
+        Tree tree = new Tree(frames, peers, stats, options.treeDegree(), inbound::arrived);
         pipeline = new Pipeline(
-                parts,
+                peers,
+                lease,
+                storage,
+                stats,
                 routes,
-                new PublishSender(parts, recipient, tree),
+                new PublishSender(frames, peers, storage, stats, localDelivery, tree),
                 retainer,
                 new PublishSampler(clock, observer));
-        barrier = new PublishFlush(parts, pipeline);
+        flush = new PublishFlush(peers, lease, pipeline);
     }
 
     public Advertiser advertiser() {
@@ -48,8 +62,8 @@ public final class Router {
         return pipeline;
     }
 
-    public PublishFlush barrier() {
-        return barrier;
+    public PublishFlush flush() {
+        return flush;
     }
 
     /** How many keys this broker has in the Skip Graph. */
@@ -71,8 +85,7 @@ public final class Router {
     }
 
     public void installed(View view) {
-        barrier.installed();
-        inbound.installed();
+
         pipeline.installed();
         routes.installed();
         overlay.installed(view);
@@ -95,7 +108,7 @@ public final class Router {
         boolean moved = pipeline.advance();
         moved |= routes.flush();
         moved |= advertiser.flush();
-        moved |= barrier.flush();
+        moved |= flush.flush();
         return moved;
     }
 

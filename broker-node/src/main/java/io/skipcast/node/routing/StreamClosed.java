@@ -4,7 +4,7 @@ import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Peers;
 
 /**
- * A draining broker's last acknowledgement, sent reliably. The origin then knows exactly which parcels it took, and so
+ * A draining broker's last acknowledgement, sent reliably. The origin then knows exactly which messages it took, and so
  * gives none of its shared-subscription messages to a second member.
  */
 @Tag(16)

@@ -3,7 +3,6 @@ package io.skipcast.node.routing;
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.codec.WireReader;
 import io.skipcast.node.codec.WireWriter;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
@@ -17,19 +16,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Carries a parcel down a tree over exactly its targets, one step of its {@link TreeShape} on each broker. */
+/** Carries a message down a tree over exactly its targets, one step of its {@link TreeShape} on each broker. */
 final class Tree {
     private static final int GROUPS_ONLY = 1;
+    private static final int IN_STREAM = 2;
 
     /**
      * @param broker the target's place in the view
-     * @param number the parcel's place in the stream from its origin to this target
+     * @param number the message's place in the stream from its origin to this target
      */
     record Target(int broker, long number, List<Filter> groups) {}
 
     @FunctionalInterface
     interface Arrivals {
-        void arrived(int origin, RoutedMessage parcel, Target target);
+        void arrived(int origin, RoutedMessage routed, Target target);
     }
 
     private final Frames frames;
@@ -37,30 +37,34 @@ final class Tree {
     private final Stats stats;
     private final int degree;
 
-    Tree(Parts parts, int degree, Arrivals arrivals) {
-        this.frames = parts.frames();
-        this.peers = parts.peers();
-        this.stats = parts.stats();
+    Tree(Frames frames, Peers peers, Stats stats, int degree, Arrivals arrivals) {
+        this.frames = frames;
+        this.peers = peers;
+        this.stats = stats;
         this.degree = degree;
         frames.on(Frames.Kind.PUBLISH, (from, in) -> receive(in, arrivals));
     }
 
-    void send(int origin, RoutedMessage parcel, List<Target> targets) {
+    void send(int origin, RoutedMessage routed, List<Target> targets) {
         int parts = TreeShape.parts(degree, targets.size());
         for (int part = 0; part < parts; part++) {
             int from = TreeShape.partStart(part, parts, targets.size());
             int to = TreeShape.partStart(part + 1, parts, targets.size());
             WireWriter out =
                     frames.item(peers.members().get(targets.get(from).broker), Lane.PAYLOAD, Frames.Kind.PUBLISH);
-            out.writeVarLong(peers.viewNumber()).writeVarLong(origin).writeVarLong(parcel.sequence());
-            out.writeByte(parcel.groupsOnly() ? GROUPS_ONLY : 0);
-            writeAll(parcel.earlierIds(), out);
+            out.writeVarLong(peers.viewNumber()).writeVarLong(origin).writeVarLong(routed.sequence());
+            boolean inStream = routed.stream() != RoutedMessage.NO_STREAM;
+            out.writeByte((routed.groupsOnly() ? GROUPS_ONLY : 0) | (inStream ? IN_STREAM : 0));
+            if (inStream) {
+                out.writeVarLong(routed.stream());
+            }
+            writeAll(routed.earlierIds(), out);
             out.writeVarLong(to - from);
             for (int i = from; i < to; i++) {
                 out.writeVarLong(targets.get(i).broker).writeVarLong(targets.get(i).number);
                 writeAll(targets.get(i).groups, out);
             }
-            parcel.message().writeTo(out);
+            routed.message().writeTo(out);
         }
         stats.add(Count.LINK_MESSAGES_SENT, parts);
     }
@@ -70,7 +74,8 @@ final class Tree {
         int places = current ? peers.members().size() : Integer.MAX_VALUE;
         int origin = in.readBelow(places);
         long sequence = in.readVarLong();
-        boolean groupsOnly = in.readBelow(2) == GROUPS_ONLY;
+        int flags = in.readBelow(2 * IN_STREAM);
+        long stream = (flags & IN_STREAM) == 0 ? RoutedMessage.NO_STREAM : in.readVarLong();
         List<MessageId> earlierIds = readAll(MessageId.class, in);
         List<Target> targets = new ArrayList<>(2);
         for (int left = in.readCount(); left > 0; left--) {
@@ -79,13 +84,13 @@ final class Tree {
         InternalMessage message = InternalMessage.readFrom(in);
         // The origin routes again whatever it had open when the view changed.
         if (current && !targets.isEmpty()) {
-            RoutedMessage parcel =
-                    new RoutedMessage(peers.members().get(origin), sequence, message, earlierIds, groupsOnly, "");
+            RoutedMessage routed = new RoutedMessage(
+                    peers.members().get(origin), sequence, message, earlierIds, (flags & GROUPS_ONLY) != 0, "", stream);
             stats.add(Count.LINK_MESSAGES_RECEIVED, 1);
             if (targets.size() > 1) {
-                send(origin, parcel, targets.subList(1, targets.size()));
+                send(origin, routed, targets.subList(1, targets.size()));
             }
-            arrivals.arrived(origin, parcel, targets.get(0));
+            arrivals.arrived(origin, routed, targets.get(0));
         }
     }
 

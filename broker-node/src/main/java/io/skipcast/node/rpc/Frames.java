@@ -25,7 +25,7 @@ public final class Frames {
     public enum Kind {
         SEGMENT,
         SEGMENTS_RECEIVED,
-        PULSE,
+        HEARTBEAT,
         ECHO,
         PUBLISH,
         PUBLISHES_RECEIVED
@@ -51,7 +51,8 @@ public final class Frames {
 
     private final class Peer {
         final long id;
-        final WireWriter[] frames = {new WireWriter(), new WireWriter()};
+        final WireWriter[] frames =
+                Stream.of(LANES).map(lane -> new WireWriter()).toArray(WireWriter[]::new);
         final Channel[] channels = Stream.of(LANES)
                 .map(lane -> new Channel(() -> item(lane, Kind.SEGMENT)))
                 .toArray(Channel[]::new);

@@ -1,7 +1,8 @@
 package io.skipcast.node.rpc;
 
-/** The two connections between a pair of brokers, so that protocol messages never queue behind payloads. */
+/** The connections between a pair of brokers, so that protocol messages never queue behind payloads, nor copies behind either. */
 public enum Lane {
     CONTROL,
-    PAYLOAD
+    PAYLOAD,
+    REPLICATION
 }

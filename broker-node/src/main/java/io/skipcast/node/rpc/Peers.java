@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,12 +19,13 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Typed messages and requests between brokers, lossless and in order on each lane.
  *
  * <p>A message belongs to the view that it was sent in. It is dropped if the receiver has moved on, and held if the
- * receiver has not got there yet. A new view cancels every open request without a word, so each protocol starts afresh.
+ * receiver has not got there yet. Open requests end with their {@link ViewScope}, without a word.
  * A message to this broker itself is handled at the end of the turn.
  */
 public final class Peers {
@@ -55,7 +57,21 @@ public final class Peers {
             Class<? extends Record> answerType,
             Responder<Record, Record> responder) {}
 
-    private record Asked(long to, Class<? extends Record> answerType, Consumer<Record> onAnswer) {}
+    private final class Attempt {
+        private final Consumer<Runnable> job;
+        private @Nullable ViewScope startedIn;
+
+        Attempt(Consumer<Runnable> job) {
+            this.job = job;
+        }
+
+        void start() {
+            if (startedIn != scope && unfinished.contains(this)) {
+                startedIn = scope;
+                job.accept(() -> unfinished.remove(this));
+            }
+        }
+    }
 
     private record Held(long from, Lane lane, byte[] message) {}
 
@@ -64,11 +80,12 @@ public final class Peers {
     private final Map<Integer, Route> routesByTag = new TreeMap<>();
     private final Map<Class<?>, Integer> tags = new HashMap<>();
     private final Set<Integer> acrossViews = new HashSet<>();
-    private final Map<Long, Asked> asked = new HashMap<>();
+
     private final Deque<Runnable> local = new ArrayDeque<>();
     private List<Held> held = new ArrayList<>();
-    private List<Long> members = List.of();
-    private long viewNumber;
+
+    private ViewScope scope = new ViewScope(0, List.of());
+    private final Set<Attempt> unfinished = new LinkedHashSet<>();
     private long lastRequest;
 
     public Peers(long self, Frames frames) {
@@ -83,11 +100,11 @@ public final class Peers {
 
     /** The current view's members, oldest first, this broker among them. */
     public List<Long> members() {
-        return members;
+        return scope.members;
     }
 
     public long viewNumber() {
-        return viewNumber;
+        return scope.number;
     }
 
     public <M extends Record> void on(Class<M> type, Lane lane, Handler<M> handler) {
@@ -110,17 +127,19 @@ public final class Peers {
     }
 
     public void tell(long to, Record message) {
-        send(to, acrossViews.contains(tag(message)) ? ANY_VIEW : viewNumber, NO_REQUEST, message);
+        send(to, acrossViews.contains(tag(message)) ? ANY_VIEW : scope.number, NO_REQUEST, message);
     }
 
     public void tellAll(Record message) {
-        members.forEach(member -> tell(member, message));
+        scope.members.forEach(member -> tell(member, message));
     }
 
     @SuppressWarnings("unchecked") // answer() ties a request's type to its answer's.
     public <A extends Record, Q extends Record & Request<A>> void ask(long to, Q request, Consumer<A> onAnswer) {
-        asked.put(++lastRequest, new Asked(to, route(request).answerType, answer -> onAnswer.accept((A) answer)));
-        send(to, viewNumber, lastRequest, request);
+        scope.asked.put(
+                ++lastRequest,
+                new ViewScope.Asked(to, route(request).answerType, answer -> onAnswer.accept((A) answer)));
+        send(to, scope.number, lastRequest, request);
     }
 
     /** Asks each of the brokers, and hands over all their answers together; at once if there is nobody to ask. */
@@ -139,17 +158,23 @@ public final class Peers {
     }
 
     public List<Long> others() {
-        return members.stream().filter(member -> member != self).toList();
+        return scope.members.stream().filter(member -> member != self).toList();
+    }
+
+    public ViewScope view() {
+        return scope;
     }
 
     /** Wraps a callback so that it does nothing once the view has changed. */
     public Runnable inThisView(Runnable action) {
-        long number = viewNumber;
-        return () -> {
-            if (viewNumber == number) {
-                action.run();
-            }
-        };
+        return scope.guard(action);
+    }
+
+    /** Starts a job now, and again in each new view, until it runs the callback that it is given. */
+    public void untilDone(Consumer<Runnable> job) {
+        Attempt attempt = new Attempt(job);
+        unfinished.add(attempt);
+        attempt.start();
     }
 
     /** Handles the messages that this broker sent itself. False if there were none. */
@@ -169,13 +194,14 @@ public final class Peers {
     }
 
     public void enter(long number, List<Long> oldestFirst) {
-        viewNumber = number;
-        members = oldestFirst;
-        asked.clear();
+        assert number > scope.number : "views only go forward";
+        scope.end();
+        scope = new ViewScope(number, oldestFirst);
     }
 
-    /** Hands over what came early. Separate from {@link #enter}, so that every protocol can reset in between. */
-    public void releaseHeld() {
+    /** Restarts the unfinished jobs, and hands over what came early. Separate from {@link #enter}, so that every protocol can reset in between. */
+    public void resume() {
+        List.copyOf(unfinished).forEach(Attempt::start);
         List<Held> early = held;
         held = new ArrayList<>();
         early.forEach(message -> receive(message.from, message.lane, message.message));
@@ -220,16 +246,16 @@ public final class Peers {
         WireReader in = new WireReader(message);
         long view = in.readVarLong();
         int tag = in.readBelow(Integer.MAX_VALUE);
-        if (view > viewNumber) {
+        if (view > scope.number) {
             held.add(new Held(from, lane, message));
-        } else if (acrossViews.contains(tag) || (view == viewNumber && members.contains(from))) {
+        } else if (acrossViews.contains(tag) || (view == scope.number && scope.members.contains(from))) {
             long request = in.readVarLong();
             Route route = routesByTag.get(tag);
-            Asked question = asked.get(request);
+            ViewScope.Asked question = scope.asked.get(request);
             if (route != null) {
                 dispatch(from, request, route, Records.read(route.type, in));
-            } else if (tag == REPLY_TAG && question != null && question.to == from) {
-                answered(request, Records.read(question.answerType, in));
+            } else if (tag == REPLY_TAG && question != null && question.to() == from) {
+                answered(request, Records.read(question.answerType(), in));
             } else {
                 throw new MalformedException("no use for a message with tag " + tag);
             }
@@ -237,9 +263,9 @@ public final class Peers {
     }
 
     private void dispatch(long from, long request, Route route, Record message) {
-        long view = viewNumber;
+        long view = scope.number;
         route.responder.respond(from, message, answer -> {
-            if (view != viewNumber) {
+            if (view != scope.number) {
                 return;
             }
             if (from == self) {
@@ -251,6 +277,6 @@ public final class Peers {
     }
 
     private void answered(long request, Record answer) {
-        Objects.requireNonNull(asked.remove(request)).onAnswer.accept(answer);
+        Objects.requireNonNull(scope.asked.remove(request)).onAnswer().accept(answer);
     }
 }

@@ -1,13 +1,14 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.ViewLocal;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,11 +21,10 @@ import java.util.function.Consumer;
  */
 final class ClientIdLock {
     @Tag(30)
-    record Claim(String clientId, String user, boolean cleanStart, long ballot) implements Peers.Request<Answer> {}
+    record Claim(String clientId, String user, boolean cleanStart, long ballot) implements Peers.Request<Holding> {}
 
-    record Answer(Optional<Holding> holding) {}
-
-    record Holding(long epoch, String user, boolean stored) {}
+    /** What one broker has of the client id. */
+    record Holding(Optional<SessionVersion> session, boolean remnants) {}
 
     private static final class Open {
         final long ballot;
@@ -38,46 +38,44 @@ final class ClientIdLock {
     private final Peers peers;
     private final SessionTable table;
     private final Wills wills;
-    private final Map<String, Open> open = new HashMap<>();
+    private final Backlogs backlogs;
+    private final ViewLocal<Map<String, Open>> open;
     private long lamportTime;
 
-    ClientIdLock(Parts parts, SessionTable table, Wills wills) {
-        this.peers = parts.peers();
+    ClientIdLock(Peers peers, LeaseGate lease, SessionTable table, Backlogs backlogs, Wills wills) {
+        this.peers = peers;
+        this.backlogs = backlogs;
+        open = new ViewLocal<>(peers, HashMap::new);
         this.table = table;
         this.wills = wills;
         peers.answer(
                 Claim.class,
                 Lane.CONTROL,
-                Answer.class,
-                (from, claim, reply) -> parts.serving().then(peers.inThisView(() -> onClaim(from, claim, reply))));
+                Holding.class,
+                (from, claim, reply) -> lease.then(peers.inThisView(() -> onClaim(from, claim, reply))));
     }
 
     /** Gives the holdings by broker, this one's included. Call {@link #release} when done. A new view cancels it. */
-    void acquire(ConnectRequest login, Consumer<Map<Long, Holding>> acquired) {
-        Claim claim = new Claim(login.clientId(), login.user(), login.cleanStart(), ++lamportTime);
-        open.put(claim.clientId, new Open(claim.ballot));
-        peers.askEach(login.uniqueId() ? List.of() : peers.others(), claim, (Map<Long, Answer> answers) -> {
-            answers.put(peers.self(), answer(claim));
-            Map<Long, Holding> holdings = new LinkedHashMap<>();
-            answers.forEach((broker, answer) -> answer.holding.ifPresent(holding -> holdings.put(broker, holding)));
+    void acquire(ConnectRequest request, Consumer<Map<Long, Holding>> acquired) {
+        Claim claim = new Claim(request.clientId(), request.user(), request.cleanStart(), ++lamportTime);
+        open.get().put(claim.clientId, new Open(claim.ballot));
+        peers.askEach(request.uniqueId() ? List.of() : peers.others(), claim, (Map<Long, Holding> holdings) -> {
+            holdings.put(peers.self(), answer(claim));
+            holdings.values().removeIf(holding -> holding.session.isEmpty() && !holding.remnants);
             acquired.accept(holdings);
         });
     }
 
     void release(String clientId) {
-        Open claim = open.remove(clientId);
+        Open claim = open.get().remove(clientId);
         if (claim != null) {
             claim.deferred.forEach(Runnable::run);
         }
     }
 
-    void installed() {
-        open.clear();
-    }
-
-    private void onClaim(long from, Claim claim, Consumer<Answer> reply) {
+    private void onClaim(long from, Claim claim, Consumer<Holding> reply) {
         lamportTime = Math.max(lamportTime, claim.ballot);
-        Open mine = open.get(claim.clientId);
+        Open mine = open.get().get(claim.clientId);
         if (mine != null && (mine.ballot < claim.ballot || (mine.ballot == claim.ballot && peers.self() < from))) {
             mine.deferred.add(() -> grant(claim, reply));
         } else {
@@ -85,14 +83,15 @@ final class ClientIdLock {
         }
     }
 
-    private void grant(Claim claim, Consumer<Answer> reply) {
-        Answer answer = answer(claim);
+    private void grant(Claim claim, Consumer<Holding> reply) {
+        Holding answer = answer(claim);
         wills.afterWillOf(claim.clientId, () -> reply.accept(answer));
     }
 
-    private Answer answer(Claim claim) {
+    private Holding answer(Claim claim) {
         wills.clientReturned(claim.clientId, claim.user, claim.cleanStart);
-        return new Answer(
-                Optional.ofNullable(table.find(claim.clientId)).map(s -> new Holding(s.epoch, s.user, s.stored())));
+        return new Holding(
+                Optional.ofNullable(table.find(claim.clientId)).map(Session::version),
+                backlogs.hasRemnants(claim.clientId));
     }
 }

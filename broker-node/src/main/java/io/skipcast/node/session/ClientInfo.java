@@ -1,6 +1,8 @@
 package io.skipcast.node.session;
 
-/** A session, as operators see it. The queue is that of a stored session; a connection keeps any other's itself. */
+import io.skipcast.node.backlog.Backlog;
+
+/** A session, as operators see it. The queue is the backlog of a stored session; a connection keeps any other's itself. */
 public record ClientInfo(
         String clientId,
         String user,
@@ -11,15 +13,15 @@ public record ClientInfo(
         int queuedMessages,
         long queuedBytes) {
     static ClientInfo of(Session session) {
-        StoredQueue queue = session.queue;
+        Backlog backlog = session.backlog;
         return new ClientInfo(
                 session.clientId,
                 session.user,
-                session.attachment == null ? "" : session.attachment.login.address(),
+                session.connection == null ? "" : session.connection.request.address(),
                 session.client != null,
                 session.stored(),
                 session.subscriptions.size(),
-                queue == null ? 0 : queue.size(),
-                queue == null ? 0 : queue.bytes());
+                backlog == null ? 0 : (int) Math.min(Integer.MAX_VALUE, backlog.count()),
+                backlog == null ? 0 : backlog.bytes());
     }
 }

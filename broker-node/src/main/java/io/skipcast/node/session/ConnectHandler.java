@@ -1,190 +1,249 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.LogText;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Storage;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/**
- * Takes a CONNECT to its session. It claims the client id, resumes the latest copy of the session from wherever that is
- * or starts a new one, and deletes every other copy. A new view starts each open admission again.
- */
+/** Takes each CONNECT to its session, one at a time for a client id. */
 final class ConnectHandler {
-    private final Parts parts;
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectHandler.class);
+
+    /**
+     * <pre>
+     * WAITING  -> CLAIMING   the broker serves
+     * CLAIMING -> FETCHING   the session to resume is on another broker
+     * CLAIMING -> RETIRING   it is here, or the client starts a new one
+     * FETCHING -> SECURING   it has arrived
+     * FETCHING -> RETIRING   it had ended, so the client starts a new one
+     * SECURING -> RETIRING   it is stored here, so the old owner may let go
+     * RETIRING -> DONE       no other copy is left; the {@link SessionBinder} sends CONNACK
+     * any      -> DONE       the client has gone or is refused
+     * any      -> WAITING    a new view is installed
+     * </pre>
+     */
+    private enum State {
+        WAITING,
+        CLAIMING,
+        FETCHING,
+        SECURING,
+        RETIRING,
+        DONE
+    }
+
+    /** The steps of an admission. */
+    record Steps(
+            ClientIdLock lock,
+            Handover handover,
+            DuplicateSessionResolver duplicates,
+            SessionRetirer retirer,
+            SessionBinder binder) {}
+
     private final Peers peers;
-    private final ClientIdLock claims;
-    private final Handover handover;
-    private final DuplicateSessionResolver rivals;
+    private final LeaseGate lease;
+    private final Storage storage;
+    private final Clock clock;
+    private final Stats stats;
+    private final Backlogs backlogs;
     private final SessionTable table;
-    private final SessionBinder presence;
-    private final Map<String, SessionConnection> running = new LinkedHashMap<>();
+    private final Wills wills;
+    private final Steps steps;
+    private final Set<String> running = new HashSet<>();
     private final Map<String, SessionConnection> next = new HashMap<>();
 
     ConnectHandler(
-            Parts parts,
-            ClientIdLock claims,
-            Handover handover,
-            DuplicateSessionResolver rivals,
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            Clock clock,
+            Stats stats,
+            Backlogs backlogs,
             SessionTable table,
-            SessionBinder presence) {
-        this.parts = parts;
-        this.peers = parts.peers();
-        this.claims = claims;
-        this.handover = handover;
-        this.rivals = rivals;
+            Wills wills,
+            Steps steps) {
+        this.peers = peers;
+        this.lease = lease;
+        this.storage = storage;
+        this.clock = clock;
+        this.stats = stats;
+        this.backlogs = backlogs;
         this.table = table;
-        this.presence = presence;
+        this.wills = wills;
+        this.steps = steps;
     }
 
     boolean idle() {
         return running.isEmpty();
     }
 
-    void admit(SessionConnection attachment) {
-        String clientId = attachment.login.clientId();
-        if (running.putIfAbsent(clientId, attachment) == null) {
-            start(attachment);
+    void admit(SessionConnection connection) {
+        String clientId = connection.request.clientId();
+        if (running.add(clientId)) {
+            peers.untilDone(finished -> new Admission(connection, finished).start());
             return;
         }
-        SessionConnection overtaken = next.put(clientId, attachment);
+        SessionConnection overtaken = next.put(clientId, connection);
         if (overtaken != null) {
-            presence.dismiss(overtaken, DisconnectReason.TAKEN_OVER);
+            steps.binder.dismiss(overtaken, DisconnectReason.TAKEN_OVER);
         }
     }
 
-    void installed() {
-        claims.installed();
-        handover.installed();
-        List.copyOf(running.values()).forEach(this::start);
-    }
-
-    private void start(SessionConnection attachment) {
-        parts.serving().then(peers.inThisView(() -> {
-            if (attachment.ended()) {
-                finish(attachment);
-            } else {
-                claims.acquire(attachment.login, holdings -> decide(attachment, holdings));
-            }
-        }));
-    }
-
-    private void decide(SessionConnection attachment, Map<Long, ClientIdLock.Holding> holdings) {
-        ConnectRequest login = attachment.login;
-        if (holdings.values().stream().anyMatch(holding -> !holding.user().equals(login.user()))) {
-            presence.dismiss(attachment, DisconnectReason.NOT_OWNER);
-        }
-        if (attachment.ended()) {
-            finish(attachment);
-            return;
-        }
-        Map.Entry<Long, ClientIdLock.Holding> latest = holdings.entrySet().stream()
-                .max(Comparator.comparingLong(entry -> entry.getValue().epoch()))
-                .orElse(null);
-        // The wall clock makes epochs comparable between clusters that have run apart.
-        long epoch = Math.max(
-                parts.clock().epochMillis(),
-                latest == null ? 0 : latest.getValue().epoch() + 1);
-        Admission admission = new Admission(
-                attachment,
-                epoch,
-                holdings.keySet().stream().filter(id -> id != peers.self()).toList());
-        if (latest == null || login.cleanStart() || !latest.getValue().stored()) {
-            admission.startAfresh();
-        } else if (latest.getKey() == peers.self()) {
-            admission.resumeHere();
-        } else if (!parts.ledger().journal().hasRoom()) {
-            presence.dismiss(attachment, DisconnectReason.STORAGE_FULL);
-            finish(attachment);
-        } else {
-            admission.resumeFrom(latest.getKey());
-        }
-    }
-
-    private void finish(SessionConnection attachment) {
-        String clientId = attachment.login.clientId();
-        running.remove(clientId);
-        claims.release(clientId);
-        SessionConnection waiting = next.remove(clientId);
-        if (waiting != null) {
-            admit(waiting);
-        }
-    }
-
-    /** The steps after the claim. */
+    /** One CONNECT in one view. */
     private final class Admission {
-        private final SessionConnection attachment;
-        private final ConnectRequest login;
-        private final long epoch;
-        private final List<Long> otherHolders;
+        private final SessionConnection connection;
+        private final ConnectRequest request;
+        private final Runnable finished;
+        private State state = State.WAITING;
+        private long epoch;
+        private List<Long> otherHolders = List.of();
 
-        Admission(SessionConnection attachment, long epoch, List<Long> otherHolders) {
-            this.attachment = attachment;
-            this.login = attachment.login;
-            this.epoch = epoch;
-            this.otherHolders = otherHolders;
+        Admission(SessionConnection connection, Runnable finished) {
+            this.connection = connection;
+            request = connection.request;
+            this.finished = finished;
         }
 
-        void startAfresh() {
-            Handover.Delete delete = new Handover.Delete(login.clientId(), true, false);
-            boolean deleted = handover.delete(delete);
-            peers.askEach(otherHolders, delete, done -> {
-                if (login.expirySeconds() > 0 && !parts.ledger().journal().hasRoom()) {
-                    parts.stats().add(Count.REFUSED_STORED_BYTES, 1);
-                    presence.dismiss(attachment, DisconnectReason.STORAGE_FULL);
-                } else if (login.expirySeconds() > 0 && !table.grantsMemory()) {
-                    presence.dismiss(attachment, DisconnectReason.STORAGE_FULL);
+        void start() {
+            steps.handover.abandon(request.clientId());
+            lease.then(peers.inThisView(() -> {
+                if (connection.ended()) {
+                    finish();
+                } else {
+                    enter(State.CLAIMING);
+                    steps.lock.acquire(request, this::claimed);
                 }
-                if (!attachment.ended()) {
-                    Session session = table.create(login);
-                    session.epoch = epoch;
-                    presence.attach(attachment, session, false, deleted);
+            }));
+        }
+
+        private void claimed(Map<Long, ClientIdLock.Holding> holdings) {
+            Map<Long, SessionVersion> sessions = new LinkedHashMap<>();
+            holdings.forEach(
+                    (broker, holding) -> holding.session().ifPresent(version -> sessions.put(broker, version)));
+            if (sessions.values().stream().anyMatch(version -> !version.user().equals(request.user()))) {
+                steps.binder.dismiss(connection, DisconnectReason.NOT_OWNER);
+            }
+            if (connection.ended()) {
+                finish();
+                return;
+            }
+            Map.Entry<Long, SessionVersion> latest = sessions.entrySet().stream()
+                    .max(Comparator.comparingLong(entry -> entry.getValue().epoch()))
+                    .orElse(null);
+            // The wall clock makes epochs comparable between clusters that have run apart.
+            epoch = Math.max(
+                    clock.epochMillis(), latest == null ? 0 : latest.getValue().epoch() + 1);
+            otherHolders =
+                    holdings.keySet().stream().filter(id -> id != peers.self()).toList();
+            if (latest == null || request.cleanStart() || !latest.getValue().stored()) {
+                startAfresh();
+            } else if (latest.getKey() == peers.self()) {
+                retireOthers(Objects.requireNonNull(table.find(request.clientId())));
+            } else {
+                fetch(latest.getKey(), latest.getValue());
+            }
+        }
+
+        private void fetch(long owner, SessionVersion version) {
+            enter(State.FETCHING);
+            steps.retirer.retireHere(new SessionRetirer.Retire(request.clientId(), false, Optional.of(version)));
+            steps.handover.fetch(
+                    request.clientId(),
+                    version,
+                    owner,
+                    epoch,
+                    fetched -> fetched.ifPresentOrElse(this::secure, this::startAfresh));
+        }
+
+        /** Until the old owner has retired its copy there are two, and a new view must find out which is the later. */
+        private void secure(Session session) {
+            enter(State.SECURING);
+            steps.duplicates.suspect(session);
+            Runnable retire = peers.inThisView(() -> retireOthers(session));
+            storage.whenStored(() -> lease.then(retire));
+        }
+
+        private void retireOthers(Session session) {
+            enter(State.RETIRING);
+            steps.retirer.retireElsewhere(
+                    otherHolders,
+                    new SessionRetirer.Retire(request.clientId(), false, Optional.of(session.version())),
+                    remnants -> {
+                        steps.duplicates.clear(session);
+                        steps.binder.takeOver(session, false);
+                        if (table.find(request.clientId()) != session) {
+                            startAfresh();
+                            return;
+                        }
+                        if (admissible(false)) {
+                            steps.binder.attach(
+                                    connection, new SessionBinder.Admitted(session, epoch, true, false, remnants));
+                        }
+                        finish();
+                    });
+        }
+
+        private void startAfresh() {
+            enter(State.RETIRING);
+            SessionRetirer.Retire retire = new SessionRetirer.Retire(request.clientId(), true, Optional.empty());
+            boolean endedStored = steps.retirer.retireHere(retire);
+            steps.retirer.retireElsewhere(otherHolders, retire, none -> {
+                if (admissible(request.expirySeconds() > 0)) {
+                    steps.binder.attach(
+                            connection,
+                            new SessionBinder.Admitted(
+                                    table.create(request, epoch), epoch, false, endedStored, List.of()));
                 }
-                finish(attachment);
+                finish();
             });
         }
 
-        void resumeHere() {
-            peers.askEach(otherHolders, new Handover.Delete(login.clientId(), false, true), done -> resume());
+        /** Refuses the CONNECT if there is no room for what it adds. */
+        private boolean admissible(boolean addsStoredSession) {
+            if (addsStoredSession && !backlogs.home().hasRoom()) {
+                stats.add(Count.REFUSED_STORED_BYTES, 1);
+                steps.binder.dismiss(connection, DisconnectReason.STORAGE_FULL);
+            } else if (addsStoredSession && !table.grantsMemory()) {
+                steps.binder.dismiss(connection, DisconnectReason.SESSIONS_FULL);
+            } else if (request.will() != null && !wills.haveRoomFor(request.will())) {
+                steps.binder.dismiss(connection, DisconnectReason.WILLS_FULL);
+            }
+            return !connection.ended();
         }
 
-        void resumeFrom(long owner) {
-            handover.delete(new Handover.Delete(login.clientId(), false, true));
-            handover.fetch(login, owner, fetched -> fetched.ifPresentOrElse(this::secure, this::startAfresh));
+        private void finish() {
+            enter(State.DONE);
+            finished.run();
+            running.remove(request.clientId());
+            steps.lock.release(request.clientId());
+            SessionConnection waiting = next.remove(request.clientId());
+            if (waiting != null) {
+                admit(waiting);
+            }
         }
 
-        /** Until the old owner has deleted its copy there are two, and a new view must settle which is the later. */
-        private void secure(Session session) {
-            session.epoch = epoch;
-            table.save(session);
-            rivals.suspect(session);
-            parts.serving()
-                    .whenStored(peers.inThisView(() ->
-                            peers.askEach(otherHolders, new Handover.Delete(login.clientId(), false, true), done -> {
-                                rivals.clear(session);
-                                resume();
-                            })));
-        }
-
-        private void resume() {
-            Session session = table.find(login.clientId());
-            if (session != null) {
-                presence.takeOver(session, false);
+        private void enter(State following) {
+            assert state != State.DONE && following.compareTo(state) >= 0 : state + " cannot lead to " + following;
+            if (LOG.isTraceEnabled()) {
+                LOG.trace("The CONNECT of {} goes from {} to {}", LogText.quote(request.clientId()), state, following);
             }
-            if (session == null || table.find(login.clientId()) == null) {
-                startAfresh();
-                return;
-            }
-            if (!attachment.ended()) {
-                session.epoch = epoch;
-                presence.attach(attachment, session, true, false);
-            }
-            finish(attachment);
+            state = following;
         }
     }
 }

@@ -1,16 +1,21 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.Backlog;
+import io.skipcast.node.backlog.BacklogSender;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.SeenSequences;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.routing.LocalDelivery;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -18,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,151 +32,201 @@ final class Dispatcher implements LocalDelivery {
     private static final int REMEMBERED_REFUSALS = 16_384;
 
     private final SubscriptionIndex index;
-    private final Deduplicator progress;
-    private final QueueStore queues;
+    private final SessionTable table;
+    private final Backlogs backlogs;
+    private final SeenSequences seen;
     private final RetainedReads retained;
     private final Audience.Factory audiences;
     private final Stats stats;
     private final List<Session> merging = new ArrayList<>();
-    private final Set<Session> overflowed = new LinkedHashSet<>();
-    /** A change of view can lose a refusal on its way, so the repeat of that parcel is refused in the same way. */
-    private final Map<MessageId, Receipt> refusals = new LinkedHashMap<>();
+    private final List<String> storedPatterns = new ArrayList<>();
+    private final Map<Backlog, Overflow> overflowed = new LinkedHashMap<>();
+    /** A change of view can lose a refusal on its way, so these groups refuse the repeat of that message too. */
+    private final Map<MessageId, List<Filter>> refusals = new LinkedHashMap<>();
 
+    /** By origin and stream. Storing a later message of one would put it ahead of the one that was refused. */
+    private final Set<List<Long>> brokenStreams = new LinkedHashSet<>();
+
+    // What has become of the message that is being delivered.
+    private boolean stored;
     private boolean storageFull;
 
     Dispatcher(
             SubscriptionIndex index,
-            Deduplicator progress,
-            QueueStore queues,
+            SessionTable table,
+            Backlogs backlogs,
             RetainedReads retained,
             Audience.Factory audiences,
             Stats stats) {
         this.index = index;
-        this.progress = progress;
-        this.queues = queues;
+        this.table = table;
+        this.backlogs = backlogs;
+        seen = backlogs.seen();
         this.retained = retained;
         this.audiences = audiences;
         this.stats = stats;
     }
 
     @Override
-    public Receipt deliver(RoutedMessage parcel, @Nullable List<Filter> groups) {
+    public Receipt deliver(RoutedMessage routed, @Nullable List<Filter> groups) {
+        stored = false;
         storageFull = false;
-        if (progress.note(parcel) && !parcel.groupsOnly()) {
-            deliverOrdinary(parcel);
+        if (backlogs.note(routed) && !routed.groupsOnly()) {
+            deliverOrdinary(routed);
         }
-        List<Filter> refusedGroups = progress.own.repeated ? List.of() : deliverShared(parcel, groups);
-        boolean stored = queues.commit();
-        if (stored) {
-            progress.markDirty();
+        if (backlogs.mayHaveRefused(routed) && routed.message().qos() > 0) {
+            refuse(routed);
         }
-        if (progress.own.repeated) {
-            // The first copy may still be on its way to the journal.
-            Receipt first = refusals.getOrDefault(id(parcel), Receipt.PLAIN);
-            return new Receipt(true, storageFull || first.storageFull(), first.refusedGroups());
+        List<Filter> refusedGroups = seen.isRepeated() ? List.of() : deliverShared(routed, groups);
+        if (seen.isRepeated()) {
+            // The first copy may still be on its way to the disk.
+            return new Receipt(true, storageFull, refusals.getOrDefault(routed.id(), List.of()));
         }
         if (!storageFull && refusedGroups.isEmpty()) {
             return stored ? Receipt.STORED : Receipt.PLAIN;
         }
-        Receipt refusal = new Receipt(stored, storageFull, refusedGroups);
-        refusals.put(id(parcel), refusal);
+        if (!refusedGroups.isEmpty()) {
+            refusals.put(routed.id(), refusedGroups);
+        }
         if (refusals.size() > REMEMBERED_REFUSALS) {
             refusals.remove(refusals.keySet().iterator().next());
         }
-        return refusal;
+        return new Receipt(stored, storageFull, refusedGroups);
     }
 
-    /** Sends a new subscription its retained messages. */
-    void deliverRetained(SessionSubscription subscription, Collection<InternalMessage> messages) {
-        DeliveryOptions grant =
-                new DeliveryOptions(subscription.grant.maxQos(), true, subscription.grant.subscriptionIds());
-        messages.forEach(message -> give(subscription.session, message, grant, null));
-        queues.commit();
-    }
-
-    /** The sessions whose full queues call for a disconnection. That waits, since it changes the index. */
-    List<Session> takeOverflowed() {
-        List<Session> sessions = List.copyOf(overflowed);
+    /** The backlogs whose rules call for more than dropping a message. That waits, since it changes the index. */
+    Map<Backlog, Overflow> takeOverflowed() {
+        if (overflowed.isEmpty()) {
+            return Map.of();
+        }
+        Map<Backlog, Overflow> taken = new LinkedHashMap<>(overflowed);
         overflowed.clear();
-        return sessions;
+        return taken;
     }
 
-    private void deliverOrdinary(RoutedMessage parcel) {
-        if (parcel.message().retain() && progress.own.fresh) {
-            retained.observe(parcel.message());
+    private void deliverOrdinary(RoutedMessage routed) {
+        if (routed.message().retain() && seen.isFresh()) {
+            retained.observe(routed.message());
         }
-        List<FilterSubscribers> matches = index.matchOrdinary(parcel.message().topic());
+        List<FilterSubscribers> matches = index.matchOrdinary(routed.message().topic());
+        store(matches, routed);
         if (matches.size() == 1) {
-            deliverToOneFilter(matches.get(0), parcel);
+            deliverToOneFilter(matches.get(0), routed);
         } else if (!matches.isEmpty()) {
-            deliverMerged(matches, parcel);
+            deliverMerged(matches, routed);
         }
     }
 
-    private void deliverToOneFilter(FilterSubscribers subscribers, RoutedMessage parcel) {
+    /** Stores the message once for all the stored sessions that it matches, however many of them are away. */
+    private void store(List<FilterSubscribers> matches, RoutedMessage routed) {
+        boolean atQos0 = routed.message().qos() == 0;
+        storedPatterns.clear();
+        for (int i = 0; i < matches.size(); i++) {
+            FilterSubscribers subscribers = matches.get(i);
+            if (subscribers.stored > 0) {
+                storedPatterns.add(subscribers.filter.pattern());
+                stats.add(Drop.OFFLINE_AT_QOS_0, atQos0 ? subscribers.absent : subscribers.absentAtQos0);
+            }
+        }
+        if (!atQos0 && !storedPatterns.isEmpty()) {
+            Session publisher = table.find(routed.publisher());
+            Backlogs.Stored result = backlogs.store(
+                    routed,
+                    storedPatterns,
+                    publisher == null ? null : publisher.backlog,
+                    isInBrokenStream(routed),
+                    overflowed::put);
+            stored = result.any();
+            if (result.refused()) {
+                refuse(routed);
+            }
+        }
+    }
+
+    private boolean isInBrokenStream(RoutedMessage routed) {
+        return !brokenStreams.isEmpty() && brokenStreams.contains(List.of(routed.origin(), routed.stream()));
+    }
+
+    private void refuse(RoutedMessage routed) {
+        storageFull = true;
+        backlogs.noteRefusal(routed);
+        stats.add(Drop.STORAGE_FULL, 1);
+        if (routed.stream() != RoutedMessage.NO_STREAM
+                && brokenStreams.add(List.of(routed.origin(), routed.stream()))
+                && brokenStreams.size() > REMEMBERED_REFUSALS) {
+            brokenStreams.remove(brokenStreams.iterator().next());
+        }
+    }
+
+    private void deliverToOneFilter(FilterSubscribers subscribers, RoutedMessage routed) {
         if (subscribers.sole != null) {
-            offer(subscribers.sole, parcel);
+            offer(subscribers.sole, routed);
             return;
         }
-        List<SessionSubscription> others = deliverToAudience(subscribers, parcel);
+        List<SessionSubscription> others = deliverToAudience(subscribers, routed);
         for (int i = 0; i < others.size(); i++) {
-            offer(others.get(i), parcel);
+            offer(others.get(i), routed);
         }
     }
 
-    private void offer(SessionSubscription subscription, RoutedMessage parcel) {
-        if (takes(subscription, parcel)) {
-            give(subscription.session, parcel.message(), subscription.grant, parcel);
+    private void offer(SessionSubscription subscription, RoutedMessage routed) {
+        if (takes(subscription, routed)) {
+            give(subscription.session, routed.message(), subscription.delivery);
         }
     }
 
     /** Returns the subscriptions that are not part of the audience. */
-    private List<SessionSubscription> deliverToAudience(FilterSubscribers subscribers, RoutedMessage parcel) {
+    private List<SessionSubscription> deliverToAudience(FilterSubscribers subscribers, RoutedMessage routed) {
         FilterSubscribers.Split split = subscribers.split(audiences);
-        if (split.audience() != null && progress.own.fresh) {
-            split.audience().deliver(parcel.message());
+        if (split.audience() != null && seen.isFresh()) {
+            split.audience().deliver(routed.message());
         }
         return split.others();
     }
 
     /** The largest filter keeps its audience, less the sessions that another of the filters matches too. */
-    private void deliverMerged(List<FilterSubscribers> matches, RoutedMessage parcel) {
+    private void deliverMerged(List<FilterSubscribers> matches, RoutedMessage routed) {
         FilterSubscribers largest =
                 Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
         for (FilterSubscribers other : matches) {
             for (int i = 0; other != largest && i < other.all.size(); i++) {
                 largest.singleOut(other.all.get(i).session);
-                merge(other.all.get(i), parcel);
+                merge(other.all.get(i), routed);
             }
         }
-        deliverToAudience(largest, parcel).forEach(subscription -> merge(subscription, parcel));
+        deliverToAudience(largest, routed).forEach(subscription -> merge(subscription, routed));
         for (Session session : merging) {
-            give(session, parcel.message(), Objects.requireNonNull(session.merged), parcel);
+            give(session, routed.message(), Objects.requireNonNull(session.merged));
             session.merged = null;
         }
         merging.clear();
     }
 
-    private void merge(SessionSubscription subscription, RoutedMessage parcel) {
+    private void merge(SessionSubscription subscription, RoutedMessage routed) {
         Session session = subscription.session;
-        if (takes(subscription, parcel)) {
+        if (takes(subscription, routed)) {
             if (session.merged == null) {
                 merging.add(session);
             }
-            session.merged = session.merged == null ? subscription.grant : session.merged.merge(subscription.grant);
+            session.merged =
+                    session.merged == null ? subscription.delivery : session.merged.merge(subscription.delivery);
         }
     }
 
-    private boolean takes(SessionSubscription subscription, RoutedMessage parcel) {
+    private boolean takes(SessionSubscription subscription, RoutedMessage routed) {
+        Session session = subscription.session;
+        if (subscription.noLocal && session.clientId.equals(routed.publisher())) {
+            Optional.ofNullable(session.sender()).ifPresent(BacklogSender::passedOver);
+            return false;
+        }
         return subscription.active
-                && progress.of(subscription.session).fresh
-                && !(subscription.noLocal && subscription.session.clientId.equals(parcel.publisher()));
+                && (session.backlog == null ? seen : session.backlog.shard().seen()).isFresh();
     }
 
     /** Returns the groups that have no member here to take the message. */
-    private List<Filter> deliverShared(RoutedMessage parcel, @Nullable List<Filter> picked) {
+    private List<Filter> deliverShared(RoutedMessage routed, @Nullable List<Filter> picked) {
         List<Filter> groups =
-                picked == null ? index.groupsMatching(parcel.message().topic()) : picked;
+                picked == null ? index.groupsMatching(routed.message().topic()) : picked;
         if (groups.isEmpty()) {
             return List.of();
         }
@@ -181,30 +237,35 @@ final class Dispatcher implements LocalDelivery {
             if (member == null) {
                 refused.add(filter);
             } else {
-                give(member.session, parcel.message(), member.grant, null);
+                giveShared(member, routed);
             }
         }
         return refused;
     }
 
-    /** {@code parcel} is null for a delivery that only this broker makes to the session. */
-    private void give(Session session, InternalMessage message, DeliveryOptions grant, @Nullable RoutedMessage parcel) {
-        if (session.client != null && (session.queue == null || grant.qos(message) == 0)) {
-            session.client.deliver(message, grant);
-        } else if (grant.qos(message) == 0) {
-            // While a session moves, its old owner does the counting.
-            stats.add(Drop.OFFLINE_AT_QOS_0, session.arrivals == null ? 1 : 0);
-        } else if (session.arrivals != null) {
-            session.arrivals.offer(new Session.Arrival(Objects.requireNonNull(parcel), grant));
-        } else if (!queues.ledger.journal().hasRoom()) {
-            storageFull = true;
-            stats.add(Drop.STORAGE_FULL, 1);
-        } else if (session.queue != null && !session.queue.offer(message, grant, parcel)) {
-            overflowed.add(session);
+    /** For a connected session. What a stored one takes at QoS 1 or 2 is in its shard's log by now, unless it was refused. */
+    private void give(Session session, InternalMessage message, DeliveryOptions options) {
+        Backlog backlog = session.backlog;
+        if (backlog == null || options.qos(message) == 0) {
+            Objects.requireNonNull(session.client).deliver(message, options);
+        } else if (backlog.shard().storedAs() != 0) {
+            Objects.requireNonNull(backlog.sender()).offer(backlog.shard().storedAs(), message, options, false);
         }
     }
 
-    private static MessageId id(RoutedMessage parcel) {
-        return new MessageId(parcel.origin(), parcel.sequence());
+    private void giveShared(SessionSubscription member, RoutedMessage routed) {
+        Session session = member.session;
+        if (session.backlog != null && member.delivery.qos(routed.message()) > 0) {
+            if (session.backlog.shard().hasRoom() && !isInBrokenStream(routed)) {
+                session.backlog.append(routed.message(), member.delivery);
+                stored = true;
+            } else {
+                refuse(routed);
+            }
+        } else if (session.client != null) {
+            session.client.deliver(routed.message(), member.delivery);
+        } else {
+            stats.add(Drop.OFFLINE_AT_QOS_0, 1);
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import java.util.ArrayList;
@@ -15,7 +17,14 @@ final class FilterSubscribers {
     record Split(@Nullable Audience audience, List<SessionSubscription> others) {}
 
     final Filter filter;
+
+    /** The subscriptions of connected clients, and all those of a shared subscription. */
     final List<SessionSubscription> all = new ArrayList<>(1);
+
+    int size;
+    int stored;
+    int absent;
+    int absentAtQos0;
     int online;
     private int turn;
     private @Nullable Split split;
@@ -28,19 +37,32 @@ final class FilterSubscribers {
         this.filter = filter;
     }
 
-    void add(SessionSubscription subscription) {
-        subscription.place = all.size();
-        all.add(subscription);
-        changed();
+    /** Holds a subscription as its session's state calls for. */
+    void list(SessionSubscription subscription) {
+        unlist(subscription);
+        if (filter.shared() || subscription.session.client != null) {
+            subscription.listing = SessionSubscription.Listing.LISTED;
+            subscription.place = all.size();
+            all.add(subscription);
+            changed();
+        } else if (!subscription.session.isArriving()) {
+            subscription.listing = SessionSubscription.Listing.ABSENT;
+            countAbsent(subscription, 1);
+        }
     }
 
-    void remove(SessionSubscription subscription) {
-        SessionSubscription last = all.remove(all.size() - 1);
-        if (last != subscription) {
-            last.place = subscription.place;
-            all.set(last.place, last);
+    void unlist(SessionSubscription subscription) {
+        if (subscription.listing == SessionSubscription.Listing.ABSENT) {
+            countAbsent(subscription, -1);
+        } else if (subscription.listing == SessionSubscription.Listing.LISTED) {
+            SessionSubscription last = all.remove(all.size() - 1);
+            if (last != subscription) {
+                last.place = subscription.place;
+                all.set(last.place, last);
+            }
+            changed();
         }
-        changed();
+        subscription.listing = SessionSubscription.Listing.NONE;
     }
 
     /** Keeps a session's subscription, if it has one here, out of the audience. */
@@ -71,8 +93,7 @@ final class FilterSubscribers {
         for (int tries = all.size(); tries > 0; tries--) {
             turn = (turn + 1) % all.size();
             SessionSubscription member = all.get(turn);
-            Session.Custody custody = member.session.custody;
-            if (member.active && (custody == Session.Custody.HERE || custody == Session.Custody.LEAVING)) {
+            if (member.active && !member.session.isArriving()) {
                 if (member.session.client != null || online == 0) {
                     return member;
                 }
@@ -82,19 +103,24 @@ final class FilterSubscribers {
         return offline;
     }
 
+    private void countAbsent(SessionSubscription subscription, int change) {
+        absent += change;
+        absentAtQos0 += subscription.options.qos() == 0 ? change : 0;
+    }
+
     private Split prepare(Audience.Factory audiences) {
-        List<Client> clients = new ArrayList<>(all.size());
-        List<DeliveryOptions> grants = new ArrayList<>(all.size());
+        List<ConnectedClient> clients = new ArrayList<>(all.size());
+        List<DeliveryOptions> options = new ArrayList<>(all.size());
         List<SessionSubscription> others = new ArrayList<>();
         for (SessionSubscription subscription : all) {
-            Client client = subscription.session.client;
+            ConnectedClient client = subscription.session.client;
             if (subscription.active
                     && client != null
                     && !subscription.session.stored()
                     && !subscription.noLocal
                     && !subscription.overlaps) {
                 clients.add(client);
-                grants.add(subscription.grant);
+                options.add(subscription.delivery);
             } else {
                 others.add(subscription);
             }
@@ -102,7 +128,8 @@ final class FilterSubscribers {
         return new Split(
                 clients.isEmpty()
                         ? null
-                        : audiences.of(clients.toArray(Client[]::new), grants.toArray(DeliveryOptions[]::new)),
+                        : audiences.of(
+                                clients.toArray(ConnectedClient[]::new), options.toArray(DeliveryOptions[]::new)),
                 others);
     }
 }

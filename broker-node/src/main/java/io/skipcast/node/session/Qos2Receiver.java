@@ -1,13 +1,14 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.membership.LeaseGate;
-import io.skipcast.node.membership.Parts;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.routing.Pipeline;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,23 +24,23 @@ import java.util.function.Consumer;
 final class Qos2Receiver {
     /** A QoS 2 packet id that is in use. */
     static final class Unreleased {
-        private long key = TypedJournal.NO_KEY;
-        private SessionImage.Received received;
+        private long key;
+        private Entries.Received received;
 
-        private Unreleased(SessionImage.Received received) {
+        private Unreleased(Entries.Received received) {
             this.received = received;
         }
     }
 
     private final Pipeline pipeline;
-    private final TypedJournal ledger;
-    private final LeaseGate serving;
+    private final Storage storage;
+    private final LeaseGate lease;
     private final Set<Session> interrupted = new LinkedHashSet<>();
 
-    Qos2Receiver(Parts parts, Pipeline pipeline) {
+    Qos2Receiver(Pipeline pipeline, Storage storage, LeaseGate lease) {
         this.pipeline = pipeline;
-        this.ledger = parts.ledger();
-        this.serving = parts.serving();
+        this.storage = storage;
+        this.lease = lease;
     }
 
     void publish(SessionConnection from, Session session, InternalMessage message, int packetId) {
@@ -49,15 +50,16 @@ final class Qos2Receiver {
             pipeline.publish(message, session.clientId, outcome -> from.published(packetId, outcome));
         } else if (unreleased(session).containsKey(packetId)) {
             // The first copy may still be on its way, and may yet be refused.
-            pipeline.afterPublished(sequence -> from.published(
+            pipeline.afterPublished(sequence -> answer(
+                    from,
                     packetId,
                     unreleased(session).containsKey(packetId) ? PublishOutcome.ACCEPTED : PublishOutcome.STORAGE_FULL));
-        } else if (session.stored() && !ledger.journal().hasRoom()) {
+        } else if (session.backlog != null && !session.backlog.shard().hasRoomForNow()) {
             pipeline.afterPublished(sequence -> from.published(packetId, PublishOutcome.STORAGE_FULL));
         } else {
-            Unreleased entry = new Unreleased(new SessionImage.Received(packetId, Optional.empty(), List.of()));
+            Unreleased entry = new Unreleased(new Entries.Received(packetId, Optional.empty(), List.of()));
             unreleased(session).put(packetId, entry);
-            route(session, entry, message, outcome -> from.published(packetId, outcome));
+            route(session, entry, message, outcome -> answer(from, packetId, outcome));
         }
     }
 
@@ -65,33 +67,37 @@ final class Qos2Receiver {
     void release(SessionConnection from, Session session, int packetId) {
         boolean known = remove(session, packetId);
         if (session.stored()) {
-            serving.whenStored(() -> from.released(packetId, known));
+            storage.whenStored(() -> lease.then(() -> from.released(packetId, known)));
         } else {
             from.released(packetId, known);
         }
     }
 
-    List<SessionImage.Received> images(Session session) {
-        return unreleased(session).values().stream()
-                .map(entry -> entry.received)
-                .toList();
-    }
-
-    void restore(Session session, SessionImage.Received received) {
-        Unreleased entry = new Unreleased(received);
-        unreleased(session).put(received.packetId(), entry);
-        save(session, entry, received);
-        if (received.unrouted().isPresent()) {
-            interrupted.add(session);
-        }
+    /** Takes up the packet ids that a session's backlog holds. */
+    void restore(Session session) {
+        session.backlog().received().forEach((key, received) -> {
+            Unreleased entry = new Unreleased(received);
+            entry.key = key;
+            unreleased(session).put(received.packetId(), entry);
+            if (received.unrouted().isPresent()) {
+                interrupted.add(session);
+            }
+        });
     }
 
     /** Routes the messages that dead brokers left unfinished. Call when only one copy of each session is left. */
     void resumeInterrupted() {
         for (Session session : interrupted) {
-            for (Unreleased entry : unreleased(session).values()) {
-                entry.received.unrouted().ifPresent(message -> route(session, entry, message, outcome -> {}));
-            }
+            // They were all last routed by one broker, so its sequence numbers give the order of their publication.
+            unreleased(session).values().stream()
+                    .filter(entry -> entry.received.unrouted().isPresent())
+                    .sorted(Comparator.comparingLong(entry -> entry.received
+                            .ids()
+                            .get(entry.received.ids().size() - 1)
+                            .sequence()))
+                    .toList()
+                    .forEach(entry ->
+                            route(session, entry, entry.received.unrouted().orElseThrow(), outcome -> {}));
         }
         interrupted.clear();
     }
@@ -99,9 +105,20 @@ final class Qos2Receiver {
     void forget(Session session) {
         interrupted.remove(session);
         if (session.unreleased != null) {
-            session.unreleased.values().forEach(entry -> ledger.delete(entry.key));
+
             session.unreleased.clear();
         }
+    }
+
+    /** A refusal frees the packet id. If the disk still had it after a crash, the id's next message would pass for a repeat. */
+    private void answer(SessionConnection to, int packetId, PublishOutcome outcome) {
+        if (outcome != PublishOutcome.ACCEPTED
+                && outcome != PublishOutcome.UNAVAILABLE
+                && to.session().stored()) {
+            Runnable release = to.holdAnswers();
+            storage.whenStored(() -> lease.then(release));
+        }
+        to.published(packetId, outcome);
     }
 
     private void route(Session session, Unreleased entry, InternalMessage message, Consumer<PublishOutcome> done) {
@@ -109,8 +126,8 @@ final class Qos2Receiver {
         Consumer<PublishOutcome> finish = outcome -> {
             boolean current = unreleased(session).get(packetId) == entry;
             if (current && outcome == PublishOutcome.ACCEPTED) {
-                save(session, entry, new SessionImage.Received(packetId, Optional.empty(), List.of()));
-            } else if (current && outcome == PublishOutcome.STORAGE_FULL) {
+                save(session, entry, new Entries.Received(packetId, Optional.empty(), List.of()));
+            } else if (current && outcome != PublishOutcome.UNAVAILABLE) {
                 remove(session, packetId);
             }
             done.accept(outcome);
@@ -121,21 +138,20 @@ final class Qos2Receiver {
         }
         List<MessageId> ids = new ArrayList<>(entry.received.ids());
         ids.add(pipeline.publishJournaled(message, session.clientId, entry.received.ids(), finish));
-        save(session, entry, new SessionImage.Received(packetId, Optional.of(message), ids));
+        save(session, entry, new Entries.Received(packetId, Optional.of(message), ids));
     }
 
-    private void save(Session session, Unreleased entry, SessionImage.Received received) {
+    private void save(Session session, Unreleased entry, Entries.Received received) {
         entry.received = received;
-        if (session.stored()) {
-            entry.key = entry.key == TypedJournal.NO_KEY ? ledger.newKey() : entry.key;
-            ledger.put(entry.key, new Entries.ReceivedEntry(session.key, received));
+        if (session.backlog != null) {
+            entry.key = session.backlog.putReceived(entry.key, received);
         }
     }
 
     private boolean remove(Session session, int packetId) {
         Unreleased entry = unreleased(session).remove(packetId);
-        if (entry != null) {
-            ledger.delete(entry.key);
+        if (entry != null && session.backlog != null) {
+            session.backlog.deleteReceived(entry.key);
         }
         return entry != null;
     }

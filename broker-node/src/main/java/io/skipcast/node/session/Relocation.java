@@ -1,6 +1,6 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.client.MovableClient;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Topics;
@@ -17,7 +17,7 @@ import java.util.function.Function;
  * Keeps the {@link TopicCounts}, and sends clients to other brokers with nothing lost or repeated.
  *
  * <ol>
- *   <li>The session's queue starts no new message, and those in flight are acknowledged. The client may still publish,
+ *   <li>The session starts no new message, and those in flight are acknowledged. The client may still publish,
  *       since it may need to before it acknowledges.
  *   <li>The will is withdrawn, and the connection winds up as {@link MovableClient#moveTo} says.
  *   <li>The client connects to the other broker, and its session follows by {@link Handover}.
@@ -36,7 +36,7 @@ public final class Relocation {
     private final Clock clock;
     private final Stats stats;
     private final Wills wills;
-    private final TopicCounts headcount = new TopicCounts();
+    private final TopicCounts topicCounts = new TopicCounts();
     private final Deadlines<Session> deadlines = new Deadlines<>();
 
     /** The moves at their first step. */
@@ -45,20 +45,20 @@ public final class Relocation {
     /** A {@code forced} move goes ahead even if the client does not acknowledge, because the broker is leaving. */
     private record Move(String address, boolean forced) {}
 
-    Relocation(Parts parts, Wills wills) {
-        this.clock = parts.clock();
-        this.stats = parts.stats();
+    Relocation(Clock clock, Stats stats, Wills wills) {
+        this.clock = clock;
+        this.stats = stats;
         this.wills = wills;
     }
 
-    public TopicCounts headcount() {
-        return headcount;
+    public TopicCounts topicCounts() {
+        return topicCounts;
     }
 
     /** Starts to move a topic's longest-staying client. False if none is movable that came by {@code lastArrival}. */
     public boolean moveOne(String topic, String address, long lastArrival) {
-        TopicCounts.Crowd crowd = headcount.find(topic);
-        Session session = crowd == null ? null : crowd.oldestMovable();
+        TopicCounts.TopicClients topicClients = topicCounts.find(topic);
+        Session session = topicClients == null ? null : topicClients.oldestMovable();
         if (session == null || Objects.requireNonNull(session.counted).arrival() > lastArrival) {
             return false;
         }
@@ -67,16 +67,16 @@ public final class Relocation {
     }
 
     /** Moves a client off a draining broker. False if it cannot be moved, or if {@code destination} gives no address. */
-    boolean evacuate(SessionConnection attachment, Function<ConnectRequest, String> destination) {
-        Session session = attachment.session;
-        if (session == null || session.client == null || !movable(attachment)) {
+    boolean evacuate(SessionConnection connection, Function<ConnectRequest, String> destination) {
+        Session session = connection.session;
+        if (session == null || session.client == null || !movable(connection)) {
             return false;
         }
         Move underWay = settling.get(session);
         if (underWay != null) {
             settling.put(session, new Move(underWay.address, true));
         } else if (!is(session, Mobility.LEAVING)) {
-            String address = destination.apply(attachment.login);
+            String address = destination.apply(connection.request);
             if (address.isEmpty()) {
                 return false;
             }
@@ -86,12 +86,12 @@ public final class Relocation {
     }
 
     void connected(Session session) {
-        SessionConnection attachment = Objects.requireNonNull(session.attachment);
+        SessionConnection connection = Objects.requireNonNull(session.connection);
         boolean cameBack = is(session, Mobility.LEAVING);
         forget(session);
-        if (attachment.login.placementTopic().isEmpty()) {
+        if (connection.request.placementTopic().isEmpty()) {
             subscriptionsChanged(session);
-        } else if (!movable(attachment)) {
+        } else if (!movable(connection)) {
             recount(session, Mobility.PINNED);
         } else if (cameBack) {
             rest(session);
@@ -108,14 +108,14 @@ public final class Relocation {
 
     /** A client that has not opted in counts under its first filter that names one topic. */
     void subscriptionsChanged(Session session) {
-        SessionConnection attachment = session.attachment;
+        SessionConnection connection = session.connection;
         if (session.client == null
-                || attachment == null
-                || !attachment.login.placementTopic().isEmpty()) {
+                || connection == null
+                || !connection.request.placementTopic().isEmpty()) {
             return;
         }
         if (session.subscriptions.isEmpty()) {
-            headcount.uncount(session);
+            topicCounts.uncount(session);
             return;
         }
         String topic = session.subscriptions.keySet().stream()
@@ -123,15 +123,15 @@ public final class Relocation {
                 .map(Filter::pattern)
                 .findFirst()
                 .orElse(TopicCounts.UNPLACED);
-        if (session.counted == null || !session.counted.crowd().topic().equals(topic)) {
-            headcount.count(session, topic, Mobility.PINNED);
+        if (session.counted == null || !session.counted.topicClients().topic().equals(topic)) {
+            topicCounts.count(session, topic, Mobility.PINNED);
         }
     }
 
     void forget(Session session) {
         settling.remove(session);
         deadlines.cancel(session);
-        headcount.uncount(session);
+        topicCounts.uncount(session);
     }
 
     void tick() {
@@ -142,7 +142,7 @@ public final class Relocation {
         recount(session, Mobility.LEAVING);
         settling.put(session, move);
         deadlines.set(session, clock.millis() + ACKNOWLEDGE_MILLIS);
-        Objects.requireNonNull(session.queue).hold(() -> sendOff(session));
+        Objects.requireNonNull(session.sender()).hold(() -> sendOff(session));
     }
 
     private void sendOff(Session session) {
@@ -150,15 +150,15 @@ public final class Relocation {
         if (move == null) {
             return;
         }
-        SessionConnection attachment = Objects.requireNonNull(session.attachment);
-        if (attachment.will != null) {
+        SessionConnection connection = Objects.requireNonNull(session.connection);
+        if (connection.will != null) {
             // Now, because the other broker may take the session over before this connection has reported its end.
-            wills.withdraw(attachment.will);
-            attachment.will = null;
+            wills.withdraw(connection.will);
+            connection.will = null;
         }
         deadlines.set(session, clock.millis() + TRAVEL_MILLIS);
         stats.add(Count.CLIENTS_MOVED, 1);
-        ((MovableClient) attachment.client).moveTo(move.address);
+        ((MovableClient) connection.client).moveTo(move.address);
     }
 
     private void timeIsUp(Session session) {
@@ -168,7 +168,7 @@ public final class Relocation {
         } else if (move != null) {
             settling.remove(session);
             rest(session);
-            Objects.requireNonNull(session.queue).release();
+            Objects.requireNonNull(session.sender()).release();
         } else if (session.client == null) {
             forget(session);
         } else if (is(session, Mobility.LEAVING)) {
@@ -186,17 +186,17 @@ public final class Relocation {
     }
 
     private void recount(Session session, Mobility mobility) {
-        headcount.count(
-                session, Objects.requireNonNull(session.attachment).login.placementTopic(), mobility);
+        topicCounts.count(
+                session, Objects.requireNonNull(session.connection).request.placementTopic(), mobility);
     }
 
     private static boolean is(Session session, Mobility mobility) {
         return session.counted != null && session.counted.mobility() == mobility;
     }
 
-    private static boolean movable(SessionConnection attachment) {
-        return attachment.client instanceof MovableClient
-                && !attachment.login.placementTopic().isEmpty()
-                && attachment.login.expirySeconds() >= MIN_EXPIRY_SECONDS;
+    private static boolean movable(SessionConnection connection) {
+        return connection.client instanceof MovableClient
+                && !connection.request.placementTopic().isEmpty()
+                && connection.request.expirySeconds() >= MIN_EXPIRY_SECONDS;
     }
 }

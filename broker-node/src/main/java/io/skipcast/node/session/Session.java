@@ -1,56 +1,36 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.Backlog;
+import io.skipcast.node.backlog.BacklogSender;
+import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
-import io.skipcast.node.model.MessageId;
-import io.skipcast.node.model.RoutedMessage;
-import io.skipcast.node.queue.Backlog;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.rpc.ViewScope;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the broker knows of one client id. It is stored if it has a queue, and otherwise ends with its connection. */
+/** What the broker knows of one client id. It is stored if it has a backlog, and otherwise ends with its connection. */
 final class Session {
-    /** Where a session is in a handover. */
-    enum Custody {
-        HERE,
-        /** On its way here: it only collects messages. */
-        ARRIVING,
-        /** Promised to another broker: it takes messages, and does not expire. */
-        LEAVING,
-        /** Copied to another broker: it takes only the messages that the copy gets too. */
-        EXPORTED
-    }
-
     final String clientId;
     final String user;
     final Map<Filter, SessionSubscription> subscriptions = new LinkedHashMap<>(2);
-    long key = TypedJournal.NO_KEY;
-    /** Grows with each connection, so that of two copies the later is known. */
-    long epoch;
-
-    long expirySeconds;
-    long offlineSinceMillis;
-    Custody custody = Custody.HERE;
+    final @Nullable Backlog backlog;
 
     @Nullable
-    SessionConnection attachment;
+    SessionConnection connection;
+
     /** Set from CONNACK until the connection ends. */
     @Nullable
-    Client client;
+    ConnectedClient client;
 
+    /** The view in which another broker asked for it. It does not expire while that view lasts. */
     @Nullable
-    StoredQueue queue;
-
-    @Nullable
-    Backlog<Arrival> arrivals;
+    ViewScope promisedIn;
 
     @Nullable
     Map<Integer, Qos2Receiver.Unreleased> unreleased;
-    /** What an adopted session has seen, until it has caught up with this broker. */
-    @Nullable
-    SeenSequences progress;
 
     TopicCounts.@Nullable Entry counted;
 
@@ -58,22 +38,47 @@ final class Session {
     @Nullable
     DeliveryOptions merged;
 
-    /** A message for an arriving session, which its old owner may have too. */
-    static final class Arrival extends Backlog.Item {
-        final MessageId id;
+    private final long cleanEpoch;
 
-        Arrival(RoutedMessage parcel, DeliveryOptions grant) {
-            super(parcel.message(), grant);
-            id = new MessageId(parcel.origin(), parcel.sequence());
-        }
-    }
-
-    Session(String clientId, String user) {
+    Session(String clientId, String user, long epoch) {
         this.clientId = clientId;
         this.user = user;
+        cleanEpoch = epoch;
+        backlog = null;
+    }
+
+    Session(Backlog backlog) {
+        clientId = backlog.session().clientId();
+        user = backlog.session().user();
+        cleanEpoch = backlog.session().cleanEpoch();
+        this.backlog = backlog;
     }
 
     boolean stored() {
-        return queue != null;
+        return backlog != null;
+    }
+
+    Backlog backlog() {
+        return Objects.requireNonNull(backlog, "the session is not stored");
+    }
+
+    /** Set while a stored session's client is connected. */
+    @Nullable
+    BacklogSender sender() {
+        return backlog == null ? null : backlog.sender();
+    }
+
+    boolean isArriving() {
+        return backlog != null && backlog.session().state() == Backlog.State.ARRIVING;
+    }
+
+    boolean isLeaving() {
+        return promisedIn != null && !promisedIn.ended();
+    }
+
+    SessionVersion version() {
+        return backlog == null
+                ? new SessionVersion(cleanEpoch, cleanEpoch, user, false)
+                : SessionVersion.of(backlog.session());
     }
 }

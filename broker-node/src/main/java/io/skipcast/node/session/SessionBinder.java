@@ -1,14 +1,28 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.backlog.BacklogSender;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.Cursor;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.storage.Storage;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Joins connections to their sessions, and parts them again. */
 final class SessionBinder {
-    private final Parts parts;
+    /**
+     * How a CONNECT came by its session.
+     *
+     * @param endedStored whether a stored session was ended here to make way for it
+     */
+    record Admitted(Session session, long epoch, boolean resumed, boolean endedStored, List<Cursor.Remnant> remnants) {}
+
+    private final LeaseGate lease;
+    private final Storage storage;
+    private final Backlogs backlogs;
     private final SessionTable table;
     private final SubscriptionIndex index;
     private final Wills wills;
@@ -17,17 +31,21 @@ final class SessionBinder {
     private final Set<SessionConnection> connections = new LinkedHashSet<>();
 
     SessionBinder(
-            Parts parts,
+            LeaseGate lease,
+            Storage storage,
+            Backlogs backlogs,
             SessionTable table,
             SubscriptionIndex index,
             Wills wills,
             Relocation relocation,
             int maxInFlight) {
-        this.relocation = relocation;
-        this.parts = parts;
+        this.lease = lease;
+        this.storage = storage;
+        this.backlogs = backlogs;
         this.table = table;
         this.index = index;
         this.wills = wills;
+        this.relocation = relocation;
         this.maxInFlight = maxInFlight;
     }
 
@@ -36,92 +54,95 @@ final class SessionBinder {
         return connections;
     }
 
-    /** Sends CONNACK once what it promises is stored. {@code deleted} says that an old stored session was ended for it. */
-    void attach(SessionConnection attachment, Session session, boolean resumed, boolean deleted) {
-        ConnectRequest login = attachment.login;
-        attachment.session = session;
-        session.attachment = attachment;
-        session.expirySeconds = login.expirySeconds();
-        table.cameOnline(session);
-        if (login.will() != null) {
-            attachment.will = wills.arm(login, login.will());
+    /** Sends CONNACK once what it promises is stored. */
+    void attach(SessionConnection connection, Admitted admitted) {
+        ConnectRequest request = connection.request;
+        Session session = admitted.session;
+        connection.session = session;
+        session.connection = connection;
+        table.cameOnline(session, admitted.epoch, request.expirySeconds(), !admitted.remnants.isEmpty());
+        if (request.will() != null) {
+            connection.will = wills.arm(request, request.will());
         }
-        if (!session.stored() && !deleted && login.will() == null) {
-            parts.serving().then(() -> accept(attachment, session, false));
-            return;
+        Runnable accept = () -> lease.then(() -> accept(connection, admitted));
+        if (session.stored() || admitted.endedStored || request.will() != null) {
+            // On a failing disk, a client that comes back to read its backlog must not be turned away, and its session
+            // ended.
+            storage.whenStored(
+                    accept,
+                    admitted.resumed ? accept : () -> dismiss(connection, DisconnectReason.STORAGE_FULL, false, 0));
+        } else {
+            accept.run();
         }
-        parts.serving().afterSync(stored -> {
-            // A client that comes back to empty its queue must not be turned away, and its session ended.
-            if (stored || resumed) {
-                accept(attachment, session, resumed);
-            } else {
-                dismiss(attachment, DisconnectReason.STORAGE_FULL, false, 0);
-            }
-        });
     }
 
-    void dismiss(SessionConnection attachment, DisconnectReason reason) {
-        dismiss(attachment, reason, true, attachment.login.expirySeconds());
+    void dismiss(SessionConnection connection, DisconnectReason reason) {
+        dismiss(connection, reason, true, connection.request.expirySeconds());
     }
 
     /** Ends the connection that a session has, if it has one. The session may end with it. */
     void takeOver(Session session, boolean cleanStart) {
-        if (session.attachment != null) {
-            dismiss(session.attachment, DisconnectReason.TAKEN_OVER);
+        if (session.connection != null) {
+            dismiss(session.connection, DisconnectReason.TAKEN_OVER);
         }
         wills.clientReturned(session.clientId, session.user, cleanStart);
     }
 
-    void afterWillOf(String clientId, Runnable action) {
-        wills.afterWillOf(clientId, action);
-    }
-
-    void detach(SessionConnection attachment, boolean publishWill, long expirySeconds) {
-        if (attachment.ended()) {
+    void detach(SessionConnection connection, boolean publishWill, long expirySeconds) {
+        if (connection.ended()) {
             return;
         }
-        attachment.end();
-        connections.remove(attachment);
-        Session session = attachment.session;
+        connection.end();
+        connections.remove(connection);
+        Session session = connection.session;
         if (session == null) {
             return;
         }
-        if (attachment.will != null && publishWill && session.client != null) {
-            wills.trigger(attachment.will, expirySeconds);
-        } else if (attachment.will != null) {
-            wills.withdraw(attachment.will);
+        if (connection.will != null && publishWill && session.client != null) {
+            wills.trigger(connection.will, expirySeconds);
+        } else if (connection.will != null) {
+            wills.withdraw(connection.will);
         }
-        session.attachment = null;
+        session.connection = null;
         session.client = null;
         relocation.disconnected(session);
-        if (session.queue == null || expirySeconds == 0) {
-            table.end(session);
-            return;
+        BacklogSender sender = session.sender();
+        if (sender != null) {
+            sender.close();
         }
-        session.queue.disconnect();
-        session.expirySeconds = expirySeconds;
-        index.presenceChanged(session);
-        table.wentOffline(session, parts.clock().epochMillis());
+        if (!session.stored() || expirySeconds == 0) {
+            table.end(session);
+        } else {
+            index.presenceChanged(session);
+            table.wentOffline(session, expirySeconds);
+        }
     }
 
     private void dismiss(
-            SessionConnection attachment, DisconnectReason reason, boolean publishWill, long expirySeconds) {
-        if (!attachment.ended()) {
-            detach(attachment, publishWill, expirySeconds);
-            attachment.client.dismiss(reason);
+            SessionConnection connection, DisconnectReason reason, boolean publishWill, long expirySeconds) {
+        if (!connection.ended()) {
+            detach(connection, publishWill, expirySeconds);
+            connection.client.dismiss(reason);
         }
     }
 
-    private void accept(SessionConnection attachment, Session session, boolean resumed) {
-        if (attachment.ended()) {
+    private void accept(SessionConnection connection, Admitted admitted) {
+        if (connection.ended()) {
             return;
         }
-        session.client = attachment.client;
+        Session session = admitted.session;
+        session.client = connection.client;
         index.presenceChanged(session);
         relocation.connected(session);
-        attachment.client.accepted(resumed, session.stored());
-        if (session.queue != null) {
-            session.queue.connect(attachment.client, Math.min(maxInFlight, attachment.login.receiveMaximum()));
+        connection.client.accepted(admitted.resumed, session.stored());
+        if (session.backlog != null) {
+            backlogs.connect(
+                    session.backlog,
+                    admitted.remnants,
+                    connection.client,
+                    Math.min(maxInFlight, connection.request.receiveMaximum()),
+                    connection::whenDrained);
+            connection.resumeRetained();
         }
     }
 }

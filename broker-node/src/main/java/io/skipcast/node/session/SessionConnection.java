@@ -1,11 +1,19 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.BacklogSender;
+import io.skipcast.node.client.AckKind;
+import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.routing.Pipeline;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -18,25 +26,28 @@ import org.jspecify.annotations.Nullable;
 final class SessionConnection implements ClientHandle {
     private static final int REQUEST_BYTES = 256;
 
-    /** What attachments act through. */
+    /** What connections act through. */
     static final class Services {
         final Qos2Receiver publishes;
         final SubscribeHandler subscribing;
-        final SessionBinder presence;
+        final SessionBinder binder;
+        final Pipeline pipeline;
+
         /** The weight of the requests that wait behind a SUBSCRIBE, or are one. */
         long waitingBytes;
 
-        Services(Qos2Receiver publishes, SubscribeHandler subscribing, SessionBinder presence) {
+        Services(Qos2Receiver publishes, SubscribeHandler subscribing, SessionBinder binder, Pipeline pipeline) {
             this.publishes = publishes;
             this.subscribing = subscribing;
-            this.presence = presence;
+            this.binder = binder;
+            this.pipeline = pipeline;
         }
     }
 
     private record Deferred(int bytes, boolean isSubscribe, Runnable action) {}
 
-    final Client client;
-    final ConnectRequest login;
+    final ConnectedClient client;
+    final ConnectRequest request;
 
     @Nullable
     Session session;
@@ -49,12 +60,16 @@ final class SessionConnection implements ClientHandle {
     private final Services services;
     private final Deque<SubscribeHandler.Request> subscribes = new ArrayDeque<>(0);
     private final Deque<Deferred> deferred = new ArrayDeque<>(0);
+    private @Nullable Deque<Runnable> awaitingDrain;
+    private @Nullable RetainedSender retained;
+    private List<Runnable> heldAnswers = List.of();
+    private int holds;
     private boolean resuming;
     private boolean ended;
 
-    SessionConnection(Client client, ConnectRequest login, Services services) {
+    SessionConnection(ConnectedClient client, ConnectRequest request, Services services) {
         this.client = client;
-        this.login = login;
+        this.request = request;
         this.services = services;
     }
 
@@ -80,7 +95,7 @@ final class SessionConnection implements ClientHandle {
     public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
         inOrder(REQUEST_BYTES * subscriptions.size(), true, () -> {
             services.waitingBytes += REQUEST_BYTES;
-            services.subscribing.start(session(), packetId, subscriptions, subscribes, this::resume);
+            services.subscribing.start(this, packetId, subscriptions, subscribes, this::resume);
         });
     }
 
@@ -97,19 +112,23 @@ final class SessionConnection implements ClientHandle {
     }
 
     @Override
-    public void storedCompleted(int packetId) {
-        StoredQueue queue = ended ? null : session().queue;
-        if (queue != null) {
-            queue.completed(packetId);
+    public void storedAcknowledged(AckKind kind, int packetId) {
+        BacklogSender sender = ended ? null : session().sender();
+        if (sender != null && !sender.acknowledged(kind, packetId)) {
+            services.binder.dismiss(this, DisconnectReason.PROTOCOL_ERROR);
         }
     }
 
     @Override
-    public void storedReceived(int packetId) {
-        StoredQueue queue = ended ? null : session().queue;
-        if (queue != null) {
-            queue.received(packetId);
+    public void drained() {
+        if (!ended && awaitingDrain != null) {
+            awaitingDrain.removeFirst().run();
         }
+    }
+
+    @Override
+    public void returnShared(InternalMessage message, DeliveryOptions options) {
+        services.pipeline.returnToGroup(message, Filter.parse(options.sharedFilter()), outcome -> {});
     }
 
     @Override
@@ -118,13 +137,55 @@ final class SessionConnection implements ClientHandle {
         List<Deferred> left = ended ? List.of() : List.copyOf(deferred);
         dropWaiting();
         left.stream().filter(request -> !request.isSubscribe).forEach(request -> request.action.run());
-        services.presence.detach(this, publishWill, expirySeconds);
+        services.binder.detach(this, publishWill, expirySeconds);
+    }
+
+    /** Calls back once all that the client has been sent so far has gone to its socket. */
+    void whenDrained(Runnable drained) {
+        if (awaitingDrain == null) {
+            awaitingDrain = new ArrayDeque<>(2);
+        }
+        awaitingDrain.add(drained);
+        client.reportWhenDrained();
+    }
+
+    /** Made when it is first needed, which for most connections is never. */
+    RetainedSender retained() {
+        if (retained == null) {
+            retained = services.subscribing.retainedSenderFor(this);
+        }
+        return retained;
+    }
+
+    /** Goes on with the retained messages that an earlier connection of the session was being sent. */
+    void resumeRetained() {
+        for (SessionSubscription subscription : session().subscriptions.values()) {
+            String after = subscription.span == null ? null : subscription.span.retainedAfter();
+            if (after != null) {
+                retained().sendAfter(subscription, after);
+            }
+        }
     }
 
     void published(int packetId, PublishOutcome outcome) {
-        if (!ended) {
+        if (holds > 0) {
+            heldAnswers.add(() -> published(packetId, outcome));
+        } else if (!ended) {
             client.published(packetId, outcome);
         }
+    }
+
+    /** Keeps the answers to publishes back, in their order, until the result is run. */
+    Runnable holdAnswers() {
+        if (holds++ == 0) {
+            heldAnswers = new ArrayList<>();
+        }
+        return () -> {
+            if (--holds == 0) {
+                heldAnswers.forEach(Runnable::run);
+                heldAnswers = List.of();
+            }
+        };
     }
 
     void released(int packetId, boolean known) {
@@ -137,6 +198,9 @@ final class SessionConnection implements ClientHandle {
     void end() {
         ended = true;
         dropWaiting();
+        if (retained != null) {
+            retained.close();
+        }
     }
 
     private void dropWaiting() {
@@ -169,7 +233,7 @@ final class SessionConnection implements ClientHandle {
         while (true) {
             if (!subscribes.isEmpty() && subscribes.getFirst().ready()) {
                 services.waitingBytes -= REQUEST_BYTES;
-                services.subscribing.complete(subscribes.removeFirst(), client);
+                services.subscribing.complete(subscribes.removeFirst(), this);
             } else if (!deferred.isEmpty() && (subscribes.isEmpty() || deferred.getFirst().isSubscribe)) {
                 Deferred next = deferred.removeFirst();
                 services.waitingBytes -= next.bytes;
@@ -181,7 +245,7 @@ final class SessionConnection implements ClientHandle {
         }
     }
 
-    private Session session() {
+    Session session() {
         return Objects.requireNonNull(session, "the client has not been accepted");
     }
 }

@@ -1,46 +1,63 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
-import io.skipcast.node.storage.TypedJournal;
+import org.jspecify.annotations.Nullable;
 
 /** One filter of one session. It is in the index from the start, and takes messages once it is active. */
 final class SessionSubscription {
+    /** How its {@link FilterSubscribers} hold it. */
+    enum Listing {
+        NONE,
+        /** Each message visits it. */
+        LISTED,
+        /** Its session is away and reads the log later, so it is only counted. */
+        ABSENT
+    }
+
     final Session session;
     SubscribeOptions options;
 
     // What each delivery needs of the options.
-    DeliveryOptions grant;
+    DeliveryOptions delivery;
     boolean noLocal;
 
     boolean active;
-    long key = TypedJournal.NO_KEY;
+
+    @Nullable
+    FeedSpan span;
+
+    Listing listing = Listing.NONE;
+
     /** Its place in the index's list, so that it can be removed without a search. */
     int place;
+
     /** Whether its group counts it as online. */
     boolean countedOnline;
+
     /** Whether a message has matched both this and another filter of the session. */
     boolean overlaps;
 
     SessionSubscription(Session session, SubscribeOptions options) {
         this.session = session;
         this.options = options;
-        this.grant = grantOf(options);
-        this.noLocal = options.noLocal();
+        delivery = DeliveryOptions.of(options);
+        noLocal = options.noLocal();
     }
 
     Filter filter() {
         return options.filter();
     }
 
-    void replaceOptions(SubscribeOptions next) {
-        options = next;
-        grant = grantOf(next);
-        noLocal = next.noLocal();
+    boolean isRemoved() {
+        return session.subscriptions.get(filter()) != this;
     }
 
-    private static DeliveryOptions grantOf(SubscribeOptions options) {
-        return DeliveryOptions.of(options.qos(), options.retainAsPublished(), options.subscriptionId());
+    void replaceOptions(SubscribeOptions next) {
+        options = next;
+        delivery = DeliveryOptions.of(next);
+        noLocal = next.noLocal();
     }
 }

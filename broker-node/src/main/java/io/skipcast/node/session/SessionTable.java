@@ -1,56 +1,62 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.backlog.Backlog;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.Entries;
+import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
-import io.skipcast.node.stats.Drop;
-import io.skipcast.node.storage.TypedJournal;
+import io.skipcast.node.stats.Stats;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The sessions that this broker owns, from their making to their end. It keeps their journal entries in step. */
+/** The sessions that this broker owns, from their making to their end. It keeps their backlogs in step. */
 final class SessionTable {
-    /** An estimate of the memory of a stored session with nothing in it. */
-    private static final int SESSION_BYTES = 1_600;
+    /** An estimate of the memory of a stored session, however many messages wait for it. */
+    private static final int SESSION_BYTES = 700;
 
     private final Map<String, Session> sessions = new LinkedHashMap<>();
     private final Deadlines<Session> expiries = new Deadlines<>();
     private final SubscriptionIndex index;
-    private final QueueStore queues;
-    private final Deduplicator progress;
-    private final Qos2Receiver publishes;
+    private final Backlogs backlogs;
+    private final Qos2Receiver qos2;
     private final Relocation relocation;
-    private final Parts parts;
-    private final TypedJournal ledger;
+    private final Clock clock;
+    private final Stats stats;
     private final long memoryLimitBytes;
     private long storedSessionBytes;
 
     SessionTable(
-            Parts parts,
             SubscriptionIndex index,
-            QueueStore queues,
-            Deduplicator progress,
-            Qos2Receiver publishes,
+            Backlogs backlogs,
+            Qos2Receiver qos2,
             Relocation relocation,
+            Clock clock,
+            Stats stats,
             long memoryLimitBytes) {
-        this.memoryLimitBytes = memoryLimitBytes;
-        this.relocation = relocation;
-        this.parts = parts;
-        this.ledger = parts.ledger();
         this.index = index;
-        this.queues = queues;
-        this.progress = progress;
-        this.publishes = publishes;
+        this.backlogs = backlogs;
+        this.qos2 = qos2;
+        this.relocation = relocation;
+        this.clock = clock;
+        this.stats = stats;
+        this.memoryLimitBytes = memoryLimitBytes;
     }
 
     @Nullable
     Session find(String clientId) {
         return sessions.get(clientId);
+    }
+
+    /** The session whose current backlog this is. */
+    @Nullable
+    Session ownerOf(Backlog backlog) {
+        Session session = find(backlog.session().clientId());
+        return session != null && session.backlog == backlog ? session : null;
     }
 
     Collection<Session> all() {
@@ -60,127 +66,133 @@ final class SessionTable {
     /** Whether a client may add a subscription or a stored session. It counts a refusal. */
     boolean grantsMemory() {
         boolean room = index.bytes() + storedSessionBytes < memoryLimitBytes;
-        parts.stats().add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);
+        stats.add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);
         return room;
     }
 
-    Session create(ConnectRequest login) {
-        Session session = new Session(login.clientId(), login.user());
-        sessions.put(session.clientId, session);
-        if (login.expirySeconds() > 0) {
-            makeStored(session);
-        }
+    Session create(ConnectRequest request, long epoch) {
+        Session session = request.expirySeconds() == 0
+                ? new Session(request.clientId(), request.user(), epoch)
+                : new Session(backlogs.create(new Entries.SessionEntry(
+                        request.clientId(),
+                        request.user(),
+                        Backlog.State.CURRENT,
+                        epoch,
+                        request.cleanStart() ? epoch : 0,
+                        request.expirySeconds(),
+                        0,
+                        false)));
+        add(session);
         return session;
     }
 
-    /** Makes a session out of an image. It already has its subscriptions. The caller commits the queued messages. */
-    void restore(Session session, SessionImage image) {
-        sessions.put(session.clientId, session);
-        session.epoch = image.epoch();
-        session.expirySeconds = image.expirySeconds();
-        makeStored(session).restore(image.queue(), image.lastPosition());
-        session.subscriptions.values().forEach(subscription -> save(subscription, subscription.options));
-        image.received().forEach(received -> publishes.restore(session, received));
-        wentOffline(
-                session, image.offlineSinceMillis() == 0 ? parts.clock().epochMillis() : image.offlineSinceMillis());
-        progress.markDirty();
+    /** Makes the session of a backlog that was loaded for a view which does not serve yet. */
+    Session adopt(Backlog backlog) {
+        Session session = new Session(backlog);
+        for (FeedSpan span : backlog.openSpans()) {
+            SessionSubscription subscription = index.add(session, span.options());
+            subscription.span = span;
+            index.activate(subscription, span.options());
+            index.advertiseBeforeActivation(subscription);
+        }
+        addOffline(session);
+        stats.add(Count.SESSIONS_ADOPTED, 1);
+        return session;
     }
 
-    SessionImage image(Session session, Map<Long, Long> cut) {
-        StoredQueue queue = Objects.requireNonNull(session.queue);
-        return new SessionImage(
-                session.clientId,
-                session.user,
-                session.epoch,
-                session.expirySeconds,
-                session.offlineSinceMillis,
-                session.subscriptions.values().stream()
-                        .map(subscription -> subscription.options)
-                        .toList(),
-                queue.export(cut),
-                queue.lastPosition(),
-                publishes.images(session));
+    /** Takes in a stored session that already has its subscriptions. */
+    void addOffline(Session session) {
+        add(session);
+        qos2.restore(session);
+        Entries.SessionEntry entry = session.backlog().session();
+        if (entry.offlineSinceMillis() == 0) {
+            wentOffline(session, entry.expirySeconds());
+        } else {
+            scheduleExpiry(session);
+        }
     }
 
-    void cameOnline(Session session) {
-        session.offlineSinceMillis = 0;
+    void cameOnline(Session session, long epoch, long expirySeconds, boolean hasRemnants) {
         expiries.cancel(session);
-        save(session);
-    }
-
-    void wentOffline(Session session, long sinceMillis) {
-        session.offlineSinceMillis = sinceMillis;
-        if (session.expirySeconds != ConnectRequest.NEVER_EXPIRES) {
-            expiries.set(session, sinceMillis + 1_000 * session.expirySeconds);
-        }
-        save(session);
-    }
-
-    void save(Session session) {
-        if (session.stored()) {
-            ledger.put(
-                    session.key,
-                    new Entries.SessionEntry(
-                            session.clientId,
-                            session.user,
-                            session.epoch,
-                            session.expirySeconds,
-                            session.offlineSinceMillis,
-                            progress.of(session).key));
+        if (session.backlog != null) {
+            session.backlog.update(session.backlog
+                    .session()
+                    .at(epoch)
+                    .lasting(expirySeconds, 0)
+                    .withRemnants(hasRemnants));
         }
     }
 
-    void save(SessionSubscription subscription, SubscribeOptions options) {
-        if (subscription.session.stored()) {
-            subscription.key = subscription.key == TypedJournal.NO_KEY ? ledger.newKey() : subscription.key;
-            ledger.put(subscription.key, new Entries.SubscriptionEntry(subscription.session.key, options));
+    void wentOffline(Session session, long expirySeconds) {
+        session.backlog().update(session.backlog().session().lasting(expirySeconds, clock.epochMillis()));
+        scheduleExpiry(session);
+    }
+
+    /** Has a stored session's subscription take messages from now on, with these options. */
+    void store(SessionSubscription subscription, SubscribeOptions options) {
+        Backlog backlog = subscription.session.backlog();
+        FeedSpan replaced = subscription.span;
+        subscription.span = backlog.subscribe(options);
+        if (replaced != null) {
+            backlog.unsubscribe(replaced);
         }
+        index.activate(subscription, options);
     }
 
     void unsubscribe(SessionSubscription subscription) {
         index.remove(subscription);
-        ledger.delete(subscription.key);
+        if (subscription.span != null) {
+            subscription.session.backlog().unsubscribe(subscription.span);
+        }
     }
 
-    /** Ends a session that has no client, and counts the messages that it never got. */
+    /** Ends a session that has no client. */
     void end(Session session) {
-        parts.stats().add(Drop.SESSION_ENDED, forget(session));
+        if (forget(session) && session.backlog != null) {
+            backlogs.discard(session.backlog);
+        }
     }
 
-    /** Lets go of a session that has no client, and says how many messages it held. */
-    int forget(Session session) {
+    /** Lets go of a session that has no client, and leaves its backlog as it is. False if it had gone already. */
+    boolean forget(Session session) {
+        assert session.connection == null : "a session is parted from its connection first";
         if (!sessions.remove(session.clientId, session)) {
-            return 0;
+            return false;
         }
         expiries.cancel(session);
-        List.copyOf(session.subscriptions.values()).forEach(this::unsubscribe);
-        publishes.forget(session);
+        index.removeAll(session);
+        qos2.forget(session);
         relocation.forget(session);
-        storedSessionBytes -= session.queue == null ? 0 : weight(session);
-        ledger.delete(session.key);
-        return session.queue == null ? 0 : session.queue.clear();
+        storedSessionBytes -= weight(session);
+        return true;
     }
 
     void expire() {
-        long now = parts.clock().epochMillis();
+        long now = clock.epochMillis();
         expiries.runDue(now, session -> {
-            if (session.custody == Session.Custody.HERE) {
-                parts.stats().add(Count.SESSIONS_EXPIRED, 1);
-                end(session);
-            } else {
+            if (session.isLeaving()) {
                 expiries.set(session, now + 1_000);
+            } else {
+                stats.add(Count.SESSIONS_EXPIRED, 1);
+                end(session);
             }
         });
     }
 
-    private static long weight(Session session) {
-        return SESSION_BYTES + session.clientId.length() + session.user.length();
+    private void add(Session session) {
+        Session other = sessions.put(session.clientId, session);
+        assert other == null : "a broker has one session for a client id";
+        storedSessionBytes += weight(session);
     }
 
-    private StoredQueue makeStored(Session session) {
-        storedSessionBytes += weight(session);
-        session.key = ledger.newKey();
-        session.queue = new StoredQueue(queues, session.key);
-        return session.queue;
+    private void scheduleExpiry(Session session) {
+        Entries.SessionEntry entry = session.backlog().session();
+        if (entry.expirySeconds() != ConnectRequest.NEVER_EXPIRES) {
+            expiries.set(session, entry.offlineSinceMillis() + 1_000 * entry.expirySeconds());
+        }
+    }
+
+    private static long weight(Session session) {
+        return session.stored() ? SESSION_BYTES + session.clientId.length() + session.user.length() : 0;
     }
 }

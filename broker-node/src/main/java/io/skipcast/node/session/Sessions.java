@@ -1,21 +1,33 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.backlog.Backlog;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.Entries;
+import io.skipcast.node.backlog.SessionShard;
+import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
-import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
-import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.LocalDelivery;
 import io.skipcast.node.routing.PublishFlush;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
-import io.skipcast.node.storage.Estate;
+import io.skipcast.node.stats.Stats;
+import io.skipcast.node.storage.Shard;
+import io.skipcast.node.storage.ShardContents;
+import io.skipcast.node.storage.Storage;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -24,77 +36,102 @@ import org.jspecify.annotations.Nullable;
 
 /** Assembles this package, and is the node's one way into it. */
 public final class Sessions {
-    private final Parts parts;
-    private final PublishFlush barrier;
-    private final SubscriptionIndex index;
-    private final Deduplicator progress;
-    private final QueueStore queues;
+    private final Peers peers;
+    private final LeaseGate lease;
+    private final Stats stats;
+    private final PublishFlush flush;
+    private final Backlogs backlogs;
     private final RetainedReads retained;
+    private final SubscriptionIndex index;
     private final Dispatcher dispatcher;
     private final Qos2Receiver publishes;
     private final Wills wills;
     private final Relocation relocation;
     private final SessionTable table;
-    private final SessionBinder presence;
-    private final DuplicateSessionResolver rivals;
+    private final SessionBinder binder;
+    private final DuplicateSessionResolver duplicates;
     private final ConnectHandler admissions;
-    private final Adoption adoption;
     private final SessionConnection.Services services;
 
     public Sessions(
-            Parts parts,
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            Clock clock,
+            Stats stats,
             SessionOptions options,
             Router router,
-            RetainedStore retainedStore,
-            QueueBudget budget,
+            Backlogs backlogs,
+            RetainedReads retained,
+            long clientQueueBytes,
             Audience.Factory audiences,
             BiConsumer<String, InternalMessage> onWillPublished) {
-        this.parts = parts;
-        barrier = router.barrier();
-        wills = new Wills(parts, router.pipeline(), onWillPublished);
-        relocation = new Relocation(parts, wills);
+        this.peers = peers;
+        this.lease = lease;
+        this.stats = stats;
+        this.backlogs = backlogs;
+        this.retained = retained;
+        flush = router.flush();
+        wills = new Wills(backlogs, router.pipeline(), clock, stats, options.willBytes(), onWillPublished);
+        relocation = new Relocation(clock, stats, wills);
         index = new SubscriptionIndex(router.advertiser(), relocation);
-        progress = new Deduplicator(parts.ledger());
-        queues = new QueueStore(parts, budget);
-        retained = new RetainedReads(parts, retainedStore, barrier, budget.clientBytes());
-        dispatcher = new Dispatcher(index, progress, queues, retained, audiences, parts.stats());
-        publishes = new Qos2Receiver(parts, router.pipeline());
-        table = new SessionTable(parts, index, queues, progress, publishes, relocation, options.memoryBytes());
-        presence = new SessionBinder(parts, table, index, wills, relocation, options.maxInFlight());
-        Handover handover = new Handover(parts, barrier, table, index, queues, presence);
-        rivals = new DuplicateSessionResolver(parts, table, handover);
-        admissions =
-                new ConnectHandler(parts, new ClientIdLock(parts, table, wills), handover, rivals, table, presence);
-        adoption = new Adoption(table, index, progress, wills, rivals, handover);
+        publishes = new Qos2Receiver(router.pipeline(), storage, lease);
+        table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes());
+        dispatcher = new Dispatcher(index, table, backlogs, retained, audiences, stats);
+        binder = new SessionBinder(lease, storage, backlogs, table, index, wills, relocation, options.maxInFlight());
+        SessionRetirer retirer = new SessionRetirer(peers, lease, storage, backlogs, table, binder, wills);
+        duplicates = new DuplicateSessionResolver(peers, storage, table, binder, retirer);
+        admissions = new ConnectHandler(
+                peers,
+                lease,
+                storage,
+                clock,
+                stats,
+                backlogs,
+                table,
+                wills,
+                new ConnectHandler.Steps(
+                        new ClientIdLock(peers, lease, table, backlogs, wills),
+                        new Handover(peers, flush, backlogs, table, index, binder, stats),
+                        duplicates,
+                        retirer,
+                        binder));
         services = new SessionConnection.Services(
                 publishes,
-                new SubscribeHandler(parts, index, table, retained, dispatcher, options.maxSubscriptions()),
-                presence);
+                new SubscribeHandler(
+                        lease, storage, index, table, retained, options.maxSubscriptions(), clientQueueBytes),
+                binder,
+                router.pipeline());
     }
 
-    public LocalDelivery recipient() {
+    /** Takes in the sessions and wills of a shard. */
+    public ShardContents open(Shard shard) {
+        return backlogs.open(shard, new ShardEvents());
+    }
+
+    public LocalDelivery localDelivery() {
         return dispatcher;
     }
 
     /** Admits a client, or turns it away if there is a {@code refusal}. */
-    public ClientHandle connect(Client client, ConnectRequest login, @Nullable DisconnectReason refusal) {
-        SessionConnection attachment = new SessionConnection(client, login, services);
-        presence.connections().add(attachment);
+    public ClientHandle connect(ConnectedClient client, ConnectRequest request, @Nullable DisconnectReason refusal) {
+        SessionConnection connection = new SessionConnection(client, request, services);
+        binder.connections().add(connection);
         if (refusal == null) {
-            admissions.admit(attachment);
+            admissions.admit(connection);
         } else {
-            presence.dismiss(attachment, refusal);
+            binder.dismiss(connection, refusal);
         }
-        return attachment;
+        return connection;
     }
 
     /** Sends a client to another broker, without touching its session. */
-    public ClientHandle refer(MovableClient client, ConnectRequest login, String address) {
-        SessionConnection attachment = new SessionConnection(client, login, services);
-        attachment.end();
-        parts.stats().add(Count.CLIENTS_REDIRECTED, 1);
+    public ClientHandle refer(MovableClient client, ConnectRequest request, String address) {
+        SessionConnection connection = new SessionConnection(client, request, services);
+        connection.end();
+        stats.add(Count.CLIENTS_REDIRECTED, 1);
         client.refer(address);
-        return attachment;
+        return connection;
     }
 
     public Relocation relocation() {
@@ -103,39 +140,36 @@ public final class Sessions {
 
     /** Sees off up to {@code limit} more connections, the oldest first. Those that can be moved are. */
     public void evacuate(int limit, Function<ConnectRequest, String> destination) {
-        List<SessionConnection> next = presence.connections().stream()
-                .filter(attachment -> !attachment.evacuated)
+        List<SessionConnection> next = binder.connections().stream()
+                .filter(connection -> !connection.evacuated)
                 .limit(limit)
                 .toList();
-        for (SessionConnection attachment : next) {
-            attachment.evacuated = true;
-            if (!relocation.evacuate(attachment, destination)) {
-                presence.dismiss(attachment, DisconnectReason.SHUTTING_DOWN);
+        for (SessionConnection connection : next) {
+            connection.evacuated = true;
+            if (!relocation.evacuate(connection, destination)) {
+                binder.dismiss(connection, DisconnectReason.SHUTTING_DOWN);
             }
         }
     }
 
     /** Dismisses up to {@code limit} connections, the oldest first. */
     public void dismiss(int limit, DisconnectReason reason) {
-        presence.connections().stream()
-                .limit(limit)
-                .toList()
-                .forEach(attachment -> presence.dismiss(attachment, reason));
+        binder.connections().stream().limit(limit).toList().forEach(connection -> binder.dismiss(connection, reason));
     }
 
     /** False if the client is not connected here. */
     public boolean disconnect(String clientId) {
         Session session = table.find(clientId);
-        SessionConnection attachment = session == null ? null : session.attachment;
-        if (attachment != null) {
-            presence.dismiss(attachment, DisconnectReason.ADMINISTRATIVE);
+        SessionConnection connection = session == null ? null : session.connection;
+        if (connection != null) {
+            binder.dismiss(connection, DisconnectReason.ADMINISTRATIVE);
         }
-        return attachment != null;
+        return connection != null;
     }
 
     /** Whether no client is connected or being admitted. */
     public boolean deserted() {
-        return presence.connections().isEmpty() && admissions.idle();
+        return binder.connections().isEmpty() && admissions.idle();
     }
 
     public List<ClientInfo> list(String afterClientId, int limit) {
@@ -151,10 +185,10 @@ public final class Sessions {
         return page.values().stream().map(ClientInfo::of).toList();
     }
 
-    /** The connected clients with the most bytes in their stored queues, the worst first. */
+    /** The connected clients with the most bytes in their backlogs, the worst first. */
     public List<ClientInfo> backlogs(int limit) {
         return table.all().stream()
-                .filter(session -> session.client != null && session.queue != null && session.queue.backedUp())
+                .filter(session -> session.sender() != null && session.sender().isBackedUp())
                 .map(ClientInfo::of)
                 .sorted(Comparator.comparingLong(ClientInfo::queuedBytes).reversed())
                 .limit(limit)
@@ -174,68 +208,76 @@ public final class Sessions {
         return services.waitingBytes;
     }
 
-    public void installed() {
-        admissions.installed();
-        retained.installed();
-    }
-
-    /** The sessions and wills in the journal of an earlier life whose client ids pass the test. */
-    public Estate estate(long broker, SortedMap<Long, byte[]> journal, Predicate<String> mine, int stepSize) {
-        return adoption.estate(broker, journal, mine, stepSize);
-    }
-
-    /** Journals some of the adopted sessions' messages. True once none is left. */
-    public boolean journalSomeAdopted(int stepSize) {
-        return queues.commitSome(stepSize * Adoption.PLACES_PER_SESSION);
-    }
-
-    /** Call when all is adopted. Afterwards each session has one copy in the cluster. */
-    public void settleRivals(Runnable done) {
-        rivals.settle(done);
+    /** Call when the view's shards are open. Afterwards each session has one copy in the cluster. */
+    public void resolveDuplicates(Runnable done) {
+        duplicates.resolve(done);
     }
 
     public void activated() {
-        rivals.activated();
+        duplicates.activated();
         publishes.resumeInterrupted();
         table.expire();
         wills.triggerAdopted();
-        barrier.pass(sequences -> progress.catchUp(parts.peers().members()));
+        flush.pass(sequences -> backlogs.catchUp(peers.members()));
     }
 
     public void tick() {
-        queues.tick();
+        backlogs.tick();
         relocation.tick();
-        if (parts.serving().now()) {
+        if (lease.now()) {
             table.expire();
             wills.tick();
         }
     }
 
-    /** Gives back the memory that the queues have drawn from the broker's budget, which outlives a node. */
-    public void releaseQueues() {
-        admissions.installed();
-        List.copyOf(table.all()).forEach(table::forget);
-    }
-
-    /** Writes down how far every queue has got. */
-    public void checkpoint() {
-        queues.checkpointAll();
-    }
-
     /** Does what the turn's events have made possible. False if there was nothing to do. */
     public boolean advance() {
-        List<Session> overflowed = dispatcher.takeOverflowed();
-        for (Session session : overflowed) {
-            if (session.attachment != null && session.client != null) {
-                presence.dismiss(session.attachment, DisconnectReason.QUEUE_FULL);
-            }
-        }
-        boolean moved = queues.flush();
+        Map<Backlog, Overflow> overflowed = dispatcher.takeOverflowed();
+        overflowed.forEach(this::overflow);
+        boolean moved = backlogs.advance();
         moved |= retained.flush();
         return moved || !overflowed.isEmpty();
     }
 
-    public void endTurn() {
-        progress.endTurn();
+    private void overflow(Backlog backlog, Overflow rule) {
+        Session session = table.ownerOf(backlog);
+        if (session != null && session.connection != null) {
+            binder.dismiss(session.connection, DisconnectReason.QUEUE_FULL);
+        }
+        if (session != null && rule == Overflow.END_SESSION && !session.isLeaving()) {
+            stats.add(Count.SESSIONS_OVERFLOWED, 1);
+            table.end(session);
+        }
+    }
+
+    private final class ShardEvents implements Backlogs.Listener {
+        @Override
+        public void loaded(Backlog backlog) {
+            duplicates.loaded(backlog);
+        }
+
+        @Override
+        public void loaded(SessionShard shard, long key, Entries.WillEntry will) {
+            wills.adopt(shard, key, will);
+        }
+
+        @Override
+        public boolean isInUse(Backlog backlog) {
+            Session session = table.ownerOf(backlog);
+            return session == null ? backlog.session().state() == Backlog.State.ARRIVING : session.connection != null;
+        }
+
+        @Override
+        public void closing(SessionShard shard) {
+            wills.closing(shard);
+            duplicates.closing(shard);
+            Predicate<Session> inShard = session -> session.backlog != null && session.backlog.shard() == shard;
+            binder.connections().stream()
+                    .filter(connection -> (connection.will != null && connection.will.shard == shard)
+                            || (connection.session != null && inShard.test(connection.session)))
+                    .toList()
+                    .forEach(connection -> binder.dismiss(connection, DisconnectReason.UNAVAILABLE));
+            table.all().stream().filter(inShard).toList().forEach(table::forget);
+        }
     }
 }

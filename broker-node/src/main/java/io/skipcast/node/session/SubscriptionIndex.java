@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. */
 final class SubscriptionIndex {
     // Estimates of memory. A filter in use has a key in the Skip Graph, and one with wildcards a tree node per level.
-    private static final int SUBSCRIPTION_BYTES = 200;
+    private static final int SUBSCRIPTION_BYTES = 300;
     private static final int FILTER_BYTES = 1_100;
     private static final int LEVEL_BYTES = 200;
 
@@ -51,8 +51,9 @@ final class SubscriptionIndex {
                 ? shared.computeIfAbsent(filter.pattern(), pattern -> new LinkedHashMap<>(2))
                         .computeIfAbsent(filter.group(), group -> new FilterSubscribers(filter))
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new FilterSubscribers(filter));
-        bytes += weight(filter, subscribers.all.isEmpty());
-        subscribers.add(subscription);
+        bytes += weight(filter, subscribers.size++ == 0);
+        subscribers.stored += session.stored() ? 1 : 0;
+        subscribers.list(subscription);
         lastTopic = null;
         session.subscriptions.put(filter, subscription);
         size++;
@@ -77,12 +78,18 @@ final class SubscriptionIndex {
 
     /** Lets a subscription take messages, with these options, unless it has been removed. */
     boolean activate(SessionSubscription subscription, SubscribeOptions options) {
-        if (subscription.session.subscriptions.get(options.filter()) != subscription) {
+        if (subscription.isRemoved()) {
             return false;
         }
+        FilterSubscribers subscribers = subscribersOf(subscription);
         subscription.active = true;
-        subscription.replaceOptions(options);
-        subscribersOf(subscription).changed();
+        if (subscription.options.equals(options)) {
+            subscribers.changed();
+        } else {
+            subscribers.unlist(subscription);
+            subscription.replaceOptions(options);
+            subscribers.list(subscription);
+        }
         return true;
     }
 
@@ -90,13 +97,14 @@ final class SubscriptionIndex {
         Filter filter = subscription.filter();
         recount(subscription, false);
         FilterSubscribers subscribers = subscribersOf(subscription);
-        subscribers.remove(subscription);
+        subscribers.unlist(subscription);
+        subscribers.stored -= subscription.session.stored() ? 1 : 0;
         lastTopic = null;
         subscription.session.subscriptions.remove(filter);
         size--;
         relocation.subscriptionsChanged(subscription.session);
-        bytes -= weight(filter, subscribers.all.isEmpty());
-        if (!subscribers.all.isEmpty()) {
+        bytes -= weight(filter, --subscribers.size == 0);
+        if (subscribers.size > 0) {
             return;
         }
         advertiser.release(Interest.in(filter));
@@ -114,7 +122,13 @@ final class SubscriptionIndex {
 
     /** Call when a session's client comes or goes. */
     void presenceChanged(Session session) {
-        session.subscriptions.values().forEach(subscription -> recount(subscription, session.client != null));
+        for (SessionSubscription subscription : session.subscriptions.values()) {
+            if (subscription.filter().shared()) {
+                recount(subscription, session.client != null);
+            } else {
+                subscribersOf(subscription).list(subscription);
+            }
+        }
     }
 
     /** The list holds until the next call. A publisher's messages come in runs, so the last answer is kept. */

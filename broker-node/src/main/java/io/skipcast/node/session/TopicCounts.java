@@ -26,7 +26,7 @@ public final class TopicCounts {
     }
 
     /** The subscribers of one topic. */
-    public static final class Crowd {
+    public static final class TopicClients {
         private final String topic;
         private int subscribers;
         private int pinned;
@@ -34,7 +34,7 @@ public final class TopicCounts {
         /** In order of arrival. Null when there is none, as for most topics. */
         private @Nullable Set<Session> movable;
 
-        private Crowd(String topic) {
+        private TopicClients(String topic) {
             this.topic = topic;
         }
 
@@ -62,12 +62,12 @@ public final class TopicCounts {
     }
 
     /** How one session is counted. */
-    record Entry(Crowd crowd, Mobility mobility, long arrival) {}
+    record Entry(TopicClients topicClients, Mobility mobility, long arrival) {}
 
-    private final Map<String, Crowd> crowds = new HashMap<>();
-    private final NavigableSet<Crowd> largestFirst =
-            new TreeSet<>(Comparator.comparingInt(Crowd::subscribers).reversed().thenComparing(Crowd::topic));
-    private final Set<Crowd> withMovable = new LinkedHashSet<>();
+    private final Map<String, TopicClients> crowds = new HashMap<>();
+    private final NavigableSet<TopicClients> largestFirst = new TreeSet<>(
+            Comparator.comparingInt(TopicClients::subscribers).reversed().thenComparing(TopicClients::topic));
+    private final Set<TopicClients> withMovable = new LinkedHashSet<>();
     private int subscribers;
     private int pinned;
     private long arrivals;
@@ -89,11 +89,11 @@ public final class TopicCounts {
         return arrivals;
     }
 
-    public @Nullable Crowd find(String topic) {
+    public @Nullable TopicClients find(String topic) {
         return crowds.get(topic);
     }
 
-    public List<Crowd> largest(int limit) {
+    public List<TopicClients> largest(int limit) {
         return largestFirst.stream().limit(limit).toList();
     }
 
@@ -102,11 +102,11 @@ public final class TopicCounts {
     }
 
     /** Gives the topics that have a movable subscriber in turn, round and round. */
-    public @Nullable Crowd nextWithMovable() {
+    public @Nullable TopicClients nextWithMovable() {
         if (withMovable.isEmpty()) {
             return null;
         }
-        Crowd next = withMovable.iterator().next();
+        TopicClients next = withMovable.iterator().next();
         withMovable.remove(next);
         withMovable.add(next);
         return next;
@@ -115,15 +115,15 @@ public final class TopicCounts {
     /** Counts a session, in place of however it was counted before. */
     void count(Session session, String topic, Mobility mobility) {
         uncount(session);
-        Crowd crowd = crowds.computeIfAbsent(topic, Crowd::new);
-        session.counted = new Entry(crowd, mobility, ++arrivals);
-        resize(crowd, mobility, 1);
+        TopicClients topicClients = crowds.computeIfAbsent(topic, TopicClients::new);
+        session.counted = new Entry(topicClients, mobility, ++arrivals);
+        resize(topicClients, mobility, 1);
         if (mobility == Mobility.MOVABLE) {
-            if (crowd.movable == null) {
-                crowd.movable = new LinkedHashSet<>(2);
-                withMovable.add(crowd);
+            if (topicClients.movable == null) {
+                topicClients.movable = new LinkedHashSet<>(2);
+                withMovable.add(topicClients);
             }
-            crowd.movable.add(session);
+            topicClients.movable.add(session);
         }
     }
 
@@ -133,25 +133,25 @@ public final class TopicCounts {
             return;
         }
         session.counted = null;
-        Crowd crowd = entry.crowd;
-        resize(crowd, entry.mobility, -1);
-        if (crowd.movable != null && crowd.movable.remove(session) && crowd.movable.isEmpty()) {
-            crowd.movable = null;
-            withMovable.remove(crowd);
+        TopicClients topicClients = entry.topicClients;
+        resize(topicClients, entry.mobility, -1);
+        if (topicClients.movable != null && topicClients.movable.remove(session) && topicClients.movable.isEmpty()) {
+            topicClients.movable = null;
+            withMovable.remove(topicClients);
         }
     }
 
-    private void resize(Crowd crowd, Mobility mobility, int change) {
+    private void resize(TopicClients topicClients, Mobility mobility, int change) {
         int pinnedChange = mobility == Mobility.PINNED ? change : 0;
-        largestFirst.remove(crowd);
-        crowd.subscribers += change;
-        crowd.pinned += pinnedChange;
+        largestFirst.remove(topicClients);
+        topicClients.subscribers += change;
+        topicClients.pinned += pinnedChange;
         subscribers += change;
         pinned += pinnedChange;
-        if (crowd.subscribers == 0) {
-            crowds.remove(crowd.topic);
-        } else if (!crowd.topic.equals(UNPLACED)) {
-            largestFirst.add(crowd);
+        if (topicClients.subscribers == 0) {
+            crowds.remove(topicClients.topic);
+        } else if (!topicClients.topic.equals(UNPLACED)) {
+            largestFirst.add(topicClients);
         }
     }
 }

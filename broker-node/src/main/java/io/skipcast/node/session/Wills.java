@@ -1,55 +1,102 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.membership.Parts;
+import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.Entries;
+import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 
-/** Wills, from CONNECT until they are withdrawn or published. They are journaled, so that they outlive the broker. */
+/** Wills, from CONNECT until they are withdrawn or published. They are stored, so that they outlive the broker. */
 final class Wills {
-    /** A will and its journal key. */
-    record Armed(long key, Entries.WillEntry entry) {}
+    /** An estimate of the memory of a will, less its message. */
+    private static final int WILL_BYTES = 200;
 
-    private final Parts parts;
+    /** A will, and where it is stored. */
+    static final class Armed {
+        final SessionShard shard;
+        private final long key;
+        private final Entries.WillEntry entry;
+
+        private Armed(SessionShard shard, long key, Entries.WillEntry entry) {
+            this.shard = shard;
+            this.key = key;
+            this.entry = entry;
+        }
+    }
+
+    private final Backlogs backlogs;
     private final Pipeline pipeline;
+    private final Clock clock;
+    private final Stats stats;
+    private final long limitBytes;
     private final BiConsumer<String, InternalMessage> onPublished;
     private final Map<String, Armed> delayed = new HashMap<>();
     private final Deadlines<String> deadlines = new Deadlines<>();
     private final Map<String, Integer> onTheirWay = new HashMap<>();
-    private final Map<Long, List<Armed>> adoptedFrom = new LinkedHashMap<>();
+    private final List<Armed> adopted = new ArrayList<>();
+    private final Map<SessionShard, Long> bytesByShard = new HashMap<>();
 
-    Wills(Parts parts, Pipeline pipeline, BiConsumer<String, InternalMessage> onPublished) {
-        this.parts = parts;
+    Wills(
+            Backlogs backlogs,
+            Pipeline pipeline,
+            Clock clock,
+            Stats stats,
+            long limitBytes,
+            BiConsumer<String, InternalMessage> onPublished) {
+        this.backlogs = backlogs;
         this.pipeline = pipeline;
+        this.clock = clock;
+        this.stats = stats;
+        this.limitBytes = limitBytes;
         this.onPublished = onPublished;
     }
 
-    Armed arm(ConnectRequest login, Will will) {
-        long delaySeconds = Math.min(will.delaySeconds(), login.expirySeconds());
-        return store(new Entries.WillEntry(
-                login.clientId(), login.user(), new Will(will.message(), delaySeconds, will.lifetimeSeconds())));
+    /** It counts a refusal. */
+    boolean haveRoomFor(Will will) {
+        boolean room = weight(will)
+                        + bytesByShard.values().stream()
+                                .mapToLong(Long::longValue)
+                                .sum()
+                <= limitBytes;
+        stats.add(Count.REFUSED_WILLS, room ? 0 : 1);
+        return room;
+    }
+
+    Armed arm(ConnectRequest request, Will will) {
+        long delaySeconds = Math.min(will.delaySeconds(), request.expirySeconds());
+        Entries.WillEntry entry = new Entries.WillEntry(
+                request.clientId(), request.user(), new Will(will.message(), delaySeconds, will.lifetimeSeconds()));
+        SessionShard home = backlogs.home();
+        return count(new Armed(home, home.addWill(entry), entry));
     }
 
     void withdraw(Armed will) {
-        parts.ledger().delete(will.key);
+        will.shard.deleteWill(will.key);
+        bytesByShard.computeIfPresent(will.shard, (shard, bytes) -> bytes - weight(will.entry.will()));
     }
 
     /** The will goes out after its delay, or when its session ends if that is sooner. */
     void trigger(Armed will, long expirySeconds) {
+        if (!will.shard.isOpen()) {
+            return;
+        }
         long delaySeconds = Math.min(will.entry.will().delaySeconds(), expirySeconds);
         if (delaySeconds == 0 || delayed.putIfAbsent(will.entry.clientId(), will) != null) {
             publish(will);
         } else {
-            deadlines.set(will.entry.clientId(), parts.clock().millis() + 1_000 * delaySeconds);
+            deadlines.set(will.entry.clientId(), clock.millis() + 1_000 * delaySeconds);
         }
     }
 
@@ -76,36 +123,52 @@ final class Wills {
         }
     }
 
-    /** Takes over some of a departed broker's wills, in place of those taken from it for a view that never served. */
-    void adopt(long broker, List<Entries.WillEntry> wills) {
-        adoptedFrom.getOrDefault(broker, List.of()).forEach(this::withdraw);
-        adoptedFrom.put(broker, wills.stream().map(this::store).toList());
+    /** A shard with wills changes hands only when its broker has gone, and so have their clients' connections. */
+    void adopt(SessionShard shard, long key, Entries.WillEntry entry) {
+        adopted.add(count(new Armed(shard, key, entry)));
     }
 
     void triggerAdopted() {
-        adoptedFrom.values().forEach(wills -> wills.forEach(will -> trigger(will, Long.MAX_VALUE)));
-        adoptedFrom.clear();
+        adopted.forEach(will -> trigger(will, Long.MAX_VALUE));
+        adopted.clear();
+    }
+
+    /** The shard's next owner publishes its wills. */
+    void closing(SessionShard shard) {
+        bytesByShard.remove(shard);
+        adopted.removeIf(will -> will.shard == shard);
+        for (Armed will : List.copyOf(delayed.values())) {
+            if (will.shard == shard) {
+                delayed.remove(will.entry.clientId());
+                deadlines.cancel(will.entry.clientId());
+            }
+        }
     }
 
     void tick() {
-        deadlines.runDue(parts.clock().millis(), clientId -> publish(Objects.requireNonNull(delayed.remove(clientId))));
+        deadlines.runDue(clock.millis(), clientId -> publish(Objects.requireNonNull(delayed.remove(clientId))));
     }
 
-    private Armed store(Entries.WillEntry entry) {
-        return new Armed(parts.ledger().add(entry), entry);
+    private Armed count(Armed will) {
+        bytesByShard.merge(will.shard, weight(will.entry.will()), Long::sum);
+        return will;
+    }
+
+    private static long weight(Will will) {
+        return WILL_BYTES + (long) will.message().weight();
     }
 
     private void publish(Armed armed) {
         Will will = armed.entry.will();
         InternalMessage message = will.lifetimeSeconds() == Will.UNLIMITED
                 ? will.message()
-                : will.message().expiringAt(parts.clock().epochMillis() + 1_000 * will.lifetimeSeconds());
+                : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
         onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
         pipeline.publish(message, "", outcome -> {
             onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
-            // If the broker has stopped, the will stays in its journal for whoever adopts that.
+            // If the broker has stopped, the will stays in its shard for the next owner.
             if (outcome != PublishOutcome.UNAVAILABLE) {
-                parts.stats().add(Count.WILLS_PUBLISHED, 1);
+                stats.add(Count.WILLS_PUBLISHED, 1);
                 onPublished.accept(armed.entry.clientId(), message);
                 withdraw(armed);
             }

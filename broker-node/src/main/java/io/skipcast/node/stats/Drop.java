@@ -10,5 +10,7 @@ public enum Drop {
     NOT_AUTHORIZED,
     OFFLINE_AT_QOS_0,
     SESSION_ENDED,
-    STORAGE_FULL
+    STORAGE_FULL,
+    /** Its record fails its checksum, on every broker that has it. */
+    DAMAGED
 }

@@ -69,7 +69,7 @@ class MovesTest extends SimulatedPlacement {
         assertThat(world.total(Count.CLIENTS_MOVED) - movedBefore).isBetween(1L, 3L);
         world.scheduler.runFor(5_000);
 
-        assertThat(seats("t")).containsExactly(Map.entry("b0", 6L));
+        assertThat(refs("t")).containsExactly(Map.entry("b0", 6L));
         assertThat(List.of(stock, fleeting)).allMatch(device -> device.online() && device.redirects == 0);
         assertThat(plan().placement("t").subscribers()).isEqualTo(17);
     }

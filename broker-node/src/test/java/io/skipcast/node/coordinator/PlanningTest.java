@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.sim.Device;
 import io.skipcast.node.sim.SimulatedBroker;
 import io.skipcast.placement.DecidedBy;
@@ -26,14 +27,14 @@ class PlanningTest extends SimulatedPlacement {
         settle();
         assertThat(plan().threshold()).isCloseTo(0.5, within(1e-9));
         assertThat(plan().placement("t0").mode()).isEqualTo(Mode.AGGREGATED);
-        assertThat(seats("t0")).hasSize(1);
+        assertThat(refs("t0")).hasSize(1);
 
         List<Device> newcomers =
                 IntStream.range(0, 40).mapToObj(i -> connect("t0", 0, false)).toList();
         settle();
         assertThat(plan().placement("t0").mode()).isEqualTo(Mode.DISTRIBUTED);
         assertThat(plan().placement("t0").decidedBy()).isEqualTo(DecidedBy.THRESHOLD);
-        assertThat(seats("t0")).hasSize(4);
+        assertThat(refs("t0")).hasSize(4);
 
         // From 55 of 85 down to 29 of 59, which is just under the threshold.
         newcomers.subList(0, 26).forEach(device -> device.disconnect(true));
@@ -66,7 +67,7 @@ class PlanningTest extends SimulatedPlacement {
         world.await("the crowd", () -> devices.stream().allMatch(Device::online));
 
         assertThat(plan().names("crowd")).isFalse();
-        assertThat(seats("crowd").values()).hasSize(4).allMatch(count -> count <= 60);
+        assertThat(refs("crowd").values()).hasSize(4).allMatch(count -> count <= 60);
     }
 
     @Test
@@ -90,7 +91,9 @@ class PlanningTest extends SimulatedPlacement {
         assertThat(versions).isSorted();
 
         Plan after = directory(world.broker(1)).plan();
-        assertThat(world.broker(1).status().leader()).isEqualTo("b1");
+        assertThat(world.broker(1).status().leader())
+                .isEqualTo(world.broker(1).status().members().get(0).name())
+                .isNotEqualTo("b0");
         assertThat(after.version()).isGreaterThan(before.version());
         assertThat(before.topics())
                 .filteredOn(topic -> !topic.brokers().contains("b0"))
@@ -158,6 +161,7 @@ class PlanningTest extends SimulatedPlacement {
                             .gateway()
                             .publish(
                                     InternalMessage.of(i % 4 == 0 ? "hot" : "cold/" + i, nothing, 0, false),
+                                    RoutedMessage.NO_STREAM,
                                     outcome -> {})));
             world.scheduler.runFor(50);
         }

@@ -96,7 +96,7 @@ abstract class SimulatedPlacement {
                 .allSatisfy(load -> assertThat(load).isBetween(0.9 * even, 1.1 * even));
     }
 
-    Map<String, Long> seats(String topic) {
+    Map<String, Long> refs(String topic) {
         return devices.stream()
                 .filter(device -> device.online() && device.placementTopic.equals(topic))
                 .collect(Collectors.groupingBy(device -> device.broker().member.name(), Collectors.counting()));
@@ -106,7 +106,7 @@ abstract class SimulatedPlacement {
         return devices.stream()
                 .map(device -> device.placementTopic)
                 .distinct()
-                .mapToInt(topic -> seats(topic).size())
+                .mapToInt(topic -> refs(topic).size())
                 .average()
                 .orElseThrow();
     }
@@ -115,7 +115,7 @@ abstract class SimulatedPlacement {
         return directory(world.lives().iterator().next()).plan();
     }
 
-    static Directory directory(SimulatedBroker broker) {
+    static PlacementLookup directory(SimulatedBroker broker) {
         return broker.node.coordinator().directory();
     }
 }

@@ -150,8 +150,11 @@ final class Checker implements Device.Observer {
             boolean first = delivered.add(new Delivery(device, message.number));
             owed.remove(new Delivery(device, message.number));
             boolean shared = message.topic.equals(SHARED_TOPIC);
-            boolean exactlyOnce =
-                    grant.qos(envelope) == 2 && device.persistent && message.publisher.persistent && !shared;
+            boolean exactlyOnce = grant.qos(envelope) == 2
+                    && device.persistent
+                    && message.publisher.persistent
+                    && !shared
+                    && !(world.mayRefuse && message.transmissions > 1);
             check(first || !exactlyOnce, () -> device + " got QoS 2 message " + payload + " twice");
             boolean mayRepeat = duplicate || (device.persistent && world.crashed) || (shared && world.crashed);
             check(firstCopy || mayRepeat, () -> device + " got " + payload + " twice");
@@ -186,7 +189,10 @@ final class Checker implements Device.Observer {
                 .filter(message ->
                         message.acknowledged && message.topic.equals(SHARED_TOPIC) && message.sharedDeliveries == 0)
                 .forEach(message -> open.add("message " + message.number + " for the shared group"));
-        willsOwed.stream().filter(will -> !willsSeen.contains(will)).forEach(will -> open.add("the will " + will));
+        // A will is refused at the limit like any other message.
+        willsOwed.stream()
+                .filter(will -> !willsSeen.contains(will) && !world.mayRefuse)
+                .forEach(will -> open.add("the will " + will));
         return open;
     }
 

@@ -1,5 +1,6 @@
 package io.skipcast.node.sim;
 
+import io.skipcast.node.client.AckKind;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
@@ -156,7 +157,7 @@ public final class Device {
         }
         subscribes.clear();
         connections++;
-        ConnectRequest login = new ConnectRequest(
+        ConnectRequest request = new ConnectRequest(
                 clientId,
                 false,
                 user,
@@ -167,7 +168,7 @@ public final class Device {
                 placementTopic,
                 insists,
                 "simulated");
-        connection = new SimulatedConnection(world, this, broker, login, connections);
+        connection = new SimulatedConnection(world, this, broker, request, connections);
     }
 
     /** Publishes at QoS 1 or 2 without waiting. */
@@ -219,8 +220,11 @@ public final class Device {
         outgoing.forEach(this::transmit);
     }
 
-    void subscribed(int packetId) {
-        subscribes.remove(packetId).run();
+    void subscribed(int packetId, boolean granted) {
+        Runnable done = subscribes.remove(packetId);
+        if (granted) {
+            done.run();
+        }
     }
 
     void published(int packetId, PublishOutcome outcome) {
@@ -245,19 +249,19 @@ public final class Device {
         if (grant.qos(message) == 1) {
             take(connection, message, grant, duplicate);
             if (!stalled) {
-                connection.send(core -> core.storedCompleted(packetId));
+                connection.send(core -> core.storedAcknowledged(AckKind.PUBACK, packetId));
             }
             return;
         }
         if (unreleased.add(packetId)) {
             take(connection, message, grant, false);
         }
-        connection.send(core -> core.storedReceived(packetId));
+        connection.send(core -> core.storedAcknowledged(AckKind.PUBREC, packetId));
     }
 
     void releaseStored(int packetId) {
         unreleased.remove(packetId);
-        connection.send(core -> core.storedCompleted(packetId));
+        connection.send(core -> core.storedAcknowledged(AckKind.PUBCOMP, packetId));
     }
 
     void take(SimulatedConnection from, InternalMessage message, DeliveryOptions grant, boolean duplicate) {
@@ -270,11 +274,7 @@ public final class Device {
             connection.ask(core -> core.release(packetId));
         } else {
             InternalMessage envelope = message.transmission.get();
-            if (message.qos == 0) {
-                connection.send(core -> core.publish(envelope, packetId));
-            } else {
-                connection.ask(core -> core.publish(envelope, packetId));
-            }
+            connection.publish(envelope, packetId);
         }
     }
 

@@ -7,10 +7,16 @@ final class Faults {
     private final World world;
     private final Scheduler scheduler;
     private long healedAtMillis;
+    private boolean damaged;
 
     Faults(World world) {
         this.world = world;
         this.scheduler = world.scheduler;
+        world.onRefusal = broker -> scheduler.after(lasting(100 + scheduler.delay(3_000)), () -> {
+            if (broker.machine.life == broker) {
+                world.start(broker.machine);
+            }
+        });
     }
 
     /** Joins, drains and link resets: what the cluster must ride out without a single repeat. */
@@ -24,12 +30,15 @@ final class Faults {
 
     /** Anything, maybe on top of a fault that is still in force. */
     void injectAny() {
-        switch (scheduler.random.nextInt(10)) {
+        switch (scheduler.random.nextInt(15)) {
             case 0, 1 -> crash(scheduler.pick(world.machines));
             case 2 -> freeze();
             case 3 -> partition();
             case 4 -> blockLinks();
             case 5 -> world.machines.forEach(this::crash);
+            case 6 -> fillDisk();
+            case 7 -> hangDisk();
+            case 8, 9, 10 -> damageDisk();
             default -> injectGentle();
         }
     }
@@ -56,6 +65,59 @@ final class Faults {
                 }
             });
         }
+    }
+
+    private void fillDisk() {
+        Machine machine = scheduler.pick(world.machines);
+        double millis = lasting(scheduler.delay(14_000));
+        world.log("FAULT: fill the disk of " + machine + " for " + millis);
+        world.mayRefuse = true;
+        machine.disk.full = true;
+        scheduler.after(millis, () -> machine.disk.full = false);
+    }
+
+    private void hangDisk() {
+        Machine machine = scheduler.pick(world.machines);
+        double millis = lasting(scheduler.delay(14_000));
+        world.log("FAULT: hang the disk of " + machine + " for " + millis);
+        machine.disk.hungUntilMillis = scheduler.millis() + (long) millis;
+    }
+
+    /** Two copies promise to outlast the loss of one, so a run destroys data on one disk at most, while all is well. */
+    private void damageDisk() {
+        if (damaged) {
+            return;
+        }
+        damaged = true;
+        awaitHealing();
+        world.replicate();
+        Machine machine = scheduler.pick(world.machines);
+        SimulatedBroker life = machine.life();
+        int kind = scheduler.random.nextInt(4);
+        world.log("FAULT: "
+                + List.of("flip a bit on ", "wipe ", "cut the power of ", "fail the fsync of ")
+                        .get(kind) + machine);
+        if (kind == 0) {
+            machine.disk.flipBit(scheduler.pick(machine.disk.names("")), scheduler.random);
+            return;
+        }
+        machine.disk.failsToForce = kind == 3;
+        if (kind == 3 && !scheduler.runUntil(() -> !life.alive, 5_000)) {
+            machine.disk.failsToForce = false;
+            return;
+        }
+        life.kill();
+        machine.disk.failsToForce = false;
+        if (kind == 1) {
+            machine.disk.wipe();
+        } else {
+            machine.disk.losePower(scheduler.random);
+        }
+        scheduler.runFor(scheduler.delay(4_000));
+        if (machine.life == life) {
+            world.start(machine);
+        }
+        awaitHealing();
     }
 
     private void freeze() {
@@ -112,7 +174,7 @@ final class Faults {
         // A broker that found itself the last member has handed nothing over, and its disk is needed.
         if (life.leftCleanly) {
             world.converge();
-            machine.disk.clear();
+            machine.disk.wipe();
         }
         world.start(machine);
         world.converge();

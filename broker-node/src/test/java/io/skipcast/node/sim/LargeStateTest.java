@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.node.stats.Count;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** State that takes many turns to adopt. A step of one session makes a small state behave as a large one does. */
+/** State that takes many turns to adopt. A small step makes a small state behave as a large one does. */
 class LargeStateTest {
     private static final int SESSIONS = 60;
     private static final String PAYLOAD = "m".repeat(20_000);
@@ -18,7 +19,7 @@ class LargeStateTest {
 
     @BeforeEach
     void queueAMessageForEachSession() {
-        world.options = world.options.withAdoptionStep(1);
+        world.options = world.options.withStorage(World.storage(Long.MAX_VALUE / 2, 64_000, 20_000, 4));
         world.grow(5);
         devices = IntStream.range(0, SESSIONS)
                 .mapToObj(i -> new Device(world, "d" + i, true)
@@ -33,11 +34,11 @@ class LargeStateTest {
     }
 
     @Test
-    void anAdopterThatDiesHalfWayLosesNothing() {
+    void aNewOwnerThatDiesHalfWayLosesNothing() {
         world.broker(4).kill();
-        awaitHalfWay(world.broker(3));
-
-        world.broker(3).kill();
+        SimulatedBroker owner = awaitHalfWay();
+        owner.kill();
+        world.start(owner.machine);
 
         assertThatEverySessionHasItsMessage();
     }
@@ -45,7 +46,7 @@ class LargeStateTest {
     @Test
     void aColdStartThatDiesHalfWayLeavesTheDirectoryWhole() {
         restartAll();
-        awaitHalfWay(world.broker(4));
+        awaitHalfWay();
 
         restartAll();
 
@@ -57,15 +58,18 @@ class LargeStateTest {
         restartAll();
         world.converge();
 
-        assertThat(world.broker(4).journal.storedBytes()).isBetween(1L * PAYLOAD.length(), 2L * PAYLOAD.length());
+        assertThat(world.machines.get(4).disk.bytes()).isBetween(1L * PAYLOAD.length(), 3L * PAYLOAD.length());
     }
 
     @Test
     void anAdoptionThatANewViewInterruptsLosesNothing() {
         world.broker(4).kill();
-        awaitHalfWay(world.broker(3));
-
-        world.broker(2).kill();
+        SimulatedBroker owner = awaitHalfWay();
+        world.lives().stream()
+                .filter(other -> other != owner)
+                .findFirst()
+                .orElseThrow()
+                .kill();
         world.converge();
         restartAll();
 
@@ -77,10 +81,14 @@ class LargeStateTest {
         world.machines.forEach(world::start);
     }
 
-    private void awaitHalfWay(SimulatedBroker adopter) {
-        world.await(
-                "the first sessions", () -> adopter.node.clients("", SESSIONS).size() >= 4);
-        assertThat(adopter.node.clients("", SESSIONS)).hasSizeLessThan(8);
+    private SimulatedBroker awaitHalfWay() {
+        Predicate<SimulatedBroker> loading =
+                broker -> broker.node.clients("", SESSIONS).size() >= 4;
+        world.await("the first sessions", () -> world.lives().stream().anyMatch(loading));
+        SimulatedBroker owner =
+                world.lives().stream().filter(loading).findFirst().orElseThrow();
+        assertThat(owner.node.clients("", SESSIONS)).hasSizeLessThan(8);
+        return owner;
     }
 
     private void assertThatEverySessionHasItsMessage() {

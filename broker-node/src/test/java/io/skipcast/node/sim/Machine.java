@@ -1,28 +1,25 @@
 package io.skipcast.node.sim;
 
-import io.skipcast.node.codec.Records;
-import io.skipcast.node.membership.StoredView;
 import io.skipcast.node.storage.Recovered;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 
 /** A place where a broker runs, with a name and a disk that outlast it. */
 public final class Machine {
+    public final SimulatedFiles disk = new SimulatedFiles();
     final String name;
-    final NavigableMap<Long, byte[]> disk = new TreeMap<>();
-    final List<NavigableMap<Long, byte[]>> setAside = new ArrayList<>();
     public int priority;
-    public boolean diskFull;
-    /** The side of a partition that it is on. Side 0 keeps the replica. */
+    String host;
+    String zone = "";
+
+    /** The side of a partition that it is on. */
     int side;
 
     SimulatedBroker life;
 
     Machine(String name) {
         this.name = name;
+        host = name;
     }
 
     /** The running broker, or null. */
@@ -30,10 +27,12 @@ public final class Machine {
         return life != null && life.alive ? life : null;
     }
 
-    Stream<StoredView> pastsSetAside() {
-        return setAside.stream()
-                .map(chunks -> Records.decode(
-                        StoredView.class, Recovered.fold(chunks).entries().get(StoredView.JOURNAL_KEY)));
+    Recovered scan() {
+        try {
+            return Recovered.scan(disk);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

@@ -11,12 +11,15 @@ enum Sabotage {
         @Override
         void applyTo(Node node) {}
     },
-    /** A view serves as soon as it is installed. */
-    NO_VIEW_BARRIER {
+    /** A view goes ahead without waiting for the leases of the departed to run out. */
+    NO_FENCE {
         @Override
         void applyTo(Node node) throws ReflectiveOperationException {
             Object cluster = get(node, "cluster");
-            field(cluster, "active").set(cluster, get(cluster, "view") != null);
+            if (get(cluster, "afterFence") != null) {
+                ((Runnable) get(cluster, "afterFence")).run();
+                field(cluster, "afterFence").set(cluster, null);
+            }
         }
     },
     /** A member answers the barrier at once, without waiting for what it has routed. */

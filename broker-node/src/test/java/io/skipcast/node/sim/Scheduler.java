@@ -90,6 +90,11 @@ public final class Scheduler implements Clock {
             this.maxMillis = maxMillis;
         }
 
+        Pipe holdUntil(long millis) {
+            lastNanos = Math.max(lastNanos, millis * 1_000_000);
+            return this;
+        }
+
         void send(Runnable arrival) {
             lastNanos = Math.max(lastNanos, nanos + (long) (delay(maxMillis) * 1e6));
             at(lastNanos, arrival);

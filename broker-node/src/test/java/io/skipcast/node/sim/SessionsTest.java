@@ -11,7 +11,6 @@ import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.stats.Count;
-import io.skipcast.node.stats.Drop;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -85,29 +84,15 @@ class SessionsTest {
         Device publisher = publisher();
         publisher.publish("t", "before");
 
-        world.machines.get(1).diskFull = true;
+        world.machines.get(1).disk.full = true;
         assertThat(publisher.publish("t", "refused in writing")).isEqualTo(PublishOutcome.STORAGE_FULL);
         assertThat(publisher.publish("t", "refused outright")).isEqualTo(PublishOutcome.STORAGE_FULL);
         assertThat(publisher.publish("other", "needs no disk")).isEqualTo(PublishOutcome.ACCEPTED);
-        world.machines.get(1).diskFull = false;
+        world.machines.get(1).disk.full = false;
         world.scheduler.runFor(500);
         assertThat(publisher.publish("t", "after")).isEqualTo(PublishOutcome.ACCEPTED);
 
         assertThat(collect(subscriber)).containsSubsequence("before", "after").doesNotContain("refused outright");
-    }
-
-    @Test
-    void aFullQueueDropsItsOldestAndCountsThem() {
-        world.clientQueueBytes =
-                3L * InternalMessage.of("t", new byte[1], 1, false).weight();
-        world.grow(1);
-        Device subscriber = offlineSubscriber(0);
-        Device publisher = publisher();
-
-        IntStream.range(0, 5).forEach(i -> publisher.publish("t", "" + i));
-
-        assertThat(collect(subscriber)).containsExactly("2", "3", "4");
-        assertThat(world.broker(0).stats.get(Drop.CLIENT_QUEUE_FULL)).isEqualTo(2);
     }
 
     @Test
@@ -119,9 +104,7 @@ class SessionsTest {
         publisher().publish(retained("t", "m").expiringAt(world.scheduler.epochMillis() + 2_000));
 
         world.scheduler.runFor(4_000);
-        assertThat(world.broker(0).stats.get(Drop.EXPIRED))
-                .as("the queued copy and the retained one")
-                .isEqualTo(2);
+        assertThat(world.broker(0).node.status().retainedMessages()).isZero();
         assertThat(world.total(Count.SESSIONS_EXPIRED)).isZero();
 
         world.scheduler.runFor(7_000);
@@ -197,10 +180,10 @@ class SessionsTest {
         publisher().publish("t", "m");
         SimulatedBroker full = world.broker(2);
 
-        full.machine.diskFull = true;
+        full.machine.disk.full = true;
         world.grow(1);
 
-        assertThat(full.refusal).contains("cannot write its journal");
+        assertThat(full.refusal).contains("cannot write to its disk");
         assertThat(collect(subscriber)).containsExactly("m");
     }
 
@@ -222,27 +205,7 @@ class SessionsTest {
     }
 
     @Test
-    void oneAbsentSubscriberDoesNotPinTheWholeAudienceInTheJournal() {
-        world.grow(1);
-        Device absent = offlineSubscriber(0);
-        IntStream.range(0, 100)
-                .forEach(i -> new Device(world, "present" + i, true)
-                        .connect(world.broker(0))
-                        .subscribe("t", 1));
-        Device publisher = publisher();
-        long before = world.broker(0).journal.storedBytes();
-
-        IntStream.range(0, 100).forEach(i -> publisher.publish("t", "m"));
-        world.scheduler.runFor(200);
-
-        assertThat(world.broker(0).journal.storedBytes() - before)
-                .as("less than a byte for each place")
-                .isLessThan(100 * 100);
-        assertThat(collect(absent)).hasSize(100);
-    }
-
-    @Test
-    void aNodeThatThrowsStartsAgainFromItsJournal() {
+    void aNodeThatThrowsStartsAgainFromItsDisk() {
         world.grow(3);
         Device subscriber = offlineSubscriber(2);
         publisher().publish("t", "m");

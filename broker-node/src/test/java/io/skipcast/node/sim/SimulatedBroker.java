@@ -4,15 +4,10 @@ import io.skipcast.node.Node;
 import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.queue.QueueBudget;
-import io.skipcast.node.session.Audience;
 import io.skipcast.node.stats.Stats;
-import io.skipcast.node.storage.BatchJournal;
-import io.skipcast.node.storage.Journal;
-import io.skipcast.node.storage.JournalOptions;
-import io.skipcast.node.storage.Recovered;
-import io.skipcast.node.storage.Volume;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -25,13 +20,15 @@ public final class SimulatedBroker implements NodeListener {
     public final Machine machine;
     public final Member member;
     public final Node node;
-    final Journal journal;
+
     public final Stats stats = new Stats();
     final List<Runnable> onDeath = new ArrayList<>();
+    final List<Runnable> onUncongested = new ArrayList<>();
     boolean alive = true;
     boolean leftCleanly;
     boolean draining;
     boolean frozen;
+    boolean congested;
     String refusal;
     NodeStatus status;
 
@@ -47,15 +44,10 @@ public final class SimulatedBroker implements NodeListener {
                 scheduler.random.nextLong(),
                 machine.name,
                 machine.priority,
-                machine.name + ":5801",
+                machine.host + ":5801",
                 machine.name + ":1883",
-                "");
-        List<Volume> volumes = new ArrayList<>(
-                List.of(new SimulatedVolume(world, this, machine.disk, () -> true, () -> !machine.diskFull)));
-        if (world.options.cluster().clustered()) {
-            volumes.add(world.hazelcast.volume(this));
-        }
-        journal = new BatchJournal(new JournalOptions(64 << 20, 2_048, 4_096), Recovered.fold(machine.disk), volumes);
+                "",
+                machine.zone);
         Audience.Factory audiences = (clients, grants) ->
                 message -> IntStream.range(0, clients.length).forEach(i -> clients[i].deliver(message, grants[i]));
         node = new Node(
@@ -65,10 +57,11 @@ public final class SimulatedBroker implements NodeListener {
                         scheduler,
                         new Random(scheduler.random.nextLong()),
                         (to, lane, frame) -> world.links.send(this, to, lane, frame),
-                        journal,
-                        world.hazelcast.replicas(this),
+                        new SimulatedDisk(world, this),
+                        machine.scan(),
                         audiences,
                         new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats),
+                        world.rights,
                         stats,
                         this));
         status = node.status();
@@ -132,7 +125,13 @@ public final class SimulatedBroker implements NodeListener {
     }
 
     @Override
-    public void congested(boolean congested) {}
+    public void congested(boolean next) {
+        congested = next;
+        world.congestions += next ? 1 : 0;
+        List<Runnable> paused = List.copyOf(onUncongested);
+        onUncongested.clear();
+        paused.forEach(resume -> world.scheduler.after(0, () -> run(resume)));
+    }
 
     @Override
     public void evicted(String reason) {
@@ -148,7 +147,9 @@ public final class SimulatedBroker implements NodeListener {
     @Override
     public void refused(String reason) {
         refusal = reason;
+        world.log(machine + " stops: " + reason);
         world.scheduler.after(0, this::kill);
+        world.onRefusal.accept(this);
     }
 
     private void endTurn() {

@@ -1,17 +1,22 @@
 package io.skipcast.node.sim;
 
+import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.MovableClient;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
-import io.skipcast.node.session.ClientHandle;
-import io.skipcast.node.session.MovableClient;
+import java.nio.channels.Pipe;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** A client's connection to one broker: a delayed pipe each way, with no MQTT bytes in between. */
 public final class SimulatedConnection implements MovableClient {
+    private record Packet(boolean isPublish, Consumer<ClientHandle> effect) {}
+
     final SimulatedBroker life;
     final int serial;
     /** As the client sees it. */
@@ -25,30 +30,34 @@ public final class SimulatedConnection implements MovableClient {
 
     private final World world;
     private final Device device;
-    private final ConnectRequest login;
+    private final ConnectRequest request;
     private final Scheduler.Pipe up;
     private final Scheduler.Pipe down;
+    private final Deque<Packet> unread = new ArrayDeque<>();
     private ClientHandle handle;
     private int unanswered;
     private String movingTo;
 
-    SimulatedConnection(World world, Device device, SimulatedBroker life, ConnectRequest login, int serial) {
+    SimulatedConnection(World world, Device device, SimulatedBroker life, ConnectRequest request, int serial) {
         this.world = world;
         this.device = device;
         this.life = life;
-        this.login = login;
+        this.request = request;
         this.serial = serial;
         up = world.scheduler.new Pipe(world.maxDelayMillis);
         down = world.scheduler.new Pipe(world.maxDelayMillis);
         life.onDeath.add(this::broke);
-        up.send(() -> life.run(() -> handle = life.node.gateway().connect(this, login)));
+        up.send(() -> life.run(() -> handle = life.node.gateway().connect(this, request)));
     }
 
     void send(Consumer<ClientHandle> packet) {
-        up.send(() -> life.run(() -> {
-            if (movingTo == null) {
-                packet.accept(handle);
-            }
+        transmit(new Packet(false, packet));
+    }
+
+    void publish(InternalMessage message, int packetId) {
+        transmit(new Packet(true, core -> {
+            unanswered += message.qos() == 0 ? 0 : 1;
+            core.publish(message, packetId);
         }));
     }
 
@@ -66,7 +75,7 @@ public final class SimulatedConnection implements MovableClient {
         send(core -> {
             device.observer.ended(device, this, goodbye);
             attached = false;
-            core.closed(!goodbye, login.expirySeconds());
+            core.closed(!goodbye, request.expirySeconds());
         });
     }
 
@@ -104,7 +113,7 @@ public final class SimulatedConnection implements MovableClient {
     @Override
     public void subscribed(int packetId, List<Boolean> granted) {
         world.checkMayServe(life);
-        toClient(() -> device.subscribed(packetId));
+        toClient(() -> device.subscribed(packetId, granted.get(0)));
         answered();
     }
 
@@ -146,6 +155,33 @@ public final class SimulatedConnection implements MovableClient {
         toClient(() -> device.releaseStored(packetId));
     }
 
+    @Override
+    public void reportWhenDrained() {
+        down.send(() -> life.run(() -> handle.drained()));
+    }
+
+    private void transmit(Packet packet) {
+        up.send(() -> life.run(() -> {
+            unread.add(packet);
+            if (unread.size() == 1) {
+                read();
+            }
+        }));
+    }
+
+    /** A congested broker stops reading a connection at its next publish. */
+    private void read() {
+        while (!unread.isEmpty() && !(life.congested && unread.getFirst().isPublish)) {
+            Packet packet = unread.removeFirst();
+            if (movingTo == null) {
+                packet.effect.accept(handle);
+            }
+        }
+        if (!unread.isEmpty()) {
+            life.onUncongested.add(this::read);
+        }
+    }
+
     private void answered() {
         unanswered--;
         leaveIfAnswered();
@@ -154,7 +190,7 @@ public final class SimulatedConnection implements MovableClient {
     private void leaveIfAnswered() {
         if (movingTo != null && unanswered == 0) {
             refer(movingTo);
-            world.scheduler.after(0, () -> life.run(() -> handle.closed(false, login.expirySeconds())));
+            world.scheduler.after(0, () -> life.run(() -> handle.closed(false, request.expirySeconds())));
         }
     }
 

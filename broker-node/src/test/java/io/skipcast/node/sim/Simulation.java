@@ -1,8 +1,11 @@
 package io.skipcast.node.sim;
 
+import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.ClientInfo;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
+import io.skipcast.node.storage.StorageOptions;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -25,6 +28,9 @@ final class Simulation {
             long sessionsMoved,
             long sessionsAdopted,
             long resent,
+            long refused,
+            long congestions,
+            long filesMended,
             long linkBytes) {}
 
     Simulation(long seed, Sabotage sabotage) {
@@ -67,14 +73,21 @@ final class Simulation {
         world.options = world.options.withRouting(new RoutingOptions(
                 scheduler.pick(List.of(1, 2, 2, 16)),
                 churn ? 0 : scheduler.pick(List.of(0L, 8_000L, 1L << 20)),
-                16 << 20,
+                scheduler.pick(List.of(3_000L, 16L << 20)),
                 churn ? 0 : scheduler.pick(List.of(0L, 0L, 2_000L))));
-        if (seed % 2 == 1) {
-            // Adoption then takes many turns, as it does for a large state, and faults can fall between them.
-            world.options = world.options.withAdoptionStep(1);
-        }
+        // Small files roll and are compacted all the time. A small step spreads a load over many turns, as a large
+        // state does.
+        world.mayRefuse = !churn && scheduler.chance(0.15);
+        world.options = world.options.withStorage(World.storage(
+                world.mayRefuse ? 60_000 : Long.MAX_VALUE / 2,
+                world.mayRefuse ? 500 : scheduler.pick(List.of(500, 4_000, 64_000)),
+                Long.MAX_VALUE,
+                seed % 2 == 1 ? 10 : StorageOptions.LOAD_STEP));
         world.grow(scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11));
 
+        // As by default, a broker with an empty disk founds no cluster of its own.
+        world.options = world.options.withCluster(
+                new ClusterOptions(true, 1_500, 5_000, false, world.machines.size() / 2 + 1, false));
         Checker checker = new Checker(world);
         Workload workload = new Workload(world, checker, churn ? 12 : scheduler.pick(List.of(3, 12, 100)));
         Faults faults = new Faults(world);
@@ -94,11 +107,7 @@ final class Simulation {
         Checker.check(checker.outstanding().isEmpty(), () -> "never delivered: " + checker.outstanding());
         Checker.check(workload.settled() && world.converged(), () -> "the cluster did not settle");
         Checker.check(world.total(Count.STATE_LOSSES) == 0, () -> "a broker reported lost state");
-        Checker.check(
-                world.machines.stream()
-                        .flatMap(Machine::pastsSetAside)
-                        .noneMatch(past -> past.roster().active()),
-                () -> "a journal was set aside, though its broker had not died in a barrier");
+        Checker.check(world.total(Drop.DAMAGED) == 0, () -> "a message was damaged on every copy");
         checkOneOwnerEach(workload);
         return new Summary(
                 world.machines.size(),
@@ -107,6 +116,9 @@ final class Simulation {
                 world.total(Count.SESSIONS_MOVED_IN),
                 world.total(Count.SESSIONS_ADOPTED),
                 world.total(Count.LINK_MESSAGES_RESENT),
+                world.total(Drop.STORAGE_FULL),
+                world.congestions,
+                world.total(Count.FILES_MENDED),
                 world.total(Count.LINK_BYTES_SENT));
     }
 

@@ -31,7 +31,8 @@ class SimulationTest {
             }
         }
         System.out.printf(
-                "%d seeds on %s brokers: %d views, %d deliveries, %d sessions moved, %d adopted, %d messages resent%n",
+                "%d seeds on %s brokers: %d views, %d deliveries, %d sessions moved, %d adopted, "
+                        + "%d messages resent, %d refused, %d times pushed back, %d files mended%n",
                 runs.size(),
                 runs.stream()
                         .map(Simulation.Summary::brokers)
@@ -42,7 +43,10 @@ class SimulationTest {
                 sum(runs, Simulation.Summary::deliveries),
                 sum(runs, Simulation.Summary::sessionsMoved),
                 sum(runs, Simulation.Summary::sessionsAdopted),
-                sum(runs, Simulation.Summary::resent));
+                sum(runs, Simulation.Summary::resent),
+                sum(runs, Simulation.Summary::refused),
+                sum(runs, Simulation.Summary::congestions),
+                sum(runs, Simulation.Summary::filesMended));
         assertThat(sum(runs, Simulation.Summary::deliveries)).isPositive();
     }
 

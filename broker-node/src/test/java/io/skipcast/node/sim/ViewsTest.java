@@ -6,9 +6,6 @@ import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.stats.Count;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -159,12 +156,9 @@ class ViewsTest {
         world.start(world.machines.get(0));
         world.start(world.machines.get(1));
         world.converge();
-        assertThat(world.total(Count.STATE_LOSSES)).isPositive();
-
-        world.start(world.machines.get(2));
-        world.converge();
+        assertThat(world.total(Count.STATE_LOSSES)).isZero();
         assertThat(client.connect(world.broker(0)).sessionPresent)
-                .as("the latecomer brings its sessions")
+                .as("a standby has the absent broker's sessions")
                 .isTrue();
     }
 
@@ -186,24 +180,17 @@ class ViewsTest {
     }
 
     @Test
-    void theLogExplainsEachViewElectionAndAdoption() {
+    void theLogExplainsEachViewAndElection() {
         world.grow(1).grow(1).grow(1);
         new Device(world, "c", true).connect(world.broker(0));
-        PrintStream console = System.err;
-        ByteArrayOutputStream log = new ByteArrayOutputStream();
-
-        System.setErr(new PrintStream(log, true, StandardCharsets.UTF_8));
-        try {
+        String log = Logs.during(() -> {
             world.broker(0).kill();
             world.converge();
-        } finally {
-            System.setErr(console);
-        }
+        });
 
-        assertThat(log.toString(StandardCharsets.UTF_8))
+        assertThat(log)
                 .contains("View 4: b1, b2; b0 was evicted: Hazelcast no longer lists it")
-                .contains("b1 leads view 4, elected on a graph of 2 brokers")
-                .contains("Adopted 1 sessions and 0 retained messages from b0");
+                .contains("b1 leads view 4, elected on a graph of 2 brokers");
     }
 
     private Device publisherWithSubscriberOn(int broker) {

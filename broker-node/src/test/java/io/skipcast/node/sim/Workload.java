@@ -24,6 +24,7 @@ final class Workload {
     private final List<Device> roamers = new ArrayList<>();
     private final Map<Device, Map<String, Object>> wanted = new HashMap<>();
     private final Map<Device, Long> dialledAtMillis = new HashMap<>();
+    private final Map<Device, Long> awayUntilMillis = new HashMap<>();
     private final int topics;
     private final Device retainer;
     private final Device prober;
@@ -111,7 +112,9 @@ final class Workload {
         for (Device device : devices) {
             boolean timedOut = !device.connection.accepted
                     && scheduler.millis() - dialledAtMillis.getOrDefault(device, 0L) > 10_000;
-            if ((device.connection.closed || timedOut) && scheduler.chance(0.7)) {
+            if ((device.connection.closed || timedOut)
+                    && scheduler.millis() >= awayUntilMillis.getOrDefault(device, 0L)
+                    && scheduler.chance(0.7)) {
                 dial(device);
             }
         }
@@ -150,8 +153,10 @@ final class Workload {
         if (!device.connection.closed && scheduler.chance(0.5)) {
             device.disconnect(scheduler.chance(0.5));
         }
-        if (scheduler.chance(0.8)) {
+        if (scheduler.chance(0.7)) {
             dial(device);
+        } else {
+            awayUntilMillis.put(device, scheduler.millis() + (long) scheduler.delay(8_000));
         }
     }
 
@@ -197,7 +202,11 @@ final class Workload {
             String value = scheduler.chance(0.3) ? "" : "v" + retainedValues.size();
             retainedValues.add(value);
             int count = retainedValues.size();
-            retainer.publish(1, () -> text("r/x", value, 1, true), outcome -> retainedAcknowledged = count);
+            retainer.publish(
+                    1,
+                    () -> text("r/x", value, 1, true),
+                    outcome ->
+                            retainedAcknowledged = outcome == PublishOutcome.ACCEPTED ? count : retainedAcknowledged);
         }
     }
 

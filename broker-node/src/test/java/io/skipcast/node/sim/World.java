@@ -2,8 +2,16 @@ package io.skipcast.node.sim;
 
 import io.skipcast.node.NodeOptions;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.coordinator.PlacementOptions;
+import io.skipcast.node.membership.ClusterOptions;
+import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.retained.RetainedOptions;
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.session.SessionOptions;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
+import io.skipcast.node.storage.StorageOptions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,7 +28,20 @@ public final class World {
     public final Scheduler scheduler;
     public final SimulatedLinks links = new SimulatedLinks(this);
     public final List<Machine> machines = new ArrayList<>();
-    public NodeOptions options = NodeOptions.DEFAULTS;
+    public NodeOptions options = new NodeOptions(
+            ClusterOptions.DEFAULTS,
+            RoutingOptions.DEFAULTS,
+            SessionOptions.DEFAULTS,
+            storage(Long.MAX_VALUE / 2, 64 << 10, 20_000, StorageOptions.LOAD_STEP),
+            RetainedOptions.DEFAULTS,
+            PlacementOptions.DEFAULTS);
+    ReadRights rights = ReadRights.ALL;
+    Consumer<SimulatedBroker> onRefusal = broker -> {};
+    int congestions;
+
+    /** Whether a disk has been full. A refused message may have reached some subscribers, and may be sent again. */
+    boolean mayRefuse;
+
     public double maxDelayMillis = 2;
     public long clientQueueBytes = 16 << 20;
     public List<QueueBudget.Rule> overflowRules = List.of();
@@ -90,6 +111,24 @@ public final class World {
                                 && life.status.leader() != null);
     }
 
+    static StorageOptions storage(long limitBytes, long segmentBytes, long absentWaitMillis, int loadStep) {
+        return new StorageOptions(limitBytes, "limits.disk", segmentBytes, 1_000, 1, absentWaitMillis, loadStep);
+    }
+
+    /** Waits until every shard has its second copy. */
+    World replicate() {
+        return await(
+                "every shard to have a standby",
+                () -> converged()
+                        && alive.values().stream()
+                                .allMatch(
+                                        life -> life.node.status().replicated().size() == alive.size()));
+    }
+
+    long total(Drop drop) {
+        return everyLife.stream().mapToLong(life -> life.stats.get(drop)).sum();
+    }
+
     public World converge() {
         return await("the cluster to converge", this::converged);
     }
@@ -121,9 +160,6 @@ public final class World {
     void died(SimulatedBroker life) {
         alive.remove(life.member.id());
         crashed |= !life.leftCleanly;
-        if (alive.isEmpty()) {
-            hazelcast.loseReplica();
-        }
     }
 
     void reported(SimulatedBroker life, NodeStatus status) {

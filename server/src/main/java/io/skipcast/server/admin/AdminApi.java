@@ -8,7 +8,7 @@ import io.skipcast.broker.ClientStatus;
 import io.skipcast.broker.ClusterStatus;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.TopicPlacement;
-import io.skipcast.broker.internal.runtime.Inspection;
+import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;

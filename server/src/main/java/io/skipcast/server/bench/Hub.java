@@ -28,10 +28,10 @@ final class Hub implements Closeable {
     final Protocol protocol;
     final Buffers buffers;
     final Tally tally = new Tally();
-    final List<Publisher> publishers = new ArrayList<>();
+    final List<LoadPublisher> publishers = new ArrayList<>();
 
     /** Publishers that may have something to send. */
-    final Queue<Publisher> ready = new ArrayDeque<>();
+    final Queue<LoadPublisher> ready = new ArrayDeque<>();
 
     private final boolean websocket;
     private final @Nullable SSLContext tls;
@@ -42,14 +42,16 @@ final class Hub implements Closeable {
         this.workload = workload;
         layout = new Layout(workload);
         names = new Names(workload.topics);
-        protocol = target.nats ? new Nats(workload, names) : new Mqtt(target, workload, names);
+        protocol = target.protocol != null
+                ? target.protocol.create(names, workload.payloadBytes)
+                : new Mqtt(target, workload, names);
         buffers = new Buffers(workload.payloadBytes);
         websocket = target.websocket;
         tls = target.tlsContext();
         selector = Selector.open();
     }
 
-    TcpWire dial(InetSocketAddress address, Client client) throws IOException {
+    TcpWire dial(InetSocketAddress address, LoadClient client) throws IOException {
         return new TcpWire(sourceFor(address), address, selector, client);
     }
 
@@ -84,6 +86,6 @@ final class Hub implements Closeable {
     }
 
     private static void serve(SelectionKey key) {
-        ((Client) key.attachment()).serve();
+        ((LoadClient) key.attachment()).serve();
     }
 }

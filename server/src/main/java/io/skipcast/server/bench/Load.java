@@ -20,7 +20,7 @@ public final class Load implements Closeable {
     private static final long TICK_NANOS = nanos(0.02);
 
     private interface Opener {
-        Client open(InetSocketAddress address, int index) throws IOException;
+        LoadClient open(InetSocketAddress address, int index) throws IOException;
     }
 
     private record Sample(long nanos, long published, long delivered, double brokerCpuSeconds, long ownCpuNanos) {}
@@ -32,7 +32,7 @@ public final class Load implements Closeable {
     private final Consumer<String> progress;
     private final Hub hub;
     private final Tally tally;
-    private final List<Client> clients = new ArrayList<>();
+    private final List<LoadClient> clients = new ArrayList<>();
     private final List<Subscriber> subscribers = new ArrayList<>();
     private Result.@Nullable Setup setup;
     private Schedule schedule = Schedule.NONE;
@@ -46,7 +46,7 @@ public final class Load implements Closeable {
      */
     public Load(Target target, Workload workload, Consumer<String> progress) throws IOException {
         workload.validate();
-        target.validate(workload);
+        target.validate();
         this.workload = workload;
         this.progress = progress;
         pids = target.pids;
@@ -65,7 +65,10 @@ public final class Load implements Closeable {
                 subscriberAddresses,
                 (address, i) -> add(subscribers, new Subscriber(hub, address, i)));
         int publishers = workload.idle ? 0 : workload.publishers;
-        connect(publishers, publisherAddresses, (address, i) -> add(hub.publishers, new Publisher(hub, address, i)));
+        connect(
+                publishers,
+                publisherAddresses,
+                (address, i) -> add(hub.publishers, new LoadPublisher(hub, address, i)));
         long connected = System.nanoTime();
         phase = "subscribing";
         long filters = IntStream.range(0, workload.subscribers)
@@ -108,7 +111,7 @@ public final class Load implements Closeable {
         Sample last = sample();
         phase = "waiting for the last messages";
         schedule = Schedule.NONE;
-        hub.publishers.forEach(Publisher::stop);
+        hub.publishers.forEach(LoadPublisher::stop);
         serveUntil(tally::isSettled, counted ? 0 : nanos(workload.patienceSeconds));
         return result(prepared, first, last);
     }
@@ -126,7 +129,7 @@ public final class Load implements Closeable {
                 connect(
                         workload.subscribers,
                         subscriberAddresses,
-                        (address, i) -> new Client(hub, address, hub.names.clientId('s', i), false));
+                        (address, i) -> new LoadClient(hub, address, hub.names.clientId('s', i), false));
             }
         } finally {
             closeClients();
@@ -134,7 +137,7 @@ public final class Load implements Closeable {
     }
 
     private void closeClients() {
-        clients.forEach(Client::close);
+        clients.forEach(LoadClient::close);
         clients.clear();
         tally.connected = 0;
     }

@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Topics and client ids, kept apart from those of other runs. A topic ends in a number of a fixed width. */
-final class Names {
+public final class Names {
     private final String run = "%08x".formatted(ThreadLocalRandom.current().nextInt());
     private final int digits;
 
@@ -16,7 +16,7 @@ final class Names {
         return run + role + index;
     }
 
-    String prefix(char separator) {
+    public String prefix(char separator) {
         return "bench" + separator + run + separator;
     }
 
@@ -24,7 +24,7 @@ final class Names {
         return digits;
     }
 
-    void putNumber(ByteBuffer out, int topic) {
+    public void putNumber(ByteBuffer out, int topic) {
         int start = out.position();
         int rest = topic;
         for (int i = digits - 1; i >= 0; i--) {

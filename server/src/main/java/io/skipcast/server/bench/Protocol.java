@@ -3,13 +3,21 @@ package io.skipcast.server.bench;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** The bytes of MQTT or of NATS. One instance serves all connections. */
-interface Protocol {
+/** The bytes of MQTT, or of another broker's protocol. One instance serves all connections. */
+public interface Protocol {
+    /** Stands for a filter that matches all of a load's topics. */
+    int ALL_TOPICS = Layout.ALL_TOPICS;
+
+    @FunctionalInterface
+    interface Factory {
+        Protocol create(Names names, int payloadBytes);
+    }
+
     /** What the broker says. */
     interface Listener {
         void connected(int receiveMaximum);
 
-        /** NATS confirms the connection, and then each batch of subscriptions, in this one way. */
+        /** For a protocol that confirms the connection, and then each batch of subscriptions, in one and the same way. */
         void ponged();
 
         default void subscribed() {}

@@ -6,19 +6,19 @@ import java.util.List;
 final class Schedule {
     static final Schedule NONE = new Schedule(List.of(), 0, 0);
 
-    private final List<Publisher> publishers;
+    private final List<LoadPublisher> publishers;
     private final double rate;
     private final long messagesEach;
     private final long startNanos = System.nanoTime();
     private long released;
 
-    private Schedule(List<Publisher> publishers, double rate, long messagesEach) {
+    private Schedule(List<LoadPublisher> publishers, double rate, long messagesEach) {
         this.publishers = publishers;
         this.rate = rate;
         this.messagesEach = messagesEach;
     }
 
-    static Schedule start(Workload workload, List<Publisher> publishers) {
+    static Schedule start(Workload workload, List<LoadPublisher> publishers) {
         // A stamp's sequence number is an int.
         long messagesEach = workload.messages > 0 ? workload.messages : Integer.MAX_VALUE;
         if (workload.rate > 0 && !publishers.isEmpty()) {

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Subscribes to its share of the topics, and checks every message against what was published. */
-final class Subscriber extends Client {
+final class Subscriber extends LoadClient {
     private static final int FILTERS_PER_BATCH = 100;
 
     private final int index;
@@ -18,7 +18,7 @@ final class Subscriber extends Client {
     // Messages of one stream mostly come in runs, so this saves the divisions.
     private int lastStream = -1;
     private int lastSlot = -1;
-    private @Nullable Publisher lastPublisher;
+    private @Nullable LoadPublisher lastPublisher;
 
     Subscriber(Hub hub, InetSocketAddress address, int index) throws IOException {
         super(hub, address, hub.names.clientId('s', index), hub.workload.persistent);
@@ -48,7 +48,7 @@ final class Subscriber extends Client {
         }
         int stream = Stamp.stream(in, payload);
         int sequence = Stamp.sequence(in, payload);
-        Publisher publisher = publisherOf(stream);
+        LoadPublisher publisher = publisherOf(stream);
         if (publisher == null || !publisher.hasSent(stream, sequence)) {
             tally.unexpected++;
             return;
@@ -66,7 +66,7 @@ final class Subscriber extends Client {
         }
     }
 
-    private @Nullable Publisher publisherOf(int stream) {
+    private @Nullable LoadPublisher publisherOf(int stream) {
         if (stream != lastStream) {
             lastStream = stream;
             lastSlot = hub.publishers.isEmpty() ? -1 : hub.layout.slot(index, stream);

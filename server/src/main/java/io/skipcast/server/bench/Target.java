@@ -38,10 +38,8 @@ public final class Target {
             description = "Speak MQTT 5 rather than 3.1.1.")
     boolean mqtt5;
 
-    @Option(
-            names = {"-N", "--nats"},
-            description = "Speak NATS core.")
-    boolean nats;
+    /** Null for MQTT. */
+    Protocol.@Nullable Factory protocol;
 
     @Option(names = "--websocket", description = "Use WebSocket, at the path /mqtt.")
     boolean websocket;
@@ -75,17 +73,14 @@ public final class Target {
         return CommandLine.populateCommand(new Target(), flags.toArray(String[]::new));
     }
 
-    void validate(Workload workload) {
-        Workload.require(
-                !nats
-                        || !(mqtt5
-                                || websocket
-                                || isTls()
-                                || user != null
-                                || workload.qos > 0
-                                || workload.persistent
-                                || workload.retain),
-                "--nats is plain TCP at QoS 0, with no user, session or retained message");
+    /** Has the load speak another protocol than MQTT. */
+    public Target speaking(Protocol.Factory other) {
+        protocol = other;
+        return this;
+    }
+
+    void validate() {
+
         Workload.require(password == null || user != null, "--pw needs --username");
         for (String credential :
                 Stream.of(user, password).filter(Objects::nonNull).toList()) {

@@ -1,6 +1,6 @@
 package io.skipcast.server.bench;
 
-import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +47,8 @@ final class TlsWire implements Wire {
             }
             KeyStore trusted = KeyStore.getInstance("PKCS12");
             trusted.load(null, null);
-            InputStream pem = new ByteArrayInputStream(TextFiles.read(caFile).getBytes(StandardCharsets.UTF_8));
+            InputStream pem =
+                    new ByteArrayInputStream(BrokerFiles.readText(caFile).getBytes(StandardCharsets.UTF_8));
             for (Certificate certificate :
                     CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
                 trusted.setCertificateEntry("ca" + trusted.size(), certificate);

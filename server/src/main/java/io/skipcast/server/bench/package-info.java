@@ -1,4 +1,4 @@
-/** A load generator for any MQTT broker, and for NATS. One thread serves every connection, and allocates nothing per message. */
+/** A load generator for any MQTT broker. One thread serves every connection, and allocates nothing per message. */
 @NullMarked
 package io.skipcast.server.bench;
 

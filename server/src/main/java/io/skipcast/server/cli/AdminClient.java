@@ -1,7 +1,7 @@
 package io.skipcast.server.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import io.skipcast.server.admin.Json;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -134,7 +134,9 @@ final class AdminClient {
     private @Nullable String token(Terminal terminal) {
         String token;
         try {
-            token = tokenFile == null ? terminal.environment().get("SKIPCAST_ADMIN__TOKEN") : TextFiles.read(tokenFile);
+            token = tokenFile == null
+                    ? terminal.environment().get("SKIPCAST_ADMIN__TOKEN")
+                    : BrokerFiles.readText(tokenFile);
         } catch (IOException e) {
             throw Failure.usage("--token-file: " + e.getMessage());
         }

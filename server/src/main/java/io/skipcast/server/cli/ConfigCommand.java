@@ -1,6 +1,6 @@
 package io.skipcast.server.cli;
 
-import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.standalone.StandaloneSettings;
 import io.skipcast.server.node.Configuration;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,7 +58,7 @@ final class ConfigCommand {
 
         @Override
         void run(Terminal terminal) {
-            List<Settings.Entry> entries = load(terminal).settings().entries();
+            List<StandaloneSettings.Shown> entries = load(terminal).settings().all();
             Table table = new Table("KEY", "VALUE", "FROM");
             entries.forEach(entry -> table.row(entry.key(), entry.value(), entry.origin()));
             output.show(terminal, Map.of("settings", entries), table::toString);

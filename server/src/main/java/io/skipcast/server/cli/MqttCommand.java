@@ -13,7 +13,7 @@ import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5PubRecException;
 import com.hivemq.client.mqtt.mqtt5.exceptions.Mqtt5SubAckException;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectBuilder;
-import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
@@ -202,6 +202,6 @@ abstract class MqttCommand extends Subcommand {
     }
 
     private static Buffer pem(Path file) throws IOException {
-        return Buffer.buffer(TextFiles.read(file));
+        return Buffer.buffer(BrokerFiles.readText(file));
     }
 }

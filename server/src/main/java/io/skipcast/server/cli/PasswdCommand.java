@@ -2,9 +2,7 @@ package io.skipcast.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.skipcast.broker.internal.auth.PasswordFile;
-import io.skipcast.broker.internal.auth.PasswordHash;
-import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.Console;
 import java.io.IOException;
@@ -57,10 +55,14 @@ final class PasswdCommand extends Subcommand {
             if (name == null && delete) {
                 throw Failure.usage("name the user to remove");
             } else if (name == null) {
-                users(TextFiles.read(file)).forEach(each -> terminal.out().println(Terminal.printable(each)));
+                users(BrokerFiles.readText(file)).forEach(each -> terminal.out().println(Terminal.printable(each)));
             } else {
-                PasswordHash hash = delete ? null : PasswordHash.of(password(terminal), iterations);
-                warnIfBroken(terminal, replace(text -> edit(text, name, hash)));
+                warnIfBroken(
+                        terminal,
+                        replace(
+                                delete
+                                        ? text -> remove(text, name)
+                                        : BrokerFiles.settingPassword(name, password(terminal), iterations)));
             }
         } catch (IllegalArgumentException e) {
             throw Failure.usage(String.valueOf(e.getMessage()));
@@ -69,9 +71,9 @@ final class PasswdCommand extends Subcommand {
         }
     }
 
-    private String edit(String text, String name, @Nullable PasswordHash hash) {
-        String edited = PasswordFile.edit(text, name, hash);
-        if (hash == null && edited.lines().count() == text.lines().count()) {
+    private String remove(String text, String name) {
+        String edited = BrokerFiles.withoutUser(text, name);
+        if (edited.lines().count() == text.lines().count()) {
             throw new Failure(file + " has no user " + name);
         }
         return edited;
@@ -90,7 +92,7 @@ final class PasswdCommand extends Subcommand {
 
     private Set<String> users(String text) {
         try {
-            return PasswordFile.parse(text).users();
+            return BrokerFiles.usersIn(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(file + ": " + e.getMessage(), e);
         }
@@ -102,7 +104,7 @@ final class PasswdCommand extends Subcommand {
         Path draft = createDraft(target);
         try {
             boolean exists = Files.exists(target);
-            String text = change.apply(exists ? TextFiles.read(target) : "");
+            String text = change.apply(exists ? BrokerFiles.readText(target) : "");
             Files.write(draft, text.getBytes(UTF_8), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
             if (exists && posix()) {
                 copyAccess(Files.readAttributes(target, PosixFileAttributes.class), draft);

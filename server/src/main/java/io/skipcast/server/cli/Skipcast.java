@@ -2,7 +2,7 @@ package io.skipcast.server.cli;
 
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.ConfigException;
-import io.skipcast.broker.internal.config.Units;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DrainCommand.class,
             ConfigCommand.class,
             PasswdCommand.class,
+            SalvageCommand.class,
             PlanCommand.class,
             BenchCommand.class,
             CompletionCommand.class,
@@ -96,7 +97,7 @@ public final class Skipcast implements Callable<Integer> {
 
     private static Duration duration(String text) {
         try {
-            return Units.duration(text.strip());
+            return BrokerFiles.parseDuration(text.strip());
         } catch (IllegalArgumentException e) {
             throw new TypeConversionException("expected " + e.getMessage() + ", not '" + text + "'");
         }

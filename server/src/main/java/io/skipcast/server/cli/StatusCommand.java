@@ -2,10 +2,13 @@ package io.skipcast.server.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Show the cluster as one broker sees it, and that broker's plugins.")
 final class StatusCommand extends AdminCommand {
+    private static final String KAFKA = "kafka";
+
     @Override
     void run(AdminClient.Session admin, Terminal terminal) throws InterruptedException {
         ObjectNode status = (ObjectNode) admin.get("cluster");
@@ -21,10 +24,16 @@ final class StatusCommand extends AdminCommand {
                         status.path("state").asText(),
                         status.path("view"),
                         waitingFor.isEmpty() ? "" : " (" + waitingFor + ")");
-        Table brokers = new Table("BROKER", "STATE", "ROLE", "MQTT", "WEBSOCKET");
+        Table brokers = new Table("BROKER", "STATE", "ROLE", "REPLICATED", "MQTT", "WEBSOCKET");
         for (JsonNode broker : status.path("brokers")) {
             String role = broker.path("name").equals(status.path("leader")) ? "leader" : "";
-            brokers.row(broker.path("name"), broker.path("state"), role, broker.path("mqtt"), broker.path("websocket"));
+            brokers.row(
+                    broker.path("name"),
+                    broker.path("state"),
+                    role,
+                    broker.path("replicated").asBoolean() ? "yes" : "no",
+                    broker.path("mqtt"),
+                    broker.path("websocket"));
         }
         Table plugins = new Table("PLUGIN", "STATE", "DETAILS");
         for (JsonNode plugin : status.path("plugins")) {
@@ -32,9 +41,32 @@ final class StatusCommand extends AdminCommand {
             plugins.row(
                     plugin.path("name"),
                     failure.isNull() ? "running" : "failed: " + failure.asText(),
-                    plugin.path("details").toString());
+                    plugin.path("name").asText().equals(KAFKA)
+                            ? ""
+                            : plugin.path("details").toString());
         }
         return "%s%n%n%s".formatted(Terminal.printable(heading), brokers)
-                + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins));
+                + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins))
+                + kafkaRoutes(status);
+    }
+
+    private static String kafkaRoutes(JsonNode status) {
+        Table routes = new Table("KAFKA ROUTE", "STATE", "RECORDS/S", "LAG", "CAUSE");
+        boolean any = false;
+        for (JsonNode plugin : status.path("plugins")) {
+            for (String direction :
+                    plugin.path("name").asText().equals(KAFKA) ? List.of("in", "out") : List.<String>of()) {
+                for (JsonNode route : plugin.path("details").path(direction)) {
+                    routes.row(
+                            direction + " " + route.path("route").asText(),
+                            route.path("state"),
+                            Math.round(route.path("perSecond").asDouble()),
+                            route.path("lag").asText(),
+                            route.path("cause"));
+                    any = true;
+                }
+            }
+        }
+        return any ? "%n%n%s".formatted(routes) : "";
     }
 }

@@ -1,24 +1,21 @@
 package io.skipcast.server.node;
 
 import io.skipcast.broker.Broker;
-import io.skipcast.broker.Plugin;
-import io.skipcast.broker.internal.config.Keys;
-import io.skipcast.broker.internal.config.Settings;
-import io.skipcast.broker.internal.config.Sources;
-import io.skipcast.broker.internal.runtime.BrokerBuilder;
+import io.skipcast.broker.internal.standalone.StandaloneSettings;
 import io.skipcast.server.admin.AdminOptions;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A standalone node's settings, and the plugins that have read theirs. */
-public record Configuration(Sources sources, Settings settings, List<Plugin> plugins) {
+/** A standalone node's settings, with the plugins of its folder. */
+public record Configuration(StandaloneSettings settings) {
     /** @throws ConfigException for the first setting or plugin that is wrong */
-    public static Configuration load(Sources sources) {
-        Settings own = sources.loadOwn();
-        Optional<Path> folder = own.find(Keys.PLUGIN_DIR);
-        List<Plugin> plugins = folder.map(PluginJars::load).orElseGet(PluginJars::builtIn);
-        return new Configuration(sources, sources.load(plugins), plugins);
+    public static Configuration load(
+            Map<String, String> environment, @Nullable Path file, List<StandaloneSettings.Flag> flags) {
+        return new Configuration(new StandaloneSettings(
+                environment, file, flags, folder -> folder.map(PluginJars::load).orElseGet(PluginJars::builtIn)));
     }
 
     /** Checks the settings against each other, and the files that they name. */
@@ -29,13 +26,11 @@ public record Configuration(Sources sources, Settings settings, List<Plugin> plu
 
     /** Empty if the admin port is off. */
     Optional<AdminOptions> admin() {
-        String token = settings.secret(Keys.ADMIN_TOKEN, Keys.ADMIN_TOKEN_FILE).orElse(null);
-        return settings.find(Keys.ADMIN_PORT).map(port -> new AdminOptions(settings.get(Keys.ADMIN_BIND), port, token));
+        String token = settings.adminToken().orElse(null);
+        return settings.adminPort().map(port -> new AdminOptions(settings.adminBind(), port, token));
     }
 
     Broker.Builder builder() {
-        Broker.Builder builder = new BrokerBuilder(sources);
-        plugins.forEach(builder::plugin);
-        return builder;
+        return settings.builder();
     }
 }

@@ -40,6 +40,8 @@ final class PluginJars {
         }
         // It stays open for as long as the process runs.
         ClassLoader loader = new URLClassLoader("plugins", jars.toArray(URL[]::new), PluginJars.class.getClassLoader());
+        // Kafka's clients look here for the classes that their properties name, and the broker's threads inherit it.
+        Thread.currentThread().setContextClassLoader(loader);
         return instantiate(loader, folder.toString());
     }
 

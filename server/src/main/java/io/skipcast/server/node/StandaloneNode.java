@@ -11,7 +11,6 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Port;
-import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
 import java.util.Locale;
@@ -49,7 +48,7 @@ public final class StandaloneNode implements AutoCloseable {
                     .map(options -> AdminServer.start(broker, meters, options))
                     .orElse(null);
             StandaloneNode node =
-                    new StandaloneNode(broker, configuration.settings().get(Keys.BIND), admin);
+                    new StandaloneNode(broker, configuration.settings().bind(), admin);
             Stream.of(
                             node.collections,
                             new JvmMemoryMetrics(),

@@ -45,7 +45,7 @@ record Row(long line, List<String> cells) {
     private static boolean splitsWell(String line, char delimiter) {
         try {
             return parse(line, delimiter).stream()
-                    .anyMatch(row -> row.cells.size() > 1 && row.cells.stream().anyMatch(Counts::isNumber));
+                    .anyMatch(row -> row.cells.size() > 1 && row.cells.stream().anyMatch(SubscriberCounts::isNumber));
         } catch (IllegalArgumentException e) {
             return false;
         }

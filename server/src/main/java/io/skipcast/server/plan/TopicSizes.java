@@ -1,6 +1,6 @@
 package io.skipcast.server.plan;
 
-import io.skipcast.broker.internal.config.TextFiles;
+import io.skipcast.broker.internal.standalone.BrokerFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class TopicSizes {
         if (Files.isRegularFile(file) && Files.size(file) > MAX_FILE_MIB << 20) {
             throw new IOException(file + ": it is over " + MAX_FILE_MIB + " MiB; keep only the column of subscribers");
         }
-        String text = TextFiles.read(file);
+        String text = BrokerFiles.readText(file);
         try {
             return new TopicSizes(Row.parse(text), note -> notes.accept(file + ": " + note)).sizes(column);
         } catch (IllegalArgumentException e) {
@@ -58,7 +58,7 @@ public final class TopicSizes {
     private long[] sizes(@Nullable String column) {
         Layout layout = column == null ? findLayout() : namedLayout(column.strip());
         List<Row> data = dataRows(layout);
-        long[] sizes = Counts.read(data, layout.column());
+        long[] sizes = SubscriberCounts.read(data, layout.column());
         int last = sizes.length - 1;
         if (last > 0
                 && isTotal(data.get(last))
@@ -101,7 +101,7 @@ public final class TopicSizes {
         Layout found = null;
         for (int i = 1; i < Math.min(rows.size(), MAX_TITLE_ROWS); i++) {
             Row header = rows.get(i - 1);
-            if (found != null && Counts.isNumber(header.cell(found.column()))) {
+            if (found != null && SubscriberCounts.isNumber(header.cell(found.column()))) {
                 break;
             }
             int[] columns = IntStream.range(0, header.cells().size())
@@ -128,7 +128,7 @@ public final class TopicSizes {
 
     /** A column with a heading needs only one number, so that its bad cells can be named. */
     private boolean holdsANumber(int column) {
-        return rows.stream().anyMatch(row -> Counts.isNumber(row.cell(column)));
+        return rows.stream().anyMatch(row -> SubscriberCounts.isNumber(row.cell(column)));
     }
 
     private boolean holdsNumbers(int column) {
@@ -136,14 +136,14 @@ public final class TopicSizes {
                 .map(row -> row.cell(column))
                 .filter(cell -> !cell.isEmpty())
                 .toList();
-        long numbers = cells.stream().filter(Counts::isNumber).count();
+        long numbers = cells.stream().filter(SubscriberCounts::isNumber).count();
         return numbers > 0 && 2 * numbers >= cells.size();
     }
 
     private List<Row> dataRows(Layout layout) {
         rows.subList(0, Math.max(0, layout.firstRow() - 1)).forEach(row -> leaveOut(row, "it is above the header"));
         int end = rows.size();
-        while (!Counts.isNumber(rows.get(end - 1).cell(layout.column())) && end > layout.firstRow() + 1) {
+        while (!SubscriberCounts.isNumber(rows.get(end - 1).cell(layout.column())) && end > layout.firstRow() + 1) {
             end--;
         }
         boolean notesFollow =
@@ -152,7 +152,8 @@ public final class TopicSizes {
         List<Row> data = new ArrayList<>();
         for (int i = layout.firstRow(); i < rows.size(); i++) {
             Row row = rows.get(i);
-            boolean comment = NOTE.matcher(row.cell(0)).lookingAt() && !Counts.isNumber(row.cell(layout.column()));
+            boolean comment =
+                    NOTE.matcher(row.cell(0)).lookingAt() && !SubscriberCounts.isNumber(row.cell(layout.column()));
             if (comment || (notesFollow && i >= end)) {
                 leaveOut(row, "it is a note");
             } else if (headed
@@ -169,9 +170,9 @@ public final class TopicSizes {
     private static boolean isTotal(Row row) {
         return row.cells().size() > 1
                 && row.cells().stream()
-                        .allMatch(cell ->
-                                Counts.isNumber(cell) || TOTAL.matcher(cell).matches())
-                && !row.cells().stream().allMatch(Counts::isNumber);
+                        .allMatch(cell -> SubscriberCounts.isNumber(cell)
+                                || TOTAL.matcher(cell).matches())
+                && !row.cells().stream().allMatch(SubscriberCounts::isNumber);
     }
 
     private static void refuseRepeatedTopics(List<Row> data, Layout layout) {

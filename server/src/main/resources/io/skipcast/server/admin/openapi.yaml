@@ -227,6 +227,7 @@ components:
               mqtt: {type: string}
               websocket: {type: string}
               state: {$ref: "#/components/schemas/State"}
+              replicated: {type: boolean, description: Whether all that it owns has its second copy}
         election:
           type: object
           properties:

@@ -5,11 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.skipcast.broker.Port;
-import io.skipcast.broker.internal.transport.TestIdentity;
-import io.skipcast.broker.testing.Programs;
-import io.skipcast.broker.testing.TestCluster;
+import io.skipcast.broker.internal.mqtt.transport.TestIdentity;
 import io.skipcast.server.admin.Json;
-import io.skipcast.server.testing.Child;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Embedded;
 import io.skipcast.server.testing.Machine;
@@ -80,21 +77,6 @@ class BenchCommandTest {
     }
 
     @Test
-    void speaksNats() throws Exception {
-        Programs.require("nats-server");
-        int port = TestCluster.freePort();
-        try (Child server =
-                Child.start(new ProcessBuilder("nats-server", "-a", "127.0.0.1", "-p", "" + port), folder)) {
-            await().atMost(Machine.PATIENCE).until(() -> server.err().contains("Server is ready"));
-
-            JsonNode result =
-                    bench(port, "--nats -p 2 -s 2 -t 300 -n 400 --json").json();
-
-            assertThat(result.path("delivered").asInt()).isEqualTo(800);
-        }
-    }
-
-    @Test
     void deletesItsPersistentSessions() {
         assertThat(bench(node.mqttPort(), "-s 3 -q 1 -k -n 5").output()).contains("15, at", "0 lost, 0 repeated");
 
@@ -130,7 +112,6 @@ class BenchCommandTest {
         "-q 3, --qos is from 0 to 2",
         "-d NaN, --seconds is from 0",
         "-S 70000, is no port",
-        "-N -q 1, --nats is plain TCP",
         "--cafile absent.pem, --cafile",
         "-s 1000000 -t 1000000 -f, half of the heap"
     })

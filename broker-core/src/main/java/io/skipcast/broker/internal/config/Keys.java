@@ -166,7 +166,7 @@ public final class Keys {
             "",
             "The cluster ports of some brokers, which may include this one. With none, the broker is alone and opens no cluster port.");
     public static final Setting<Integer> CLUSTER_PORT =
-            add("cluster.port", PORT, "5701", "Membership and replicas: what `cluster.join` names.");
+            add("cluster.port", PORT, "5701", "Membership: what `cluster.join` names.");
     public static final Setting<Integer> LINK_PORT =
             add("cluster.link-port", PORT, "5801", "Messages between brokers.");
     public static final Setting<String> CLUSTER_BIND =
@@ -204,8 +204,23 @@ public final class Keys {
             "cluster.force-start",
             FLAG,
             "false",
-            "Lets a cold start go ahead without some of the last members, whose state is then missing.");
+            "Lets a cold start go ahead without some of the last members. What only they had is then missing.");
 
+    public static final Setting<Integer> MIN_COPIES = add(
+            "cluster.min-copies",
+            number(1, 5),
+            "",
+            "The copies that an acknowledgement needs. Left out, two whenever the cluster has two brokers.");
+    public static final Setting<String> ZONE = add(
+            "cluster.zone",
+            TEXT,
+            "",
+            "This broker's rack or availability zone. A second copy goes to another one where there is one.");
+    public static final Setting<Duration> ABSENT_COPY_WAIT = add(
+            "cluster.absent-copy-wait",
+            time("0", "365d"),
+            "20s",
+            "How long the cluster waits when every broker with a copy of some state is away, before it goes on without that state.");
     public static final Setting<Long> ROUTE_CACHE =
             add("routing.cache", SIZE, "", "The limit of the route cache. Left out, a sixteenth of the heap.");
     public static final Setting<Long> ROUTE_WINDOW = add(
@@ -269,13 +284,16 @@ public final class Keys {
             "8MiB",
             "CONNECTs that wait for their password check. Those with tokens get as much again.");
 
-    public static final Setting<Long> CLIENT_QUEUE =
-            add("limits.client-queue", SIZE, "16MiB", "What may wait for one subscriber.");
+    public static final Setting<Long> CLIENT_QUEUE = add(
+            "limits.client-queue",
+            SIZE,
+            "16MiB",
+            "What may wait in memory for one subscriber. A persistent session's backlog is on the disk, and only a `queues.overflow` rule holds it to this.");
     public static final Setting<Long> BROKER_QUEUES = add(
             "limits.broker-queues",
             SIZE,
             "",
-            "What may wait for all subscribers together. Left out, an eighth of the heap, or a sixteenth in a cluster.");
+            "What may wait in memory for all subscribers together. Left out, an eighth of the heap.");
     public static final Setting<Long> PARTIAL_PACKETS = add(
             "limits.partial-packets",
             SIZE,
@@ -290,18 +308,25 @@ public final class Keys {
             "limits.retained",
             SIZE,
             "",
-            "Retained messages on this broker. Left out, a sixteenth of the heap, or half of that in a cluster.");
+            "The retained messages that this broker owns. Their index may take a third of the heap in any case.");
+    public static final Setting<Long> WILLS =
+            add("limits.wills", SIZE, "", "The wills of this broker's clients. Left out, a sixteenth of the heap.");
+    public static final Setting<Long> DISK = add(
+            "limits.disk",
+            size("1MiB", "1000000GiB"),
+            "",
+            "What this broker's log and standby copies may take. Left out, the disk less a reserve of 1 GiB or a tenth, whichever is less.");
     public static final Setting<Long> STORED = add(
             "limits.stored",
             SIZE,
             "",
-            "All of this broker's stored state, which must exceed the queues and retained messages together. Left out, a quarter of the heap, or an eighth in a cluster.");
+            "The same for a broker with no `data-dir`, which keeps them in memory. Left out, a sixth of the heap.");
 
     public static final Setting<List<QueueBudget.Rule>> OVERFLOW = add(
             "queues.overflow",
             OVERFLOW_RULES,
             "",
-            "What a full queue does: `drop-oldest`, `disconnect` or `keep-latest`. The first matching filter decides; with none, the oldest is dropped.");
+            "What gives way at `limits.client-queue`, for the topics of a filter: `drop-oldest`, `keep-latest`, `disconnect` or `end-session`. The first matching filter decides. With none, only QoS 0 is dropped.");
 
     public static final Setting<Long> FSYNC_MILLIS = add(
             "storage.fsync",

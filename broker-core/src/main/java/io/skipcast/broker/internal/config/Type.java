@@ -1,7 +1,7 @@
 package io.skipcast.broker.internal.config;
 
 import io.skipcast.broker.ConfigSection;
-import io.skipcast.broker.internal.link.HostPort;
+import io.skipcast.broker.internal.io.link.HostPort;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Topics;
 import io.skipcast.node.queue.Overflow;

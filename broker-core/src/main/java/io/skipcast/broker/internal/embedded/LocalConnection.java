@@ -1,21 +1,22 @@
 package io.skipcast.broker.internal.embedded;
 
-import io.skipcast.broker.internal.loop.Loop;
+import io.skipcast.broker.internal.io.eventloop.Loop;
+import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.Gateway;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
-import io.skipcast.node.session.Client;
-import io.skipcast.node.session.ClientHandle;
-import io.skipcast.node.session.Gateway;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** One in-process subscription's stay with a node: a clean session with a single filter. It lives on the core thread. */
-final class LocalConnection implements Client {
+/** One in-process subscription's stay with a node: a clean session with a single filter. It lives on the node's thread. */
+final class LocalConnection implements ConnectedClient {
     private final Subscribers.Subscriber subscriber;
     private final Loop loop;
     private @Nullable ClientHandle handle;
@@ -64,8 +65,14 @@ final class LocalConnection implements Client {
     }
 
     @Override
-    public void deliver(InternalMessage message, DeliveryOptions grant) {
-        subscriber.deliver(message, grant);
+    public void deliver(InternalMessage message, DeliveryOptions delivery) {
+        subscriber.deliver(message, delivery);
+    }
+
+    @Override
+    public void reportWhenDrained() {
+        subscriber.whenDrained(
+                () -> loop.execute(() -> Objects.requireNonNull(handle).drained()));
     }
 
     @Override
@@ -84,7 +91,7 @@ final class LocalConnection implements Client {
     }
 
     @Override
-    public void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
+    public void deliverStored(InternalMessage message, DeliveryOptions delivery, int packetId, boolean duplicate) {
         throw neverAsked();
     }
 

@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PublishException;
-import io.skipcast.broker.internal.plugins.Messages;
+import io.skipcast.broker.internal.plugins.MessageConversion;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.node.model.InternalMessage;
 import java.util.concurrent.CompletableFuture;
@@ -14,9 +14,17 @@ final class Publication {
     private static final int OVERHEAD_BYTES = 192;
 
     final Message message;
-    final InternalMessage envelope;
+    final InternalMessage internal;
     final Origin origin;
     final CompletableFuture<Void> result = new CompletableFuture<>();
+
+    /** Set for a message that must keep its place among others. */
+    InProcessPublisher.@Nullable Sequence sequence;
+
+    /** Whether it only sets a retained message. */
+    boolean quiet;
+
+    boolean retainedFull;
     long queuedAtNanos;
 
     @Nullable
@@ -24,12 +32,12 @@ final class Publication {
 
     Publication(Message message, Origin origin) {
         this.message = message;
-        this.envelope = Messages.toEnvelope(message);
+        this.internal = MessageConversion.toInternal(message);
         this.origin = origin;
     }
 
     int weight() {
-        return OVERHEAD_BYTES + envelope.weight();
+        return OVERHEAD_BYTES + internal.weight();
     }
 
     void answer() {

@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.PublishException;
 import io.skipcast.broker.PublishException.Reason;
-import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.broker.internal.concurrent.Deadline;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
-/** The publishes that wait for the core thread, and the bytes of all that are unanswered. Safe from any thread. */
+/** The publishes that wait for the node's thread, and the bytes of all that are unanswered. Safe from any thread. */
 final class PublishBuffer {
     private final PublishLimits limits;
     private final Queue<Publication> waiting = new ArrayDeque<>();

@@ -3,7 +3,7 @@ package io.skipcast.broker.internal.embedded;
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Subscription;
-import io.skipcast.broker.internal.thread.Deadline;
+import io.skipcast.broker.internal.concurrent.Deadline;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
@@ -28,7 +28,7 @@ public final class Subscribers {
 
     static final String ADDRESS = "in-process";
 
-    private final Core core;
+    private final NodeAccess node;
     private final QueueBudget budget;
     private final Stats stats;
     private final Executor workers;
@@ -36,18 +36,18 @@ public final class Subscribers {
     private final Set<Subscriber> all = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    // These belong to the core thread.
+    // These belong to the node's thread.
     private final Set<Subscriber> inactive = new LinkedHashSet<>();
-    private final List<Inbox> toWake = new ArrayList<>();
+    private final List<HandlerQueue> toWake = new ArrayList<>();
 
-    public Subscribers(Core core, QueueBudget budget, Stats stats, Executor workers, Duration patience) {
-        this.core = core;
+    public Subscribers(NodeAccess node, QueueBudget budget, Stats stats, Executor workers, Duration patience) {
+        this.node = node;
         this.budget = budget;
         this.stats = stats;
         this.workers = workers;
         this.patience = patience;
-        core.loop().onOutput(() -> {
-            toWake.forEach(Inbox::wake);
+        node.loop().onOutput(() -> {
+            toWake.forEach(HandlerQueue::wake);
             toWake.clear();
         });
     }
@@ -63,7 +63,7 @@ public final class Subscribers {
         if (closed) {
             subscriber.fail("the broker is closed", Runnable::run);
         } else {
-            core.loop().execute(() -> {
+            node.loop().execute(() -> {
                 inactive.add(subscriber);
                 subscriber.advance();
             });
@@ -71,7 +71,7 @@ public final class Subscribers {
         return subscriber.active;
     }
 
-    /** Connects those that wait, and gives up on those that have waited too long. Call it on the core thread. */
+    /** Connects those that wait, and gives up on those that have waited too long. Call it on the node's thread. */
     public void tick() {
         if (!inactive.isEmpty()) {
             List.copyOf(inactive).forEach(Subscriber::advance);
@@ -87,14 +87,14 @@ public final class Subscribers {
 
     final class Subscriber implements Subscription {
         final Filter filter;
-        private final Inbox inbox;
+        private final HandlerQueue inbox;
         private final CompletableFuture<Subscription> active = new CompletableFuture<>();
         private @Nullable Deadline activeBy = Deadline.after(patience);
         private @Nullable LocalConnection connection;
 
         Subscriber(Filter filter, Consumer<Message> handler) {
             this.filter = filter;
-            this.inbox = new Inbox(filter, handler, budget, stats, workers);
+            this.inbox = new HandlerQueue(filter, handler, budget, stats, workers);
         }
 
         void activated() {
@@ -109,12 +109,16 @@ public final class Subscribers {
             }
         }
 
+        void whenDrained(Runnable drained) {
+            inbox.whenEmptied(drained);
+        }
+
         void dismissed() {
             inactive.add(this);
         }
 
-        void deliver(InternalMessage message, DeliveryOptions grant) {
-            if (inbox.add(message, grant)) {
+        void deliver(InternalMessage message, DeliveryOptions delivery) {
+            if (inbox.add(message, delivery)) {
                 toWake.add(inbox);
             }
         }
@@ -128,7 +132,7 @@ public final class Subscribers {
         public void close() {
             if (all.remove(this)) {
                 inbox.close();
-                core.loop().execute(() -> {
+                node.loop().execute(() -> {
                     inactive.remove(this);
                     if (connection != null) {
                         connection.close();
@@ -143,9 +147,9 @@ public final class Subscribers {
             } else if (activeBy != null && activeBy.passed()) {
                 fail("the broker was not ready within embedding.wait", workers);
             } else if ((connection == null || connection.ended())
-                    && core.ready().getAsBoolean()) {
-                connection = new LocalConnection(this, core.loop());
-                connection.open(core.gateway());
+                    && node.ready().getAsBoolean()) {
+                connection = new LocalConnection(this, node.loop());
+                connection.open(node.gateway());
             }
         }
 

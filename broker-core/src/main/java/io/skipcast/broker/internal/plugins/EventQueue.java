@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.plugins;
 
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.skipcast.broker.internal.thread.Serial;
+import io.skipcast.broker.internal.concurrent.Serial;
 import io.skipcast.broker.plugin.ClientListener;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;

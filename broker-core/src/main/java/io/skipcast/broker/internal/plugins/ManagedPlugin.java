@@ -4,8 +4,8 @@ import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Plugin;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PluginStatus;
-import io.skipcast.broker.internal.thread.Failures;
-import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.broker.internal.concurrent.Workers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ManagedPlugin {
     final Plugin plugin;
     final String name;
-    final Failures failures;
+    final FailureLog failures;
     private volatile @Nullable String notRunning = "not started";
 
     /** A call that may throw anything. */
@@ -36,7 +36,7 @@ final class ManagedPlugin {
     ManagedPlugin(Plugin plugin) {
         this.plugin = plugin;
         this.name = plugin.name();
-        this.failures = new Failures("Plugin " + name);
+        this.failures = new FailureLog("Plugin " + name);
     }
 
     boolean running() {

@@ -3,13 +3,13 @@ package io.skipcast.broker.internal.plugins;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.micrometer.core.instrument.MeterRegistry;
-import io.skipcast.broker.internal.gate.Admission;
-import io.skipcast.broker.internal.gate.ConnectionHooks;
-import io.skipcast.broker.internal.gate.Credentials;
-import io.skipcast.broker.internal.gate.Gatekeeper;
-import io.skipcast.broker.internal.gate.Permissions;
-import io.skipcast.broker.internal.link.HostPort;
-import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.broker.internal.concurrent.Workers;
+import io.skipcast.broker.internal.io.link.HostPort;
+import io.skipcast.broker.internal.security.gate.Admission;
+import io.skipcast.broker.internal.security.gate.ConnectAttempt;
+import io.skipcast.broker.internal.security.gate.ConnectionHooks;
+import io.skipcast.broker.internal.security.gate.Gatekeeper;
+import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
@@ -62,7 +62,7 @@ public final class PluginGate implements Gatekeeper {
     }
 
     @Override
-    public CompletionStage<Admission> admit(Credentials credentials) {
+    public CompletionStage<Admission> admit(ConnectAttempt credentials) {
         if (!open) {
             return completedFuture(STARTING);
         }
@@ -78,7 +78,7 @@ public final class PluginGate implements Gatekeeper {
     }
 
     /** Lets in a client whose user is known already. No authenticator is asked, but the other plugins meet it. */
-    public CompletionStage<Admission> admitAs(Credentials credentials, String user, long endsAtMillis) {
+    public CompletionStage<Admission> admitAs(ConnectAttempt credentials, String user, long endsAtMillis) {
         return open ? grant(new Presented(credentials), user, endsAtMillis) : completedFuture(STARTING);
     }
 
@@ -123,9 +123,9 @@ public final class PluginGate implements Gatekeeper {
 
     /** Not a record, whose {@code toString} would show what the client presented. */
     private static final class Presented implements io.skipcast.broker.plugin.Credentials {
-        private final Credentials shown;
+        private final ConnectAttempt shown;
 
-        Presented(Credentials shown) {
+        Presented(ConnectAttempt shown) {
             this.shown = shown;
         }
 

@@ -4,8 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
-import io.skipcast.broker.internal.gate.ConnectionHooks;
-import io.skipcast.broker.internal.gate.Verdict;
+import io.skipcast.broker.internal.security.gate.ConnectionHooks;
+import io.skipcast.broker.internal.security.gate.InterceptResult;
 import io.skipcast.broker.plugin.Authorizer;
 import io.skipcast.broker.plugin.ClientListener;
 import io.skipcast.broker.plugin.Identity;
@@ -38,7 +38,7 @@ final class PluginHooks implements ConnectionHooks {
     }
 
     @Override
-    public @Nullable CompletionStage<Verdict> intercept(InternalMessage message) {
+    public @Nullable CompletionStage<InterceptResult> intercept(InternalMessage message) {
         boolean wanted = PluginRole.anyWants(gate.plugins.interceptors, message.topic());
         if (!wanted && gate.plugins.authorizers.isEmpty()) {
             return null;
@@ -49,15 +49,15 @@ final class PluginHooks implements ConnectionHooks {
         }
         return allowed.thenCompose(yes -> {
             if (!yes) {
-                return completedFuture(Verdict.Stop.NOT_AUTHORIZED);
+                return completedFuture(InterceptResult.Stop.NOT_AUTHORIZED);
             }
-            return wanted ? intercepted(message) : completedFuture(new Verdict.Pass(message));
+            return wanted ? intercepted(message) : completedFuture(new InterceptResult.Pass(message));
         });
     }
 
     @Override
     public @Nullable CompletionStage<?> sink(InternalMessage message) {
-        return gate.sinks.want(message.topic()) ? gate.sinks.offer(Messages.toMessage(message), origin) : null;
+        return gate.sinks.want(message.topic()) ? gate.sinks.offer(MessageConversion.toMessage(message), origin) : null;
     }
 
     @Override
@@ -108,8 +108,9 @@ final class PluginHooks implements ConnectionHooks {
         return agreed;
     }
 
-    private CompletableFuture<Verdict> intercepted(InternalMessage original) {
-        CompletableFuture<Optional<Message>> result = completedFuture(Optional.of(Messages.toMessage(original)));
+    private CompletableFuture<InterceptResult> intercepted(InternalMessage original) {
+        CompletableFuture<Optional<Message>> result =
+                completedFuture(Optional.of(MessageConversion.toMessage(original)));
         for (PluginRole<Interceptor> next : gate.plugins.interceptors) {
             result = result.thenCompose(soFar -> soFar.isPresent()
                             && next.wants(soFar.get().topic())
@@ -118,13 +119,13 @@ final class PluginHooks implements ConnectionHooks {
                     : completedFuture(soFar));
         }
         return result.thenApply(
-                        last -> last.map(message -> pass(message, original)).orElse(Verdict.Stop.REJECTED))
-                .exceptionally(failure -> Verdict.Stop.REJECTED);
+                        last -> last.map(message -> pass(message, original)).orElse(InterceptResult.Stop.REJECTED))
+                .exceptionally(failure -> InterceptResult.Stop.REJECTED);
     }
 
-    private static Verdict pass(Message message, InternalMessage original) {
+    private static InterceptResult pass(Message message, InternalMessage original) {
         Qos sent = Qos.of(original.qos());
-        return new Verdict.Pass(Messages.toEnvelope(
+        return new InterceptResult.Pass(MessageConversion.toInternal(
                 message.qos() == sent ? message : message.toBuilder().qos(sent).build()));
     }
 }

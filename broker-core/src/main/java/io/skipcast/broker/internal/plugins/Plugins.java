@@ -6,8 +6,8 @@ import io.skipcast.broker.ConfigException;
 import io.skipcast.broker.Plugin;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PluginStatus;
-import io.skipcast.broker.internal.thread.Deadline;
-import io.skipcast.broker.internal.thread.Failures;
+import io.skipcast.broker.internal.concurrent.Deadline;
+import io.skipcast.broker.internal.concurrent.FailureLog;
 import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Authorizer;
 import io.skipcast.broker.plugin.ClientListener;
@@ -70,7 +70,7 @@ public final class Plugins {
     /** Starts each in turn, with the context made for its name. */
     public void start(MeterRegistry meters, Function<String, PluginContext> contexts) {
         for (ManagedPlugin hosted : all) {
-            FunctionCounter.builder("skipcast.plugin.failures", hosted.failures, Failures::count)
+            FunctionCounter.builder("skipcast.plugin.failures", hosted.failures, FailureLog::count)
                     .description("Calls into a plugin that threw, failed or timed out")
                     .tag("plugin", hosted.name)
                     .register(meters);

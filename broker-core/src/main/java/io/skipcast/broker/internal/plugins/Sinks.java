@@ -2,7 +2,7 @@ package io.skipcast.broker.internal.plugins;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
-import io.skipcast.broker.internal.thread.Workers;
+import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
 import io.skipcast.node.model.InternalMessage;
@@ -26,7 +26,7 @@ public final class Sinks {
     /** A will that the last run left on the disk goes out before the plugins have started, and waits for them here. */
     public void offerWill(String clientId, InternalMessage will) {
         if (want(will.topic())) {
-            started.thenRun(() -> offer(Messages.toMessage(will), new Origin(Origin.Kind.CLIENT, clientId)));
+            started.thenRun(() -> offer(MessageConversion.toMessage(will), new Origin(Origin.Kind.CLIENT, clientId)));
         }
     }
 

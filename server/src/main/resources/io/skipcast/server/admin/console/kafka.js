@@ -12,7 +12,7 @@ const state = route => badge(route.state, route.state === 'running' ? 'good' : '
 
 const COLUMNS = [
   { title: 'Route', kind: 'clipped', cell: routeName },
-  { title: 'State', cell: route => (isInbound(route) ? state(route) : NONE) },
+  { title: 'State', cell: state },
   { title: 'Records/s', kind: 'number', cell: route => rate(route.perSecond) },
   { title: 'Lag', hint: 'In: offsets behind. Out: bytes not yet acknowledged.', kind: 'number', cell: lag },
 ];
@@ -31,7 +31,9 @@ export function kafka({ cluster, plugins }) {
   const errors = routes.filter(route => route.lastError).map(({ route, lastError }) =>
     html('p', { class: 'problem' },
       name(route), ` last failed at ${new Date(lastError.at).toLocaleString()}: ${legible(lastError.message)}`));
-  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), errors];
+  const causes = routes.filter(route => route.cause).map(({ route, cause }) =>
+    html('p', { class: 'problem' }, name(route), `: ${legible(cause)}`));
+  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), causes, errors];
 }
 
 function lag(route) {
@@ -39,5 +41,5 @@ function lag(route) {
     return bytes(route.pendingBytes);
   }
   // Out of touch with Kafka, a reader does not know how far behind it is.
-  return route.state === 'running' ? count(route.lag) : NONE;
+  return ['waiting', 'connecting', 'stopped'].includes(route.state) ? NONE : count(route.lag);
 }

@@ -1,0 +1,165 @@
+package io.skipcast.benchmarks.process;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+
+/** The least MQTT 5 client, on a blocking socket. A client library would cost more than the broker, and be what is measured. */
+public final class SocketClient implements AutoCloseable {
+    private static final int CONNACK = 2;
+    private static final int PUBLISH = 3;
+    private static final int PUBACK = 4;
+    private static final int SUBACK = 9;
+    private static final int WINDOW = 512;
+
+    private final Socket socket = new Socket();
+    private final OutputStream out;
+    private final ByteBuffer in;
+    private final boolean sessionPresent;
+    private int packetEnd;
+    private int published;
+    private int unacknowledged;
+
+    /** A persistent session is resumed, and lasts for a day. No packet may be larger than {@code bufferBytes}. */
+    public SocketClient(int port, String clientId, boolean persistent, int bufferBytes) throws IOException {
+        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout((int) Wait.PATIENCE.toMillis());
+        out = new BufferedOutputStream(socket.getOutputStream(), bufferBytes);
+        in = ByteBuffer.allocate(bufferBytes).limit(0);
+        send(
+                0x10,
+                text("MQTT"),
+                persistent ? new byte[] {5, 0, 0, 0, 5, 0x11, 0, 1, 0x51, (byte) 0x80} : new byte[] {5, 2, 0, 0, 0},
+                text(clientId));
+        expect(CONNACK);
+        sessionPresent = in.get() == 1;
+        refuseUnless(in.get() == 0, "the connection");
+    }
+
+    public boolean sessionPresent() {
+        return sessionPresent;
+    }
+
+    public SocketClient subscribe(String filter, int qos) throws IOException {
+        send(0x82, new byte[] {0, 1, 0}, text(filter), new byte[] {(byte) qos});
+        expect(SUBACK);
+        refuseUnless(in.get(packetEnd - 1) == qos, "the subscription");
+        return this;
+    }
+
+    /** At QoS 1. It waits only while many are unacknowledged. */
+    public void publish(String topic, byte[] payload, boolean retain) throws IOException {
+        int packetId = published++ % 0xFFFF + 1;
+        send(retain ? 0x33 : 0x32, text(topic), new byte[] {(byte) (packetId >> 8), (byte) packetId, 0}, payload);
+        if (++unacknowledged == WINDOW) {
+            awaitAcknowledgements(WINDOW / 2);
+        }
+    }
+
+    public void awaitAcknowledgements(int left) throws IOException {
+        for (; unacknowledged > left; unacknowledged--) {
+            expect(PUBACK);
+            refuseUnless(packetEnd - in.position() == 2 || in.get(in.position() + 2) >= 0, "a publish");
+        }
+    }
+
+    /** Acknowledges the next message, and gives a buffer whose position is at its payload until the next call. */
+    public ByteBuffer receive() throws IOException {
+        int header = expect(PUBLISH);
+        int topicBytes = Short.toUnsignedInt(in.getShort());
+        in.position(in.position() + topicBytes);
+        if ((header & 0b110) != 0) {
+            out.write(new byte[] {0x40, 2, in.get(), in.get()});
+        }
+        int propertyBytes = variableInteger();
+        return in.position(in.position() + propertyBytes);
+    }
+
+    /** Returns once the broker has taken all that was sent. */
+    public void disconnect() throws IOException {
+        send(0xE0);
+        out.flush();
+        socket.getInputStream().transferTo(OutputStream.nullOutputStream());
+        close();
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+
+    private void send(int header, byte[]... parts) throws IOException {
+        out.write(header);
+        int length = 0;
+        for (byte[] part : parts) {
+            length += part.length;
+        }
+        for (; length > 0x7F; length >>= 7) {
+            out.write(length | 0x80);
+        }
+        out.write(length);
+        for (byte[] part : parts) {
+            out.write(part);
+        }
+    }
+
+    private static byte[] text(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        return ByteBuffer.allocate(2 + bytes.length)
+                .putShort((short) bytes.length)
+                .put(bytes)
+                .array();
+    }
+
+    private static void refuseUnless(boolean granted, String what) throws IOException {
+        if (!granted) {
+            throw new IOException("the broker refused " + what);
+        }
+    }
+
+    /** Moves to the body of the next packet once all of it is here, and gives its first byte. */
+    private int expect(int type) throws IOException {
+        in.position(packetEnd);
+        require(2);
+        int header = Byte.toUnsignedInt(in.get());
+        int length = variableInteger();
+        require(length);
+        packetEnd = in.position() + length;
+        if (header >> 4 != type) {
+            throw new IOException("the broker sent a packet of type " + (header >> 4) + " in place of " + type);
+        }
+        return header;
+    }
+
+    private int variableInteger() throws IOException {
+        int value = 0;
+        for (int shift = 0; ; shift += 7) {
+            require(1);
+            byte next = in.get();
+            value |= (next & 0x7F) << shift;
+            if (next >= 0) {
+                return value;
+            }
+        }
+    }
+
+    private void require(int bytes) throws IOException {
+        while (in.remaining() < bytes) {
+            out.flush();
+            in.compact();
+            int read = socket.getInputStream().read(in.array(), in.position(), in.remaining());
+            if (read < 0) {
+                throw new EOFException("the broker closed the connection");
+            }
+            in.position(in.position() + read).flip();
+        }
+    }
+}

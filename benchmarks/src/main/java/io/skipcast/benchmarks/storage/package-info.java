@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.benchmarks.storage;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The data directory, and the journal's local volume on H2's MVStore. */
-@NullMarked
-package io.skipcast.broker.internal.disk;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Hazelcast, as the source of the member list and the home of the journals' replicas. */
-@NullMarked
-package io.skipcast.broker.internal.hazelcast;
-
-import org.jspecify.annotations.NullMarked;

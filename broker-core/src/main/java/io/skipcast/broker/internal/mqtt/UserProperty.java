@@ -1,4 +1,0 @@
-package io.skipcast.broker.internal.mqtt;
-
-/** One of MQTT 5's user properties. A name may repeat, and their order matters. */
-public record UserProperty(String name, String value) {}

@@ -1,0 +1,222 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.netty.channel.ChannelHandlerContext;
+import io.skipcast.broker.internal.io.eventloop.Handoff;
+import io.skipcast.broker.internal.io.eventloop.Loop;
+import io.skipcast.broker.internal.mqtt.codec.PacketReader;
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Count;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One event loop's connections, and the buffers and hand-offs that they share. Confined to that loop unless noted. */
+final class ConnectionLoop {
+    /** What a hand-off may hold before publishers are paused. */
+    static final int HANDOFF_BYTES = 4 << 20;
+
+    private static final int SWEEP_MILLIS = 500;
+    private static final int SWEEPS_PER_TIDYING = 10;
+
+    private final TransportContext services;
+    private final Loop loop;
+    private final LoopOutput output;
+    private final Handoff toNode;
+    private final Handoff fromNode;
+    private final byte[] scratch = new byte[PacketReceiver.SCRATCH_BYTES];
+    private final PacketReader reader = new PacketReader();
+    private final Set<ClientConnection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<ClientConnection> throttled = new LinkedHashSet<>();
+    private final List<ClientConnection> moving = new ArrayList<>();
+    private volatile boolean paused;
+    private @Nullable InternalMessage lastCharged;
+    private long sweepTimer = -1;
+    private long sweeps;
+    private long bytesReceived;
+    private long messagesReceived;
+    private boolean closed;
+
+    /** {@code onDeliveriesDrained} runs on the node's loop. */
+    ConnectionLoop(TransportContext services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
+        this.services = services;
+        this.loop = loop;
+        this.output = new LoopOutput(loop, services.stats(), new FanOutMeter(onFanOut));
+        this.toNode = new Handoff(loop, services.node(), () -> loop.execute(this::sendToCore), this::resumeThrottled);
+        this.fromNode = new Handoff(services.node(), loop, services.node()::wake, onDeliveriesDrained);
+    }
+
+    /** Call it once, from any thread. */
+    void start() {
+        loop.onOutput(this::endTurn);
+        loop.execute(() -> sweepTimer = loop.context().owner().setPeriodic(SWEEP_MILLIS, id -> sweep()));
+    }
+
+    /** A clock that never jumps. */
+    static long uptimeMillis() {
+        return System.nanoTime() / 1_000_000;
+    }
+
+    TransportContext services() {
+        return services;
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    LoopOutput output() {
+        return output;
+    }
+
+    byte[] scratch() {
+        return scratch;
+    }
+
+    PacketReader reader() {
+        return reader;
+    }
+
+    Handoff toNode() {
+        return toNode;
+    }
+
+    /** For the node's thread. */
+    Handoff fromNode() {
+        return fromNode;
+    }
+
+    /** For the node's thread. Weighs a message once, however many clients in a row it goes to. */
+    void chargeDelivery(InternalMessage message) {
+        if (message != lastCharged) {
+            lastCharged = message;
+            fromNode.charge(message.weight());
+        }
+    }
+
+    void open(ClientSocket socket, ChannelHandlerContext pipelineEnd) {
+        ClientConnection connection = new ClientConnection(this, socket);
+        connections.add(connection);
+        services.stats().add(Count.CONNECTIONS_OPENED, 1);
+        socket.attach(pipelineEnd, connection);
+        if (closed) {
+            shutDown(connection);
+        }
+    }
+
+    void remove(ClientConnection connection) {
+        connections.remove(connection);
+        throttled.remove(connection);
+        services.stats().add(Count.CONNECTIONS_CLOSED, 1);
+    }
+
+    /** Ends a moving connection after the turn in which it gives its last answer. */
+    void windUp(ClientConnection connection) {
+        moving.add(connection);
+    }
+
+    void countBytes(int bytes) {
+        bytesReceived += bytes;
+        loop.wake();
+    }
+
+    void countMessage() {
+        messagesReceived++;
+    }
+
+    /** Whether the broker has room for a packet of this type. If not, the connection is resumed when it has. */
+    boolean hasRoomFor(int type, ClientConnection connection) {
+        // Other packets stop only if they alone swamp the node, so that subscribers go on while publishers wait.
+        boolean full = type == PacketType.PUBLISH ? throttling() : toNode.holdsMoreThan(2L * HANDOFF_BYTES);
+        if (full && throttled.add(connection)) {
+            services.stats().add(Count.READS_PAUSED, 1);
+        }
+        return !full;
+    }
+
+    /** For any thread. */
+    void pausePublishers(boolean pause) {
+        paused = pause;
+        if (!pause) {
+            loop.execute(this::resumeThrottled);
+        }
+    }
+
+    void permissionsChanged() {
+        connections.forEach(connection -> connection.ifAdmitted(AuthenticatedState::permissionsChanged));
+    }
+
+    List<SlowClient> slowClients() {
+        return connections.stream()
+                .map(ClientConnection::asSlowClient)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Closes every connection, and tells the node. */
+    void close() {
+        closed = true;
+        loop.context().owner().cancelTimer(sweepTimer);
+        List.copyOf(connections).forEach(ConnectionLoop::shutDown);
+        sendToCore();
+    }
+
+    private static void shutDown(ClientConnection connection) {
+        connection.closer().close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
+    }
+
+    private boolean throttling() {
+        return paused || toNode.holdsMoreThan(HANDOFF_BYTES);
+    }
+
+    /** Those that waited longest go first, and one that stalls again goes last. */
+    private void resumeThrottled() {
+        for (ClientConnection connection : List.copyOf(throttled)) {
+            if (toNode.holdsMoreThan(HANDOFF_BYTES)) {
+                return;
+            }
+            throttled.remove(connection);
+            connection.resume();
+        }
+    }
+
+    private void sendToCore() {
+        toNode.sendInSlices();
+    }
+
+    private void endTurn() {
+        output.flush();
+        if (!moving.isEmpty()) {
+            moving.removeIf(ClientConnection::leaveIfAnswered);
+            output.flush();
+        }
+        if (bytesReceived + messagesReceived > 0) {
+            services.stats().add(Count.BYTES_RECEIVED, bytesReceived);
+            services.stats().add(Count.MESSAGES_RECEIVED, messagesReceived);
+            bytesReceived = 0;
+            messagesReceived = 0;
+        }
+    }
+
+    private void sweep() {
+        long uptimeMillis = uptimeMillis();
+        long nowMillis = System.currentTimeMillis();
+        boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
+        for (ClientConnection connection : connections.toArray(ClientConnection[]::new)) {
+            connection.checkDeadlines(uptimeMillis, nowMillis);
+            if (tidy) {
+                connection.ifAdmitted(admitted -> admitted.dropExpired(nowMillis));
+            }
+        }
+        if (tidy) {
+            output.trim();
+            services.refusals().reportOmitted();
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.skipcast.node.model.InternalMessage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times some of a loop's turns, from encoding their first message to the last write to a socket, to learn what serving
+ * one subscriber costs.
+ */
+public final class FanOutMeter {
+    private static final long PAUSE_NANOS = 20_000_000;
+
+    /** Hears of a timed turn, on that turn's loop. */
+    @FunctionalInterface
+    public interface Listener {
+        /** {@code topic} is empty if the turn served several. */
+        void measured(String topic, long deliveries, long nanos);
+    }
+
+    private final Listener listener;
+    private long startedAtNanos = System.nanoTime() - PAUSE_NANOS;
+    private boolean inTurn;
+
+    /** Null unless this turn is being timed. */
+    private @Nullable String topic;
+
+    FanOutMeter(Listener listener) {
+        this.listener = listener;
+    }
+
+    /** Call once for each message, however many it goes to. */
+    void encoding(InternalMessage message) {
+        if (!inTurn) {
+            inTurn = true;
+            long now = System.nanoTime();
+            if (now - startedAtNanos >= PAUSE_NANOS) {
+                startedAtNanos = now;
+                topic = message.topic();
+            }
+        } else if (topic != null && !topic.equals(message.topic())) {
+            topic = "";
+        }
+    }
+
+    void written(long deliveries) {
+        if (topic != null && deliveries > 0) {
+            listener.measured(topic, deliveries, System.nanoTime() - startedAtNanos);
+        }
+        inTurn = false;
+        topic = null;
+    }
+}

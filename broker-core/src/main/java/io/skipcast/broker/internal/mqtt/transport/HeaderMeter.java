@@ -1,0 +1,46 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.skipcast.broker.internal.mqtt.codec.Violation;
+import java.util.function.Consumer;
+
+/** Counts the unfinished head of an HTTP request against the limit on unfinished packets, since Netty holds it. */
+final class HeaderMeter extends ChannelInboundHandlerAdapter {
+    private final ConnectionLimits limits;
+    private final Consumer<String> onRefused;
+    private int heldBytes;
+    private int countedBytes;
+
+    HeaderMeter(ConnectionLimits limits, Consumer<String> onRefused) {
+        this.limits = limits;
+        this.onRefused = onRefused;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        heldBytes += message instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
+        context.fireChannelRead(message);
+        if (heldBytes > PacketReceiver.SMALL_BYTES && !context.isRemoved()) {
+            try {
+                limits.takePartialBytes(heldBytes - countedBytes, false);
+                countedBytes = heldBytes;
+            } catch (Violation e) {
+                onRefused.accept(e.detail());
+                context.close();
+            }
+        }
+    }
+
+    void requestComplete() {
+        limits.releasePartialBytes(countedBytes);
+        countedBytes = 0;
+        heldBytes = 0;
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        requestComplete();
+    }
+}

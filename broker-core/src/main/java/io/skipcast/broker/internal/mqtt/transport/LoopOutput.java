@@ -1,0 +1,182 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.skipcast.broker.internal.io.eventloop.Loop;
+import io.skipcast.broker.internal.mqtt.codec.PacketWriter;
+import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one event loop sends in a turn. Each packet is encoded here once, however many connections it goes to, and
+ * each connection is written to once, when the turn ends.
+ */
+final class LoopOutput {
+    /** A payload of this size or more is not copied for each subscriber: their sockets share one buffer. */
+    static final int LARGE_PAYLOAD_BYTES = 16 << 10;
+
+    // Past either of these, the turn's output is flushed early.
+    private static final int MAX_ENCODED_BYTES = 1 << 20;
+    private static final int MAX_RANGES = 1 << 20;
+
+    /** Two protocol families, three levels of QoS, and the retain flag. */
+    private static final int VARIANTS = 12;
+
+    private final Loop loop;
+    private final Stats stats;
+    private final FanOutMeter meter;
+    private final PacketWriter encoded = new PacketWriter(16 << 10);
+    private final PacketWriter scratch = new PacketWriter(16 << 10);
+    private final List<PacketSender> senders = new ArrayList<>();
+    private final List<SocketBuffer> outboxes = new ArrayList<>();
+    private final Frame[] variants = Stream.generate(Frame::new).limit(VARIANTS).toArray(Frame[]::new);
+    private final Frame personal = new Frame();
+    private @Nullable InternalMessage lastMessage;
+    private int variantsEncoded;
+    private @Nullable ByteBuf largePayload;
+    private int ranges;
+    private long messagesSent;
+    private long bytesSent;
+
+    /** Where an encoded PUBLISH lies, less its payload if that is large. Valid until the next packet is encoded. */
+    static final class Frame {
+        int start;
+        int end;
+        int packetIdAt;
+    }
+
+    LoopOutput(Loop loop, Stats stats, FanOutMeter meter) {
+        this.meter = meter;
+        this.loop = loop;
+        this.stats = stats;
+    }
+
+    /** Where to encode a control packet. */
+    PacketWriter writer() {
+        makeRoom();
+        return encoded;
+    }
+
+    Frame publish(boolean mqtt5, InternalMessage message, DeliveryOptions delivery, boolean duplicate, int alias) {
+        makeRoom();
+        messagesSent++;
+        if (message != lastMessage) {
+            forgetMessage();
+            lastMessage = message;
+            meter.encoding(message);
+        }
+        if (duplicate
+                || mqtt5
+                        && (alias != PublishEncoder.NO_ALIAS
+                                || !delivery.subscriptionIds().isEmpty())) {
+            return encode(personal, mqtt5, message, delivery, duplicate, alias);
+        }
+        int variant = delivery.qos(message) << 2 | (mqtt5 ? 2 : 0) | (delivery.retain(message) ? 1 : 0);
+        if ((variantsEncoded & 1 << variant) == 0) {
+            encode(variants[variant], mqtt5, message, delivery, false, PublishEncoder.NO_ALIAS);
+            variantsEncoded |= 1 << variant;
+        }
+        return variants[variant];
+    }
+
+    /** The payload of the message just given to {@link #publish}, for one write. */
+    ByteBuf largePayload(InternalMessage message, ClientSocket socket) {
+        if (largePayload == null) {
+            largePayload = socket.allocate(message.payload().length).writeBytes(message.payload());
+        }
+        bytesSent += message.payload().length;
+        return largePayload.retainedDuplicate();
+    }
+
+    /** Lends an outbox until the next flush, so that an idle connection holds none. */
+    SocketBuffer lend(PacketSender sender) {
+        if (senders.isEmpty()) {
+            loop.wake();
+        }
+        if (senders.size() == outboxes.size()) {
+            outboxes.add(new SocketBuffer());
+        }
+        senders.add(sender);
+        return outboxes.get(senders.size() - 1);
+    }
+
+    void add(SocketBuffer outbox, int start, int end, int packetIdAt, int packetId) {
+        if (outbox.add(start, end, packetIdAt, packetId)) {
+            ranges++;
+        }
+    }
+
+    /** Empties an outbox. The bytes hold until the next call to this class. */
+    ByteBuffer take(SocketBuffer outbox) {
+        bytesSent += outbox.bytes();
+        try {
+            return outbox.gather(encoded.array(), scratch);
+        } finally {
+            // Whatever happened, the next connection to borrow it must find it empty.
+            outbox.clear();
+        }
+    }
+
+    void flush() {
+        if (encoded.size() == 0) {
+            return;
+        }
+        for (int i = 0; i < senders.size(); i++) {
+            senders.get(i).returnOutbox();
+        }
+        meter.written(messagesSent);
+        senders.clear();
+        encoded.clear();
+        ranges = 0;
+        forgetMessage();
+        stats.add(Count.MESSAGES_DELIVERED, messagesSent);
+        stats.add(Count.BYTES_SENT, bytesSent);
+        messagesSent = 0;
+        bytesSent = 0;
+    }
+
+    /** Gives back the outboxes that a burst left behind. */
+    void trim() {
+        flush();
+        outboxes.clear();
+    }
+
+    private Frame encode(
+            Frame frame,
+            boolean mqtt5,
+            InternalMessage message,
+            DeliveryOptions delivery,
+            boolean duplicate,
+            int alias) {
+        long nowMillis = message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : System.currentTimeMillis();
+        frame.start = encoded.size();
+        frame.packetIdAt = PublishEncoder.writeHeader(encoded, mqtt5, message, delivery, duplicate, alias, nowMillis);
+        if (message.payload().length < LARGE_PAYLOAD_BYTES) {
+            encoded.writeBytes(message.payload());
+        }
+        frame.end = encoded.size();
+        return frame;
+    }
+
+    private void makeRoom() {
+        if (encoded.size() > MAX_ENCODED_BYTES || ranges > MAX_RANGES) {
+            flush();
+        }
+    }
+
+    private void forgetMessage() {
+        lastMessage = null;
+        variantsEncoded = 0;
+        if (largePayload != null) {
+            largePayload.release();
+            largePayload = null;
+        }
+    }
+}

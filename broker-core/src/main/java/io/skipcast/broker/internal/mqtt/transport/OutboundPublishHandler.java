@@ -1,0 +1,298 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.skipcast.broker.internal.mqtt.codec.Connect;
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.internal.mqtt.codec.Violation;
+import io.skipcast.broker.internal.security.gate.Permissions;
+import io.skipcast.node.client.AckKind;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.queue.MessageQueue;
+import io.skipcast.node.stats.Drop;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages on their way to one client. A message goes straight out unless the socket or the client's window is
+ * full, or others are waiting already.
+ */
+final class OutboundPublishHandler {
+    private static final int NO_PACKET_ID = 0;
+
+    /** Unacknowledged messages of shared subscriptions are kept for the next member, so they have a window in bytes too. */
+    private static final long SHARED_WINDOW_BYTES = 1 << 20;
+
+    private final ClientConnection connection;
+    private final PacketSender sender;
+    private final boolean mqtt5;
+    private final int window;
+    private final int maxPacketBytes;
+    private final int aliasMaximum;
+    private final Permissions permissions;
+    private boolean restricted;
+    private @Nullable String lastReadableTopic;
+    private boolean stored;
+    private boolean closed;
+    private @Nullable InFlight inFlight;
+    private @Nullable OutboundQueue waiting;
+
+    /** For each report that the node waits for, how many messages had been queued when it asked. */
+    private @Nullable Deque<Long> drainReports;
+
+    private @Nullable Map<String, Integer> aliases;
+
+    OutboundPublishHandler(ClientConnection connection, Connect packet, Permissions permissions) {
+        TransportOptions options = connection.services().options();
+        this.connection = connection;
+        this.sender = connection.sender();
+        this.mqtt5 = packet.version() == Version.MQTT_5;
+        this.window = Math.min(packet.receiveMaximum(), options.maxInFlight());
+        this.maxPacketBytes = packet.maxPacketBytes();
+        this.aliasMaximum = Math.min(packet.topicAliasMaximum(), options.topicAliasMaximum());
+        this.permissions = permissions;
+        this.restricted = permissions.restrictsReceiving();
+    }
+
+    void sessionIsStored(boolean isStored) {
+        stored = isStored;
+    }
+
+    void permissionsChanged() {
+        restricted = permissions.restrictsReceiving();
+        lastReadableTopic = null;
+    }
+
+    void deliver(InternalMessage message, DeliveryOptions delivery) {
+        try {
+            if (closed) {
+                if (!returnIfShared(message, delivery)) {
+                    count(endedReason());
+                }
+            } else if (deliverable(message, delivery)) {
+                sendOrQueue(message, delivery);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            connection.closer().failed(e);
+        }
+    }
+
+    /** A negative packet id marks a duplicate. */
+    void deliverStored(InternalMessage message, DeliveryOptions delivery, int signedPacketId) {
+        if (closed) {
+            return;
+        }
+        try {
+            if (!deliverable(message, delivery)) {
+                connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(signedPacketId));
+            } else if (waiting == null && sender.writable()) {
+                send(message, delivery, signedPacketId);
+            } else {
+                waiting().addStored(message, delivery, signedPacketId);
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            connection.closer().failed(e);
+        }
+    }
+
+    /** Hears PUBACK, PUBREC or PUBCOMP. One for a packet id that is not in use changes nothing. */
+    void acknowledged(int type, int packetId, boolean failed) {
+        boolean needsRelease = type == PacketType.PUBREC && !failed;
+        if (stored) {
+            storedAcknowledged(type, packetId, failed);
+        } else if (inFlight == null || inFlight.awaited(packetId) == InFlight.NOTHING) {
+            if (needsRelease) {
+                connection.refuse(PacketType.PUBREL, packetId, Reason.PACKET_IDENTIFIER_NOT_FOUND, "no such message");
+            }
+        } else if (type != inFlight.awaited(packetId)
+                && !(needsRelease && inFlight.awaited(packetId) == PacketType.PUBCOMP)) {
+            throw Violation.protocolError("an acknowledgement is of the wrong kind for its packet id");
+        } else if (needsRelease) {
+            inFlight.released(packetId);
+            sender.ack(PacketType.PUBREL, packetId);
+        } else {
+            inFlight.free(packetId);
+            drain();
+        }
+    }
+
+    /** Sends what waits, for as long as there is room. */
+    void drain() {
+        sendWaiting();
+        while (drainReports != null
+                && !drainReports.isEmpty()
+                && sender.writable()
+                && (waiting == null || waiting.hasPassed(drainReports.getFirst()))) {
+            drainReports.removeFirst();
+            connection.node().drained();
+        }
+    }
+
+    void reportWhenDrained() {
+        if (drainReports == null) {
+            drainReports = new ArrayDeque<>(2);
+        }
+        drainReports.add(waiting == null ? 0 : waiting.arrivals());
+        if (!closed) {
+            drain();
+        }
+    }
+
+    private void sendWaiting() {
+        while (waiting != null && sender.writable()) {
+            OutboundQueue.Entry next = waiting.peek();
+            if (next == null) {
+                waiting = null;
+            } else if (next.signedPacketId != NO_PACKET_ID) {
+                waiting.remove(next);
+                send(next.message, next.options, next.signedPacketId);
+            } else if (hasRoom(next.message, next.options)) {
+                waiting.remove(next);
+                send(next.message, next.options);
+            } else {
+                return;
+            }
+        }
+    }
+
+    @Nullable
+    OutboundQueue backlog() {
+        return waiting;
+    }
+
+    void close() {
+        closed = true;
+        if (inFlight != null) {
+            inFlight.shared().forEach(item -> returnIfShared(item.message, item.options));
+        }
+        if (waiting != null) {
+            waiting.dropAll(endedReason(), this::returnIfShared);
+            waiting = null;
+        }
+    }
+
+    private boolean returnIfShared(InternalMessage message, DeliveryOptions delivery) {
+        boolean owed = delivery.shared() && delivery.qos(message) > 0;
+        if (owed) {
+            connection.node().returnShared(message, delivery);
+        }
+        return owed;
+    }
+
+    private void storedAcknowledged(int type, int packetId, boolean failed) {
+        if (waiting != null && waiting.holdsStored(packetId)) {
+            // It has not been sent. Believing the client would let one that never reads be handed ever more.
+            return;
+        }
+        connection
+                .node()
+                .storedAcknowledged(
+                        switch (type) {
+                            case PacketType.PUBACK -> AckKind.PUBACK;
+                            case PacketType.PUBREC -> failed ? AckKind.REFUSED : AckKind.PUBREC;
+                            default -> AckKind.PUBCOMP;
+                        },
+                        packetId);
+    }
+
+    private boolean deliverable(InternalMessage message, DeliveryOptions delivery) {
+        if (restricted && !message.topic().equals(lastReadableTopic)) {
+            if (!permissions.mayReceive(message.topic())) {
+                count(Drop.NOT_AUTHORIZED);
+                return false;
+            }
+            lastReadableTopic = message.topic();
+        }
+        if (!fits(message, delivery, 0)) {
+            count(Drop.TOO_LARGE_FOR_CLIENT);
+            return false;
+        }
+        return true;
+    }
+
+    private boolean fits(InternalMessage message, DeliveryOptions delivery, int extraBytes) {
+        return maxPacketBytes == Connect.ANY_SIZE
+                || PublishEncoder.packetBytes(message, delivery) + extraBytes <= maxPacketBytes;
+    }
+
+    private boolean hasRoom(InternalMessage message, DeliveryOptions delivery) {
+        return sender.writable()
+                && (inFlight == null
+                        || (inFlight.size() < window && inFlight.sharedBytes() < SHARED_WINDOW_BYTES)
+                        || delivery.qos(message) == 0);
+    }
+
+    private void sendOrQueue(InternalMessage message, DeliveryOptions delivery) {
+        if (waiting != null || !hasRoom(message, delivery)) {
+            if (!waiting().offer(message, delivery)) {
+                connection.closer().closeAsSlow("too many messages wait for the client (limits.client-queue)");
+                returnIfShared(message, delivery);
+            }
+        } else if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
+                && message.expired(System.currentTimeMillis())) {
+            count(Drop.EXPIRED);
+        } else {
+            send(message, delivery);
+        }
+    }
+
+    private OutboundQueue waiting() {
+        if (waiting == null) {
+            waiting = new OutboundQueue(connection.services().queues());
+        }
+        return waiting;
+    }
+
+    private void send(InternalMessage message, DeliveryOptions delivery) {
+        int qos = delivery.qos(message);
+        int packetId = NO_PACKET_ID;
+        if (qos > 0) {
+            if (inFlight == null) {
+                inFlight = new InFlight();
+            }
+            packetId = inFlight.take(qos);
+            // One that was sent at QoS 2 must go to no other member (MQTT 5, 4.8.2).
+            if (qos == 1 && delivery.shared()) {
+                inFlight.keepShared(packetId, new MessageQueue.Item(message, delivery));
+            }
+        }
+        send(message, delivery, packetId);
+    }
+
+    private void send(InternalMessage message, DeliveryOptions delivery, int signedPacketId) {
+        int alias = aliasMaximum == 0 ? PublishEncoder.NO_ALIAS : alias(message, delivery);
+        sender.publish(mqtt5, message, delivery, Math.abs(signedPacketId), signedPacketId < 0, alias);
+    }
+
+    /** The first topics that a client is sent keep its aliases. */
+    private int alias(InternalMessage message, DeliveryOptions delivery) {
+        if (!fits(message, delivery, PublishEncoder.MAX_ALIAS_BYTES)) {
+            return PublishEncoder.NO_ALIAS;
+        }
+        if (aliases == null) {
+            aliases = new HashMap<>();
+        }
+        Integer known = aliases.get(message.topic());
+        if (known != null) {
+            return known;
+        }
+        if (aliases.size() == aliasMaximum) {
+            return PublishEncoder.NO_ALIAS;
+        }
+        aliases.put(message.topic(), aliases.size() + 1);
+        return -aliases.size();
+    }
+
+    private Drop endedReason() {
+        return stored ? Drop.OFFLINE_AT_QOS_0 : Drop.SESSION_ENDED;
+    }
+
+    private void count(Drop reason) {
+        connection.services().stats().add(reason, 1);
+    }
+}

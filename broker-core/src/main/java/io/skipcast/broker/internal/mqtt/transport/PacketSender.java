@@ -1,0 +1,175 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.skipcast.broker.internal.mqtt.codec.Connect;
+import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
+import io.skipcast.broker.internal.mqtt.codec.PacketWriter;
+import io.skipcast.broker.internal.mqtt.codec.Properties;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends one connection's packets, in order, through its loop's {@link LoopOutput}. */
+final class PacketSender {
+    private static final Logger LOG = LoggerFactory.getLogger(PacketSender.class);
+
+    /** An outbox of this size is written at once, which is how a socket's filling up comes to light within a turn. */
+    private static final int FLUSH_BYTES = 64 << 10;
+
+    /** How much may be answered to a client whose socket is full, with what a write costs counted for each packet. */
+    private static final int MAX_UNREAD_CONTROL_BYTES = 1 << 20;
+
+    private static final int WRITE_OVERHEAD_BYTES = 128;
+
+    /** More than the fixed fields of any packet that has a reason string. */
+    private static final int REASON_OVERHEAD_BYTES = 16;
+
+    private final ClientConnection connection;
+    private final LoopOutput output;
+    private final ClientSocket socket;
+    private @Nullable SocketBuffer outbox;
+    private boolean writable = true;
+    private boolean flushing;
+    private int unreadControlBytes;
+    private int maxPacketBytes = Connect.ANY_SIZE;
+
+    PacketSender(ClientConnection connection, LoopOutput output, ClientSocket socket) {
+        this.connection = connection;
+        this.output = output;
+        this.socket = socket;
+    }
+
+    void limitPacketBytes(int clientMaximum) {
+        maxPacketBytes = clientMaximum;
+    }
+
+    boolean writable() {
+        return writable;
+    }
+
+    /** Properties that hold the reason string, unless it would make the packet too large for the client. */
+    Properties explain(String reason) {
+        boolean fits = reason.length() + REASON_OVERHEAD_BYTES <= maxPacketBytes;
+        return new Properties().add(Property.REASON_STRING, fits ? reason : null);
+    }
+
+    void publish(
+            boolean mqtt5,
+            InternalMessage message,
+            DeliveryOptions delivery,
+            int packetId,
+            boolean duplicate,
+            int alias) {
+        LoopOutput.Frame frame = output.publish(mqtt5, message, delivery, duplicate, alias);
+        SocketBuffer box = outbox();
+        output.add(box, frame.start, frame.end, frame.packetIdAt, packetId);
+        if (message.payload().length >= LoopOutput.LARGE_PAYLOAD_BYTES) {
+            flush(output.largePayload(message, socket));
+        } else if (box.bytes() >= FLUSH_BYTES) {
+            flush(null);
+        }
+    }
+
+    void ack(int type, int packetId) {
+        PacketWriter out = output.writer();
+        int start = out.size();
+        PacketEncoder.ack(out, type, packetId);
+        queueControl(start, out.size());
+    }
+
+    /** Sends a packet other than PUBLISH. These pass the messages that wait for the client. */
+    void control(Consumer<PacketWriter> packet) {
+        PacketWriter out = output.writer();
+        int start = out.size();
+        packet.accept(out);
+        queueControl(start, out.size());
+    }
+
+    /** Sends what the socket will take at once, and closes it. */
+    void close() {
+        try {
+            flush(null);
+        } finally {
+            socket.close();
+        }
+    }
+
+    void returnOutbox() {
+        try {
+            flush(null);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.error("Could not write to {}", socket.address(), e);
+            socket.context().close();
+        } finally {
+            outbox = null;
+        }
+    }
+
+    void writabilityChanged() {
+        if (flushing || writable == socket.writable()) {
+            return;
+        }
+        writable = !writable;
+        if (writable) {
+            unreadControlBytes = 0;
+            connection.becameWritable();
+        }
+    }
+
+    private void queueControl(int start, int end) {
+        if (!writable) {
+            unreadControlBytes += end - start + WRITE_OVERHEAD_BYTES;
+        }
+        if (end - start > maxPacketBytes) {
+            connection.closer().close(Reason.PACKET_TOO_LARGE, "an answer is over the client's Maximum Packet Size");
+        } else if (unreadControlBytes > MAX_UNREAD_CONTROL_BYTES) {
+            connection.closer().closeAsSlow("the client does not read its answers");
+        } else if (end > start) {
+            SocketBuffer box = outbox();
+            output.add(box, start, end, PublishEncoder.NO_PACKET_ID, 0);
+            if (box.bytes() >= FLUSH_BYTES) {
+                flush(null);
+            }
+        }
+    }
+
+    private SocketBuffer outbox() {
+        if (outbox == null) {
+            outbox = output.lend(this);
+        }
+        return outbox;
+    }
+
+    private void flush(@Nullable ByteBuf largePayload) {
+        if (outbox == null || outbox.bytes() == 0) {
+            return;
+        }
+        ByteBuffer bytes = output.take(outbox);
+        if (largePayload == null && socket.writeAtOnce(bytes)) {
+            return;
+        }
+        // A large write makes the socket unwritable and writable again, which is no news.
+        flushing = true;
+        try {
+            socket.write(socket.allocate(bytes.remaining()).writeBytes(bytes));
+            if (largePayload != null) {
+                socket.write(largePayload);
+            }
+            socket.flush();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // Half a packet may have gone, so nothing may follow it.
+            socket.context().close();
+            throw e;
+        } finally {
+            flushing = false;
+        }
+        writabilityChanged();
+    }
+}

@@ -1,0 +1,24 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+/** Allows so many events in a second, counted from the first event after the last second ended. */
+final class RateLimit {
+    private final int perSecond;
+    private long secondEndsMillis = Long.MIN_VALUE;
+    private int left;
+
+    RateLimit(int perSecond) {
+        this.perSecond = perSecond;
+    }
+
+    boolean take(long uptimeMillis) {
+        if (uptimeMillis >= secondEndsMillis) {
+            secondEndsMillis = uptimeMillis + 1000;
+            left = perSecond;
+        }
+        if (left == 0) {
+            return false;
+        }
+        left--;
+        return true;
+    }
+}

@@ -1,0 +1,76 @@
+package io.skipcast.broker.internal.plugins;
+
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.mqtt.codec.MessageProperties;
+import io.skipcast.broker.internal.mqtt.codec.UserProperty;
+import io.skipcast.node.model.InternalMessage;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Converts between the public form of a message and the broker's own. */
+public final class MessageConversion {
+    private MessageConversion() {}
+
+    public static InternalMessage toInternal(Message message) {
+        long expiresAt = message.expiry()
+                .map(expiry -> System.currentTimeMillis() + expiry.toMillis())
+                .orElse(InternalMessage.NEVER_EXPIRES);
+        return new InternalMessage(
+                message.topic(),
+                message.topic().getBytes(StandardCharsets.UTF_8),
+                message.payload(),
+                message.qos().level(),
+                message.retain(),
+                encodeProperties(message),
+                expiresAt);
+    }
+
+    public static Message toMessage(InternalMessage internal) {
+        return toMessage(internal, internal.retain());
+    }
+
+    public static Message toMessage(InternalMessage internal, boolean retain) {
+        Message.Builder message = Message.builder(internal.topic())
+                .payload(internal.payload())
+                .qos(Qos.of(internal.qos()))
+                .retain(retain);
+        if (internal.expiresAtMillis() != InternalMessage.NEVER_EXPIRES) {
+            long leftMillis = internal.expiresAtMillis() - System.currentTimeMillis();
+            // A broker whose clock runs ahead can leave more than MQTT's longest expiry.
+            message.expiry(Duration.ofMillis(Math.min(Math.max(0, leftMillis), 0xFFFF_FFFFL * 1000)));
+        }
+        if (internal.properties().length > 0) {
+            MessageProperties properties = MessageProperties.decode(internal.properties());
+            message.utf8(properties.utf8Payload());
+            Optional.ofNullable(properties.contentType()).ifPresent(message::contentType);
+            Optional.ofNullable(properties.responseTopic()).ifPresent(message::responseTopic);
+            Optional.ofNullable(properties.correlationData()).ifPresent(message::correlationData);
+            properties.userProperties().forEach(pair -> message.userProperty(pair.name(), pair.value()));
+        }
+        return message.build();
+    }
+
+    private static byte[] encodeProperties(Message message) {
+        boolean plain = !message.utf8()
+                && message.contentType().isEmpty()
+                && message.responseTopic().isEmpty()
+                && message.correlationData().isEmpty()
+                && message.userProperties().isEmpty();
+        if (plain) {
+            return InternalMessage.NO_PROPERTIES;
+        }
+        List<UserProperty> pairs = new ArrayList<>(message.userProperties().size());
+        message.userProperties().forEach(pair -> pairs.add(new UserProperty(pair.name(), pair.value())));
+        return new MessageProperties(
+                        message.utf8(),
+                        message.contentType().orElse(null),
+                        message.responseTopic().orElse(null),
+                        message.correlationData().orElse(null),
+                        pairs)
+                .encode();
+    }
+}

@@ -1,5 +1,0 @@
-/** Tells the operator which clients were refused, and why. */
-@NullMarked
-package io.skipcast.broker.internal.refusal;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package io.skipcast.broker.internal.security.auth;
+
+import io.skipcast.node.stats.Denial;
+import java.util.function.BooleanSupplier;
+
+/** What a check of credentials found. */
+sealed interface CheckResult {
+    /**
+     * The client is this user.
+     *
+     * @param withdrawn whether what it showed has ceased to count since
+     */
+    record Proven(String user, long endsAtMillis, BooleanSupplier withdrawn) implements CheckResult {
+        static Proven until(String user, long endsAtMillis) {
+            return new Proven(user, endsAtMillis, () -> false);
+        }
+    }
+
+    /** Nothing here knows the client, though a plugin may. */
+    record Unknown() implements CheckResult {}
+
+    /** A token whose key is not among those held, which may be because the key is new. */
+    record UnknownKey(String cause) implements CheckResult {}
+
+    record Failed(Denial denial, String cause) implements CheckResult {}
+}

@@ -1,0 +1,18 @@
+package io.skipcast.broker.internal.security.gate;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/** Decides who may connect. */
+@FunctionalInterface
+public interface Gatekeeper {
+    /** Lets everyone in, with every right. A user name that nobody checked counts for nothing. */
+    Gatekeeper OPEN = credentials -> CompletableFuture.completedFuture(
+            new Admission.Granted("", Admission.NO_END, Permissions.ALL, ConnectionHooks.NONE));
+
+    /**
+     * Called on the connection's event loop, so it must not block. The stage may complete on any thread. One that fails,
+     * or outlasts the connect timeout, refuses the client.
+     */
+    CompletionStage<Admission> admit(ConnectAttempt credentials);
+}

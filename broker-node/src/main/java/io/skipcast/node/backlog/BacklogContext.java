@@ -1,0 +1,25 @@
+package io.skipcast.node.backlog;
+
+import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.stats.Stats;
+import java.util.random.RandomGenerator;
+
+/** What all of a broker's session shards share. */
+final class BacklogContext {
+    final QueueBudget budget;
+    final Stats stats;
+    final RandomGenerator random;
+    final ReadRights rights;
+    /** The messages that this broker has been sent, by origin. */
+    final SeenSequences seen = new SeenSequences();
+    /** The memory of all {@link RuledMessages}. */
+    long ruledBytes;
+
+    BacklogContext(QueueBudget budget, Stats stats, RandomGenerator random, ReadRights rights) {
+        this.budget = budget;
+        this.stats = stats;
+        this.random = random;
+        this.rights = rights;
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.node.backlog;
+
+import org.jspecify.annotations.NullMarked;

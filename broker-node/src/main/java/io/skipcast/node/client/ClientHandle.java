@@ -1,0 +1,34 @@
+package io.skipcast.node.client;
+
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
+import java.util.List;
+
+/**
+ * The node, as one connection sees it. Call it on the node's thread, in the order of the packets, and only once the client
+ * has been accepted. {@link #closed} may come at any time.
+ */
+public interface ClientHandle {
+    /** The packet id is 0 at QoS 0, which is not answered. The node recognises a repeated QoS 2 publish. */
+    void publish(InternalMessage message, int packetId);
+
+    /** The client sent PUBREL. */
+    void release(int packetId);
+
+    void subscribe(int packetId, List<SubscribeOptions> subscriptions);
+
+    void unsubscribe(int packetId, List<Filter> filters);
+
+    void storedAcknowledged(AckKind kind, int packetId);
+
+    /** Answers {@link ConnectedClient#reportWhenDrained}. */
+    void drained();
+
+    /** The connection has ended. {@code expirySeconds} is the session expiry as it then stood. */
+    void closed(boolean publishWill, long expirySeconds);
+
+    /** Follows {@link #closed}, for each message of a shared subscription that the client never finished with. */
+    void returnShared(InternalMessage message, DeliveryOptions options);
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.node.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,17 @@
+package io.skipcast.node.coordinator;
+
+import io.skipcast.node.codec.MalformedException;
+import io.skipcast.node.codec.Tag;
+import io.skipcast.placement.Plan;
+
+/** A plan as the leader publishes it, with all that the next leader needs to carry it on. */
+@Tag(41)
+record VersionedPlan(long version, byte[] plan, DelayCosts tariff, int unitFloor) {
+    Plan decoded() {
+        try {
+            return Plan.decode(plan);
+        } catch (IllegalArgumentException e) {
+            throw new MalformedException("not a plan: " + e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.skipcast.node.membership;
+
+import java.util.Optional;
+
+/** The broker's disk, as its membership needs it. */
+public interface ViewStorage {
+    /** The last view that the data directory took part in. */
+    Optional<StoredView> lastView();
+
+    /** The highest view number that anything on the disk carries. A new view must be higher. */
+    long highestView();
+
+    void store(StoredView view, Runnable stored);
+
+    /** For how long writes have been failing, or 0. */
+    long failingMillis();
+
+    /** For how long the oldest open write has been waiting, or 0. */
+    long waitingMillis();
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.node.migration;
+
+import org.jspecify.annotations.NullMarked;

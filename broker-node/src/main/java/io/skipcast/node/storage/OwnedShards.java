@@ -1,0 +1,139 @@
+package io.skipcast.node.storage;
+
+import io.skipcast.node.storage.log.Disk;
+import io.skipcast.node.storage.log.LogWriter;
+import io.skipcast.node.storage.log.Manifest;
+import io.skipcast.node.storage.log.StateEntries;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The shards that are open on this broker. A large one is loaded a step each tick, since a silent broker is evicted. */
+final class OwnedShards {
+    private static final Logger LOG = LoggerFactory.getLogger(OwnedShards.class);
+
+    private final Disk disk;
+    private final Copies copies;
+    private final Shard.Services services;
+    private final RandomGenerator random;
+    private final Function<Shard, Compactor> compactors;
+    private final Map<Shard, Compactor> open = new LinkedHashMap<>();
+    private final List<Runnable> awaitingLoad = new ArrayList<>();
+    private Function<Shard, ShardContents> contents = shard -> {
+        throw new IllegalStateException("nothing is there to open a shard");
+    };
+    private boolean loading;
+    private @Nullable Runnable loadStep;
+
+    OwnedShards(
+            Disk disk,
+            Copies copies,
+            Shard.Services services,
+            RandomGenerator random,
+            Function<Shard, Compactor> compactors) {
+        this.disk = disk;
+        this.copies = copies;
+        this.services = services;
+        this.random = random;
+        this.compactors = compactors;
+    }
+
+    void fillWith(Function<Shard, ShardContents> factory) {
+        contents = factory;
+    }
+
+    Set<Shard> all() {
+        return open.keySet();
+    }
+
+    @Nullable
+    Shard find(Manifest.Identity identity) {
+        return all().stream()
+                .filter(shard -> shard.identity().equals(identity))
+                .findFirst()
+                .orElse(null);
+    }
+
+    Shard create(Manifest.Identity identity) {
+        Shard shard = new Shard(copies.create(), new LogWriter(identity, random.nextLong()), services);
+        shard.fill(contents.apply(shard));
+        shard.contents().load(new StateEntries(), 1);
+        open.put(shard, compactors.apply(shard));
+        return shard;
+    }
+
+    /** One at a time. A load that has begun is finished, whatever becomes of the view. */
+    void load(Manifest.Identity identity, Consumer<Shard> loaded, Runnable failed) {
+        assert !loading : "shards are loaded one at a time";
+        loading = true;
+        Copy copy = Objects.requireNonNull(copies.find(identity));
+        Manifest manifest = Objects.requireNonNull(copy.complete());
+        long stateBytes = copy.length(manifest.openState());
+        long token = random.nextLong();
+        disk.submit(
+                Disk.Queue.READS,
+                files -> LogWriter.load(files, copy.directory, manifest, stateBytes, token),
+                read -> {
+                    Shard shard = new Shard(copy, read.writer(), services);
+                    shard.fill(contents.apply(shard));
+                    open.put(shard, compactors.apply(shard));
+                    // A broker on its own has nobody to miss it.
+                    int limit = services.peers().members().size() == 1
+                            ? Integer.MAX_VALUE
+                            : services.options().loadStep();
+                    loadStep = () -> {
+                        if (shard.contents().load(read.entries(), limit)) {
+                            endLoad(() -> loaded.accept(shard));
+                        }
+                    };
+                    loadStep.run();
+                },
+                failure -> {
+                    LOG.error("The copy of a shard in {} does not load: {}", copy.directory, failure.getMessage());
+                    copy.distrust();
+                    endLoad(failed);
+                });
+    }
+
+    void afterLoad(Runnable action) {
+        if (loading) {
+            awaitingLoad.add(action);
+        } else {
+            action.run();
+        }
+    }
+
+    void close(Shard shard) {
+        open.remove(shard);
+        shard.close();
+    }
+
+    void tick(boolean pressed) {
+        if (loadStep != null) {
+            loadStep.run();
+        }
+        open.forEach((shard, compactor) -> {
+            if (shard.isLed() && services.batches().areFollowed()) {
+                compactor.tick(pressed);
+            }
+        });
+    }
+
+    private void endLoad(Runnable then) {
+        loading = false;
+        loadStep = null;
+        List<Runnable> waiters = List.copyOf(awaitingLoad);
+        awaitingLoad.clear();
+        then.run();
+        waiters.forEach(Runnable::run);
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.node.storage.log;
+
+import org.jspecify.annotations.NullMarked;

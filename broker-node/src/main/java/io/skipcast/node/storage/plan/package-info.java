@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.node.storage.plan;
+
+import org.jspecify.annotations.NullMarked;

@@ -135,7 +135,8 @@ final class Faults {
                     .filter(machine -> scheduler.chance(0.4))
                     .toList();
             double millis = lasting(scheduler.random.nextInt(13_000));
-            world.log("FAULT: cut off " + side + " for " + millis);
+            world.partitionResets = scheduler.chance(0.5);
+            world.log("FAULT: cut off " + side + " for " + millis + (world.partitionResets ? ", with resets" : ""));
             world.partition(side, millis);
         }
     }

@@ -8,7 +8,8 @@ import java.util.Map;
 
 /**
  * Hazelcast as a broker meets it. Each member notices joins and deaths at a moment of its own, and a silence only after
- * seven seconds.
+ * seven seconds. A partition that resets one side's connections looks like a death there, while the other side
+ * still believes that all is well.
  */
 final class SimulatedHazelcast {
     private static final long SILENCE_MILLIS = 7_000;
@@ -33,6 +34,8 @@ final class SimulatedHazelcast {
                     for (SimulatedBroker other : world.lives()) {
                         if (!other.frozen && other.machine.side == observer.machine.side) {
                             lastHeard.put(other, now);
+                        } else if (world.partitionResets && observer.machine.side == 0 && other.machine.side != 0) {
+                            lastHeard.remove(other);
                         }
                         if (lastHeard.containsKey(other) && now - lastHeard.get(other) < SILENCE_MILLIS) {
                             members.add(other.member);

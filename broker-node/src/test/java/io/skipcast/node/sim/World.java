@@ -47,6 +47,7 @@ public final class World {
     public List<QueueBudget.Rule> overflowRules = List.of();
     final SimulatedHazelcast hazelcast = new SimulatedHazelcast(this);
     Sabotage sabotage = Sabotage.NONE;
+    boolean partitionResets;
     Consumer<String> transcript = line -> {};
     /** Whether any broker has ended or been evicted without handing over. From then on a QoS 1 message may come twice. */
     boolean crashed;
@@ -175,6 +176,9 @@ public final class World {
                                     && latestServed.members().contains(other.member)
                                     && !status.members().contains(other.member));
             latestServed = status;
+            alive.values().stream()
+                    .filter(other -> other.node.status().state() == NodeStatus.State.READY)
+                    .forEach(this::checkMayServe);
         }
         if (status.leader() != null
                 && !leaders.computeIfAbsent(status.view(), view -> status.leader())

@@ -14,7 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
+import org.jose4j.jwk.JsonWebKeySet;
+import org.jose4j.jwk.RsaJsonWebKey;
+import org.jose4j.jwk.RsaJwkGenerator;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.jwt.JwtClaims;
+import org.jose4j.lang.JoseException;
 import java.util.List;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
@@ -30,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The packaged jar has all that Kafka's logins need, and finds the rest in its plugin folder. */
 class KafkaLoginIT {
     private static final String SECURITY = "org.apache.kafka.common.security.";
+    private static final String ALLOWED_URLS = "org.apache.kafka.sasl.oauthbearer.allowed.urls";
     private static final String SCRAM_LOGIN = SECURITY + "scram.ScramLoginModule required";
     private static final String OAUTH_LOGIN = SECURITY + "oauthbearer.OAuthBearerLoginModule required";
     private static final String HANDLER = """
@@ -57,13 +63,23 @@ class KafkaLoginIT {
 
     @BeforeAll
     static void startKafkaAndATokenProvider() throws Exception {
+        RsaJsonWebKey key = RsaJwkGenerator.generateJwk(2048);
+        key.setKeyId("only");
+        String keysUrl = Files.writeString(folder.resolve("keys.json"), new JsonWebKeySet(key).toJson())
+                .toUri()
+                .toString();
+        System.setProperty(ALLOWED_URLS, keysUrl);
         kafka = new LocalKafka(folder.resolve("kafka"))
                 .listener("SASL_PLAINTEXT")
                 .set("sasl.enabled.mechanisms", "SCRAM-SHA-256,OAUTHBEARER")
                 .set("listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config", SCRAM_LOGIN + ";")
+                .set("listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config", OAUTH_LOGIN + ";")
                 .set(
-                        "listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config",
-                        OAUTH_LOGIN + " unsecuredLoginStringClaim_sub=\"kafka\";")
+                        "listener.name.sasl_plaintext.oauthbearer.sasl.server.callback.handler.class",
+                        SECURITY + "oauthbearer.OAuthBearerValidatorCallbackHandler")
+                .set("sasl.oauthbearer.jwks.endpoint.url", keysUrl)
+                .set("sasl.oauthbearer.expected.issuer", "provider")
+                .set("sasl.oauthbearer.expected.audience", "kafka")
                 .start();
         try (Admin admin = kafka.admin()) {
             admin.alterUserScramCredentials(List.of(new UserScramCredentialUpsertion(
@@ -72,9 +88,7 @@ class KafkaLoginIT {
                     .get();
         }
         kafka.createTopic("scores", 1);
-        long now = System.currentTimeMillis() / 1_000;
-        String token = base64("{\"alg\":\"none\"}") + "."
-                + base64("{\"sub\":\"bridge\",\"iat\":%d,\"exp\":%d}".formatted(now, now + 3_600)) + ".";
+        String token = token(key);
         provider = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         provider.createContext("/token", exchange -> {
             byte[] body = ("{\"access_token\":\"" + token + "\"}").getBytes(UTF_8);
@@ -89,6 +103,7 @@ class KafkaLoginIT {
     static void stopThem() {
         provider.stop(0);
         kafka.close();
+        System.clearProperty(ALLOWED_URLS);
     }
 
     @Test
@@ -150,7 +165,7 @@ class KafkaLoginIT {
         List<String> java = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
-                "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + tokenUrl(),
+                "-D" + ALLOWED_URLS + "=" + tokenUrl(),
                 "-jar",
                 Path.of("target/skipcast.jar").toAbsolutePath().toString());
         try (ServeProcess broker = ServeProcess.start(java, folder.resolve(name), flags.toArray(String[]::new))) {
@@ -169,7 +184,18 @@ class KafkaLoginIT {
         return "http://127.0.0.1:" + provider.getAddress().getPort() + "/token";
     }
 
-    private static String base64(String json) {
-        return Base64.getUrlEncoder().withoutPadding().encodeToString(json.getBytes(UTF_8));
+    private static String token(RsaJsonWebKey key) throws JoseException {
+        JwtClaims claims = new JwtClaims();
+        claims.setSubject("bridge");
+        claims.setIssuer("provider");
+        claims.setAudience("kafka");
+        claims.setIssuedAtToNow();
+        claims.setExpirationTimeMinutesInTheFuture(60);
+        JsonWebSignature token = new JsonWebSignature();
+        token.setPayload(claims.toJson());
+        token.setAlgorithmHeaderValue("RS256");
+        token.setKeyIdHeaderValue(key.getKeyId());
+        token.setKey(key.getPrivateKey());
+        return token.getCompactSerialization();
     }
 }

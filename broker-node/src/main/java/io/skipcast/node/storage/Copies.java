@@ -57,7 +57,7 @@ final class Copies {
             all.add(new Copy(scanned));
             if (!scanned.fault().isEmpty()) {
                 LOG.error(
-                        "The copy of a shard in {} is damaged, and another broker's takes its place: {}",
+                        "The copy of a shard in {} is damaged, and cannot be used: {}",
                         scanned.directory(),
                         scanned.fault());
             } else if (scanned.tornBytes() > 0) {

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RedeployTest {
     /** broker-core and what it depends on, as jars or as the build's folders. */
     private static final String LIBRARIES =
-            "/(broker-core|skipgraph|election|placement)(/target/classes|-[^/]*(?<!-tests)\\.jar)$"
+            "/(broker-core|broker-node|wire|skipgraph|election|placement)(/target/classes|-[^/]*(?<!-tests)\\.jar)$"
                     + "|/(netty-|vertx-core|hazelcast|h2-mvstore|micrometer-(core|commons|observation)|HdrHistogram|snakeyaml|slf4j-api"
                     + "|jackson-core|nimbus-jose-jwt)[^/]*$";
 

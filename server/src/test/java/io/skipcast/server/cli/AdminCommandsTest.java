@@ -29,7 +29,7 @@ class AdminCommandsTest {
     void statusNamesTheLeader() throws IOException {
         assertThat(run("status").output())
                 .contains("Broker a is ready")
-                .containsPattern("a +ready +leader +127.0.0.1:" + node.mqttPort());
+                .containsPattern("a +ready +leader +no +127.0.0.1:" + node.mqttPort());
         assertThat(run("status", "--json").json().path("leader").asText()).isEqualTo("a");
     }
 

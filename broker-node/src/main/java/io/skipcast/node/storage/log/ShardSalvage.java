@@ -72,8 +72,9 @@ public final class ShardSalvage {
             }
         }
 
-        Manifest manifest = new Manifest(
-                old.identity(), old.epoch(), old.number() + 1, PREFIX + old.stem(), nextSequence, state, segments);
+        // The old open files are closed now, so the new ones need other names.
+        String stem = PREFIX + old.stem() + "-next";
+        Manifest manifest = new Manifest(old.identity(), old.epoch(), old.number() + 1, stem, nextSequence, state, segments);
         write(old.fileName(), Blocks.twice(manifest));
     }
 

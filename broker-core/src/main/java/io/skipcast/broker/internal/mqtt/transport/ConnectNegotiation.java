@@ -143,7 +143,8 @@ final class ConnectNegotiation {
     Properties connackProperties() {
         TransportOptions options = services.options();
         return new Properties()
-                .add(Property.RECEIVE_MAXIMUM, options.receiveMaximum())
+                // Paho Java reads this as a signed number, and would never publish if it were any higher.
+                .add(Property.RECEIVE_MAXIMUM, Math.min(options.receiveMaximum(), Short.MAX_VALUE))
                 .add(Property.MAXIMUM_PACKET_SIZE, options.maxPacketBytes())
                 .add(Property.TOPIC_ALIAS_MAXIMUM, options.topicAliasMaximum())
                 .add(Property.ASSIGNED_CLIENT_ID, assignsId() ? clientId : null)

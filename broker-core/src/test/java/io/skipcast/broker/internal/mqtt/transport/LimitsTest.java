@@ -155,6 +155,13 @@ class LimitsTest {
     }
 
     @Test
+    void theAnnouncedReceiveMaximumFitsASignedShort() {
+        start(Map.of("receiveMaximum", 65_535));
+
+        assertThat(rig.connect("c").connack().get(Property.RECEIVE_MAXIMUM)).isEqualTo(32_767L);
+    }
+
+    @Test
     void anMqtt3ClientThatRunsAheadIsOnlySlowed() {
         start(Map.of("receiveMaximum", 2));
         RawClient client = rig.open().connect(hello(Version.MQTT_3_1_1, "c"));

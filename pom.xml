@@ -18,6 +18,7 @@
   </licenses>
 
   <modules>
+    <module>wire</module>
     <module>skipgraph</module>
     <module>election</module>
     <module>placement</module>

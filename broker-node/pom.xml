@@ -14,6 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>io.skipcast</groupId>
+      <artifactId>wire</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.skipcast</groupId>
       <artifactId>skipgraph</artifactId>
       <version>${project.version}</version>
     </dependency>

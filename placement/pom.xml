@@ -13,6 +13,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>wire</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apfloat</groupId>
       <artifactId>apfloat</artifactId>
       <version>1.14.0</version>

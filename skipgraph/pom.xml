@@ -10,4 +10,12 @@
 
   <artifactId>skipgraph</artifactId>
   <description>A distributed Multi-key Skip Graph, as a state machine</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>wire</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
 </project>

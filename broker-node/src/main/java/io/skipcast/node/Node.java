@@ -2,7 +2,6 @@ package io.skipcast.node;
 
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.client.Gateway;
-import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.coordinator.Coordinator;
 import io.skipcast.node.coordinator.Inspector;
 import io.skipcast.node.coordinator.Traffic;
@@ -28,6 +27,7 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import io.skipcast.node.storage.log.Manifest;
 import io.skipcast.node.storage.plan.ShardPlan;
+import io.skipcast.wire.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

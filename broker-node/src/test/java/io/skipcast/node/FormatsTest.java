@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.wire.WireWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

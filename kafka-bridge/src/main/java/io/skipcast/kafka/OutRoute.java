@@ -2,6 +2,7 @@ package io.skipcast.kafka;
 
 import io.skipcast.broker.ConfigSection;
 import io.skipcast.broker.Message;
+import io.skipcast.broker.TopicFilter;
 import io.skipcast.broker.plugin.Origin;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -23,7 +24,7 @@ record OutRoute(
     record Publish(Message message, Origin origin) {}
 
     static OutRoute read(ConfigSection section) {
-        TopicFilter filter = TopicFilter.read(section, "from");
+        TopicFilter filter = readFilter(section);
         String topic = KafkaNames.checked(section, "to", section.requiredText("to"));
         Map<String, Template<Publish>> headers = new LinkedHashMap<>();
         section.map("headers").forEach((name, text) -> {
@@ -82,5 +83,17 @@ record OutRoute(
             }
         }
         return last;
+    }
+
+    private static TopicFilter readFilter(ConfigSection section) {
+        String text = section.requiredText("from").strip();
+        if (text.startsWith("$share/") || text.startsWith("$SYS")) {
+            throw section.error("from", "an out route takes a plain filter, and never sees $SYS");
+        }
+        try {
+            return new TopicFilter(text);
+        } catch (IllegalArgumentException e) {
+            throw section.error("from", String.valueOf(e.getMessage()));
+        }
     }
 }

@@ -24,7 +24,7 @@ final class Census {
     final long subscribers;
 
     Census(Collection<LoadReport> reports, Plan last) {
-        Require.distinct("broker", reports.stream().map(LoadReport::broker));
+        Checks.distinct("broker", reports.stream().map(LoadReport::broker));
         List<LoadReport> sorted = reports.stream()
                 .sorted(Comparator.comparing(LoadReport::broker))
                 .toList();

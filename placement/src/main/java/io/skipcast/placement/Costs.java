@@ -11,8 +11,8 @@ public record Costs(double hopMillis, double subscriberMillis) {
     public static final Costs PAPER = new Costs(1, 0.001);
 
     public Costs {
-        Require.that(hopMillis > 0 && Double.isFinite(hopMillis), "hop latency must be positive, not %s ms", hopMillis);
-        Require.that(
+        Checks.that(hopMillis > 0 && Double.isFinite(hopMillis), "hop latency must be positive, not %s ms", hopMillis);
+        Checks.that(
                 subscriberMillis > 0 && Double.isFinite(subscriberMillis),
                 "subscriber cost must be positive, not %s ms",
                 subscriberMillis);

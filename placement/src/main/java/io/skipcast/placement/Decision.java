@@ -7,7 +7,7 @@ package io.skipcast.placement;
  */
 public record Decision(Mode mode, DecidedBy decidedBy, int width) {
     public Decision {
-        Require.that(width >= 1, "a topic needs at least 1 broker, not %d", width);
+        Checks.that(width >= 1, "a topic needs at least 1 broker, not %d", width);
     }
 
     Decision withWidth(int newWidth) {

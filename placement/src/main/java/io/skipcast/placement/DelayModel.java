@@ -11,9 +11,9 @@ public record DelayModel(Costs costs, int brokers, long allSubscribers, int unit
     public static final int DEFAULT_UNIT_FLOOR = 100;
 
     public DelayModel {
-        Require.that(brokers >= 1, "a cluster needs a broker, and has %d", brokers);
-        Require.that(allSubscribers >= 0, "subscribers must not be negative: %d", allSubscribers);
-        Require.that(unitFloor >= 1, "the unit floor must be at least 1, not %d", unitFloor);
+        Checks.that(brokers >= 1, "a cluster needs a broker, and has %d", brokers);
+        Checks.that(allSubscribers >= 0, "subscribers must not be negative: %d", allSubscribers);
+        Checks.that(unitFloor >= 1, "the unit floor must be at least 1, not %d", unitFloor);
     }
 
     /** The paper's {@code s_unit}: the subscribers that one broker holds. */

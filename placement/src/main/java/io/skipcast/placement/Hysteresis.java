@@ -12,7 +12,7 @@ final class Hysteresis {
     private Hysteresis() {}
 
     static Decision decide(
-            PlacementPolicy policy, String topic, long subscribers, DelayModel model, @Nullable Decision last) {
+            WidthPolicy policy, String topic, long subscribers, DelayModel model, @Nullable Decision last) {
         Decision decision = policy.decide(topic, subscribers, model);
         if (last != null) {
             double cost = model.costs().subscriberMillis();

@@ -10,7 +10,7 @@ final class LambertW {
 
     /** The principal branch W₀, whose values are at least −1. */
     static double principal(double x) {
-        Require.that(x >= BRANCH_POINT && Double.isFinite(x), "W is real only from -1/e up, not at %s", x);
+        Checks.that(x >= BRANCH_POINT && Double.isFinite(x), "W is real only from -1/e up, not at %s", x);
         double w = firstGuess(x);
         if (w < -0.999) {
             // Halley's step divides by w + 1, and the series is already as exact as x allows.

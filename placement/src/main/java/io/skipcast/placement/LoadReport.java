@@ -1,5 +1,7 @@
 package io.skipcast.placement;
 
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,14 +24,12 @@ public record LoadReport(String broker, int subscribers, int pinned, List<TopicL
             Comparator.comparingInt(TopicLoad::subscribers).thenComparing(TopicLoad::topic, Comparator.reverseOrder());
 
     public LoadReport {
-        Require.name("broker", broker);
-        Require.that(
-                pinned >= 0 && pinned <= subscribers, "%d of %d subscribers cannot be pinned", pinned, subscribers);
-        Require.that(
-                topics.size() <= MAX_TOPICS, "a report lists at most %d topics, not %d", MAX_TOPICS, topics.size());
+        Checks.name("broker", broker);
+        Checks.that(pinned >= 0 && pinned <= subscribers, "%d of %d subscribers cannot be pinned", pinned, subscribers);
+        Checks.that(topics.size() <= MAX_TOPICS, "a report lists at most %d topics, not %d", MAX_TOPICS, topics.size());
         topics = List.copyOf(topics);
-        topics.forEach(load -> Require.name("topic", load.topic()));
-        Require.distinct("topic", topics.stream().map(TopicLoad::topic));
+        topics.forEach(load -> Checks.name("topic", load.topic()));
+        Checks.distinct("topic", topics.stream().map(TopicLoad::topic));
     }
 
     /**
@@ -49,7 +49,7 @@ public record LoadReport(String broker, int subscribers, int pinned, List<TopicL
             pinned += load.pinned();
             if (current.names(load.topic())) {
                 listed.add(load);
-            } else if (load.subscribers() > 0 && load.topic().length() <= Require.MAX_NAME_CHARS) {
+            } else if (load.subscribers() > 0 && load.topic().length() <= Checks.MAX_NAME_CHARS) {
                 keepIfLarge(load, largest);
             }
         }
@@ -68,23 +68,30 @@ public record LoadReport(String broker, int subscribers, int pinned, List<TopicL
     }
 
     public byte[] encode() {
-        WireWriter out =
-                new WireWriter().number(FORMAT).text(broker).number(subscribers).number(pinned);
-        out.list(
+        WireWriter out = new WireWriter()
+                .writeVarLong(FORMAT)
+                .writeString(broker)
+                .writeVarLong(subscribers)
+                .writeVarLong(pinned);
+        out.writeList(
                 topics,
-                load -> out.text(load.topic()).number(load.subscribers()).number(load.pinned()));
-        return out.toBytes();
+                load -> out.writeString(load.topic())
+                        .writeVarLong(load.subscribers())
+                        .writeVarLong(load.pinned()));
+        return out.toByteArray();
     }
 
     /** @throws IllegalArgumentException unless {@link #encode} could have written these bytes */
     public static LoadReport decode(byte[] bytes) {
-        WireReader in = new WireReader(bytes, FORMAT);
+        WireReader in = Fields.open(bytes, FORMAT);
         LoadReport report = new LoadReport(
-                in.text(),
-                in.count(),
-                in.count(),
-                in.list(MAX_TOPICS, () -> new TopicLoad(in.text(), in.count(), in.count())));
-        in.requireEnd();
+                Fields.readName(in),
+                Fields.readCount(in),
+                Fields.readCount(in),
+                in.readList(
+                        MAX_TOPICS,
+                        () -> new TopicLoad(Fields.readName(in), Fields.readCount(in), Fields.readCount(in))));
+        in.expectEnd();
         return report;
     }
 }

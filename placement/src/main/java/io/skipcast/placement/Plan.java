@@ -27,11 +27,11 @@ public final class Plan {
     private final long version;
     private final Basis basis;
     private final Map<String, Integer> weights;
-    private final Map<String, TopicPlacement> topics = new LinkedHashMap<>();
+    private final Map<String, TopicPlan> topics = new LinkedHashMap<>();
 
-    Plan(long version, Basis basis, Map<String, Integer> weights, List<TopicPlacement> topics) {
-        Require.that(!weights.isEmpty(), "a plan needs a broker");
-        weights.keySet().forEach(broker -> Require.name("broker", broker));
+    Plan(long version, Basis basis, Map<String, Integer> weights, List<TopicPlan> topics) {
+        Checks.that(!weights.isEmpty(), "a plan needs a broker");
+        weights.keySet().forEach(broker -> Checks.name("broker", broker));
         this.version = version;
         this.basis = basis;
         this.weights = Collections.unmodifiableMap(new TreeMap<>(weights));
@@ -71,7 +71,7 @@ public final class Plan {
     }
 
     /** The topics that the plan names, largest first. */
-    public List<TopicPlacement> topics() {
+    public List<TopicPlan> topics() {
         return List.copyOf(topics.values());
     }
 
@@ -80,13 +80,13 @@ public final class Plan {
     }
 
     /** The placement of any topic. One that the plan does not name has a single share, with counts of 0. */
-    public TopicPlacement placement(String topic) {
-        TopicPlacement named = topics.get(topic);
+    public TopicPlan placement(String topic) {
+        TopicPlan named = topics.get(topic);
         if (named != null) {
             return named;
         }
         Decision decision = new Decision(Mode.AGGREGATED, basis.unnamedDecidedBy(), 1);
-        return new TopicPlacement(topic, decision, List.of(new Share(brokerFor(topic, 0), 1, 0, 0)), 0, 0, threshold());
+        return new TopicPlan(topic, decision, List.of(new Share(brokerFor(topic, 0), 1, 0, 0)), 0, 0, threshold());
     }
 
     /** Where a client of this topic should connect. */
@@ -100,7 +100,7 @@ public final class Plan {
      * @return empty if none of the plan's brokers is present
      */
     public Optional<String> brokerFor(String topic, long clientHash, Predicate<String> present) {
-        TopicPlacement named = topics.get(topic);
+        TopicPlan named = topics.get(topic);
         if (named == null) {
             return hashed(topic, present);
         }
@@ -128,7 +128,7 @@ public final class Plan {
 
     /** How many brokers a topic is on. */
     int spread(String topic) {
-        TopicPlacement named = topics.get(topic);
+        TopicPlan named = topics.get(topic);
         return named == null ? 1 : named.shares().size();
     }
 

@@ -1,5 +1,7 @@
 package io.skipcast.placement;
 
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -16,55 +18,70 @@ final class PlanCodec {
     static byte[] encode(Plan plan) {
         Plan.Basis basis = plan.basis();
         List<String> brokers = List.copyOf(plan.weights().keySet());
-        WireWriter out = new WireWriter().number(FORMAT).number(plan.version());
-        out.number(basis.subscribers()).number(basis.unit()).fraction(basis.threshold());
-        out.choice(basis.unnamedDecidedBy());
-        out.list(plan.weights().entrySet(), broker -> out.text(broker.getKey()).number(broker.getValue()));
-        out.list(plan.topics(), topic -> {
-            out.text(topic.topic()).choice(topic.mode()).choice(topic.decidedBy());
-            out.number(topic.decision().width());
-            out.list(topic.shares(), share -> {
-                out.number(Collections.binarySearch(brokers, share.broker()));
-                out.number(share.weight()).number(share.target()).number(share.held());
+        WireWriter out = new WireWriter().writeVarLong(FORMAT).writeVarLong(plan.version());
+        out.writeVarLong(basis.subscribers())
+                .writeVarLong(basis.unit())
+                .writeVarLong(Fields.fractionBits(basis.threshold()));
+        out.writeVarLong(basis.unnamedDecidedBy().ordinal());
+        out.writeList(
+                plan.weights().entrySet(),
+                broker -> out.writeString(broker.getKey()).writeVarLong(broker.getValue()));
+        out.writeList(plan.topics(), topic -> {
+            out.writeString(topic.topic())
+                    .writeVarLong(topic.mode().ordinal())
+                    .writeVarLong(topic.decidedBy().ordinal());
+            out.writeVarLong(topic.decision().width());
+            out.writeList(topic.shares(), share -> {
+                out.writeVarLong(Collections.binarySearch(brokers, share.broker()));
+                out.writeVarLong(share.weight()).writeVarLong(share.target()).writeVarLong(share.held());
             });
-            out.number(topic.subscribers()).fraction(topic.popularity()).fraction(topic.threshold());
+            out.writeVarLong(topic.subscribers())
+                    .writeVarLong(Fields.fractionBits(topic.popularity()))
+                    .writeVarLong(Fields.fractionBits(topic.threshold()));
         });
-        return out.toBytes();
+        return out.toByteArray();
     }
 
     static Plan decode(byte[] bytes) {
-        WireReader in = new WireReader(bytes, FORMAT);
-        long version = in.number();
-        Require.that(version < Long.MAX_VALUE, "plan version %d can have no successor", version);
-        Plan.Basis basis = new Plan.Basis(in.number(), in.count(), in.fraction(), in.choice(DECIDERS));
+        WireReader in = Fields.open(bytes, FORMAT);
+        long version = in.readNumber();
+        Checks.that(version < Long.MAX_VALUE, "plan version %d can have no successor", version);
+        Plan.Basis basis = new Plan.Basis(
+                in.readNumber(), Fields.readCount(in), Fields.readFraction(in), Fields.readChoice(in, DECIDERS));
         Map<String, Integer> weights = new HashMap<>();
-        List<String> brokers = in.list(Integer.MAX_VALUE, () -> {
-            String broker = in.text();
-            weights.put(broker, in.count());
+        List<String> brokers = in.readList(() -> {
+            String broker = Fields.readName(in);
+            weights.put(broker, Fields.readCount(in));
             return broker;
         });
         requireAscending(brokers);
-        List<TopicPlacement> topics = in.list(Plan.MAX_TOPICS, () -> readTopic(in, brokers));
-        Require.distinct("topic", topics.stream().map(TopicPlacement::topic));
-        in.requireEnd();
+        List<TopicPlan> topics = in.readList(Plan.MAX_TOPICS, () -> readTopic(in, brokers));
+        Checks.distinct("topic", topics.stream().map(TopicPlan::topic));
+        in.expectEnd();
         return new Plan(version, basis, weights, topics);
     }
 
-    private static TopicPlacement readTopic(WireReader in, List<String> brokers) {
-        String topic = in.text();
-        Require.name("topic", topic);
-        Decision decision = new Decision(in.choice(MODES), in.choice(DECIDERS), in.count());
-        List<Share> shares =
-                in.list(brokers.size(), () -> new Share(in.choice(brokers), in.count(), in.count(), in.count()));
-        TopicPlacement placement =
-                new TopicPlacement(topic, decision, shares, in.number(), in.fraction(), in.fraction());
+    private static TopicPlan readTopic(WireReader in, List<String> brokers) {
+        String topic = Fields.readName(in);
+        Checks.name("topic", topic);
+        Decision decision =
+                new Decision(Fields.readChoice(in, MODES), Fields.readChoice(in, DECIDERS), Fields.readCount(in));
+        List<Share> shares = in.readList(
+                brokers.size(),
+                () -> new Share(
+                        Fields.readChoice(in, brokers),
+                        Fields.readCount(in),
+                        Fields.readCount(in),
+                        Fields.readCount(in)));
+        TopicPlan placement = new TopicPlan(
+                topic, decision, shares, in.readNumber(), Fields.readFraction(in), Fields.readFraction(in));
         requireAscending(placement.brokers());
         return placement;
     }
 
     private static void requireAscending(List<String> brokers) {
         for (int i = 1; i < brokers.size(); i++) {
-            Require.that(
+            Checks.that(
                     brokers.get(i - 1).compareTo(brokers.get(i)) < 0,
                     "broker '%s' is repeated or out of order",
                     brokers.get(i));

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unitFloor see {@link DelayModel#unitFloor}
  */
-public record Planner(PlacementPolicy policy, int unitFloor) {
+public record Planner(WidthPolicy policy, int unitFloor) {
     public Planner {
-        Require.that(unitFloor >= 1, "the unit floor must be at least 1, not %d", unitFloor);
+        Checks.that(unitFloor >= 1, "the unit floor must be at least 1, not %d", unitFloor);
     }
 
-    public Planner(PlacementPolicy policy) {
+    public Planner(WidthPolicy policy) {
         this(policy, DelayModel.DEFAULT_UNIT_FLOOR);
     }
 
@@ -33,7 +33,7 @@ public record Planner(PlacementPolicy policy, int unitFloor) {
             Collection<LoadReport> reports,
             Costs costs,
             Map<String, Double> subscriberMillisByTopic) {
-        Require.that(!reports.isEmpty(), "a plan needs a report from at least one broker");
+        Checks.that(!reports.isEmpty(), "a plan needs a report from at least one broker");
         Plan last = previous != null
                 ? previous
                 : Plan.even(reports.stream().map(LoadReport::broker).toList());
@@ -61,7 +61,7 @@ public record Planner(PlacementPolicy policy, int unitFloor) {
     }
 
     private TopicLayout layOut(Census.TopicCount count, DelayModel model, Plan last, List<String> brokers) {
-        TopicPlacement before = last.names(count.topic()) ? last.placement(count.topic()) : null;
+        TopicPlan before = last.names(count.topic()) ? last.placement(count.topic()) : null;
         Decision decision = Hysteresis.decide(
                 policy, count.topic(), count.subscribers(), model, before == null ? null : before.decision());
         TopicLayout layout = new TopicLayout(count.topic(), decision, model, count.held(), count.pinned());

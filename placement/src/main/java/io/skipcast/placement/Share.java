@@ -9,7 +9,7 @@ package io.skipcast.placement;
  */
 public record Share(String broker, int weight, int target, int held) {
     public Share {
-        Require.that(
+        Checks.that(
                 weight >= 1 && target >= 0 && held >= 0,
                 "the share of '%s' has weight %d, target %d and holds %d",
                 broker,

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** The policies that {@code placement.policy} names. */
-public enum StandardPolicy implements PlacementPolicy {
+public enum StandardPolicy implements WidthPolicy {
     /** The paper's threshold, unless a topic that fits one broker is served sooner there. The default. */
     THRESHOLD,
     /** The paper's threshold alone. */

@@ -61,7 +61,7 @@ final class TopicLayout {
      * Takes over the last plan's shares, scaled to today's size, so that moves under way are neither undone nor asked
      * for twice. It leaves the topic with no home if the decision has changed or one of its brokers has left.
      */
-    void carryOver(TopicPlacement last, List<String> brokers) {
+    void carryOver(TopicPlan last, List<String> brokers) {
         int[] homes = last.brokers().stream()
                 .mapToInt(name -> Collections.binarySearch(brokers, name))
                 .toArray();
@@ -116,7 +116,7 @@ final class TopicLayout {
         home[to] = true;
     }
 
-    TopicPlacement toPlacement(List<String> brokers) {
+    TopicPlan toPlacement(List<String> brokers) {
         int[] homes = homes();
         // Newcomers follow the quotas. The more of a topic is pinned, the less those say, and the more even the
         // weights.
@@ -128,7 +128,6 @@ final class TopicLayout {
                         Math.toIntExact(target(b)),
                         Math.toIntExact(held[b])))
                 .toList();
-        return new TopicPlacement(
-                topic, decision, shares, subscribers, model.popularity(subscribers), model.threshold());
+        return new TopicPlan(topic, decision, shares, subscribers, model.popularity(subscribers), model.threshold());
     }
 }

@@ -27,15 +27,15 @@ public final class WhatIf {
     }
 
     public WhatIf(int brokers, Costs costs, long[] topicSizes, int unitFloor) {
-        Require.that(brokers <= MAX_BROKERS, "at most %d brokers can be compared, not %d", MAX_BROKERS, brokers);
-        Require.that(
+        Checks.that(brokers <= MAX_BROKERS, "at most %d brokers can be compared, not %d", MAX_BROKERS, brokers);
+        Checks.that(
                 topicSizes.length <= MAX_TOPICS,
                 "at most %d topics can be compared, not %d",
                 MAX_TOPICS,
                 topicSizes.length);
-        Require.that(LongStream.of(topicSizes).allMatch(size -> size >= 0), "a topic's size is negative");
+        Checks.that(LongStream.of(topicSizes).allMatch(size -> size >= 0), "a topic's size is negative");
         double total = LongStream.of(topicSizes).asDoubleStream().sum();
-        Require.that(
+        Checks.that(
                 total >= 1 && total <= Integer.MAX_VALUE,
                 "the topics need 1 to %d subscribers in all, not %.0f",
                 Integer.MAX_VALUE,
@@ -51,10 +51,9 @@ public final class WhatIf {
 
     /** Topic sizes in proportion to {@code 1 / rank^exponent}, which add up to {@code subscribers}. */
     public static long[] zipf(int topics, long subscribers, double exponent) {
-        Require.that(
-                topics >= 1 && topics <= MAX_TOPICS, "a Zipf law needs 1 to %d topics, not %d", MAX_TOPICS, topics);
-        Require.that(subscribers >= 0, "subscribers must not be negative: %d", subscribers);
-        Require.that(exponent >= 0 && Double.isFinite(exponent), "a Zipf exponent must be 0 or more, not %s", exponent);
+        Checks.that(topics >= 1 && topics <= MAX_TOPICS, "a Zipf law needs 1 to %d topics, not %d", MAX_TOPICS, topics);
+        Checks.that(subscribers >= 0, "subscribers must not be negative: %d", subscribers);
+        Checks.that(exponent >= 0 && Double.isFinite(exponent), "a Zipf exponent must be 0 or more, not %s", exponent);
         long[] weights = new long[topics];
         Arrays.setAll(weights, i -> Math.round(0x1p39 / StrictMath.pow(i + 1, exponent)));
         return Counts.apportion(subscribers, weights);
@@ -81,7 +80,7 @@ public final class WhatIf {
     }
 
     /** Every topic at exactly the policy's width, as if brokers had no limits. */
-    public Outcome ideal(PlacementPolicy policy) {
+    public Outcome ideal(WidthPolicy policy) {
         return outcome(topic -> evenly(
                 topic,
                 Hysteresis.decide(policy, name(topic), sizes[topic], model, null)
@@ -89,7 +88,7 @@ public final class WhatIf {
     }
 
     /** What the planner makes of the policy, starting from subscribers that connected in turn. */
-    public Outcome planned(PlacementPolicy policy) {
+    public Outcome planned(WidthPolicy policy) {
         Plan plan = plan(policy);
         return outcome(topic -> {
             if (!plan.names(name(topic))) {
@@ -104,7 +103,7 @@ public final class WhatIf {
     }
 
     /** The plan behind {@link #planned}. Brokers are named "b0", "b1"…, and topics "t0", "t1"…, largest first. */
-    public Plan plan(PlacementPolicy policy) {
+    public Plan plan(WidthPolicy policy) {
         List<LoadReport> reports = IntStream.range(0, model.brokers())
                 .mapToObj(this::roundRobinReport)
                 .toList();

@@ -17,7 +17,7 @@ final class Cluster {
     Costs costs;
     Plan plan;
 
-    Cluster(int size, PlacementPolicy policy, Costs costs) {
+    Cluster(int size, WidthPolicy policy, Costs costs) {
         IntStream.range(0, size).forEach(i -> join("b" + i));
         this.planner = new Planner(policy);
         this.costs = costs;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class PlanTest {
     private static final Decision SPREAD = new Decision(Mode.DISTRIBUTED, DecidedBy.THRESHOLD, 2);
 
-    private final TopicPlacement hot = new TopicPlacement(
+    private final TopicPlan hot = new TopicPlan(
             "hot/é", SPREAD, List.of(new Share("a", 300, 300, 100), new Share("b", 100, 100, 250)), 400, 0.4, 0.2);
     private final Plan plan = new Plan(
             7, new Plan.Basis(1000, 250, 0.2, DecidedBy.GUARD), Map.of("a", 1, "b", 1, "c", 2, "d", 0), List.of(hot));
@@ -122,19 +123,20 @@ class PlanTest {
     @Test
     void hugeLengthsAreRefusedWithoutTakingMemory() {
         WireWriter manyBrokers = new WireWriter()
-                .number(1)
-                .number(1)
-                .number(0)
-                .number(100)
-                .fraction(1)
-                .number(0);
-        byte[] plan = manyBrokers.number(Integer.MAX_VALUE).toBytes();
-        byte[] report = new WireWriter().number(1).number(Integer.MAX_VALUE).toBytes();
+                .writeVarLong(1)
+                .writeVarLong(1)
+                .writeVarLong(0)
+                .writeVarLong(100)
+                .writeVarLong(Fields.fractionBits(1))
+                .writeVarLong(0);
+        byte[] plan = manyBrokers.writeVarLong(Integer.MAX_VALUE).toByteArray();
+        byte[] report =
+                new WireWriter().writeVarLong(1).writeVarLong(Integer.MAX_VALUE).toByteArray();
 
-        assertThatIllegalArgumentException().isThrownBy(() -> Plan.decode(plan)).withMessageContaining("end early");
+        assertThatIllegalArgumentException().isThrownBy(() -> Plan.decode(plan)).withMessageContaining("a length of");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> LoadReport.decode(report))
-                .withMessageContaining("name length");
+                .withMessageContaining("a length of");
     }
 
     /** Any change to the bytes is either refused, or is the one spelling of another value. */

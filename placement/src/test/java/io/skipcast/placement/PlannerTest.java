@@ -185,7 +185,7 @@ class PlannerTest {
 
     @Test
     void aPluginsPolicyIsFollowedWithinTheClustersSize() {
-        PlacementPolicy plugin = (topic, subscribers, model) -> new Decision(Mode.DISTRIBUTED, DecidedBy.POLICY, 99);
+        WidthPolicy plugin = (topic, subscribers, model) -> new Decision(Mode.DISTRIBUTED, DecidedBy.POLICY, 99);
         Cluster cluster = new Cluster(3, plugin, SLOW_FAN_OUT);
         cluster.add("b0", "t", 900, 0);
         cluster.settle();

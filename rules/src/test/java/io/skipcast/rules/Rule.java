@@ -71,11 +71,12 @@ enum Rule {
         this.check = check;
     }
 
+    /** The codec that the algorithms share counts as part of each. */
     private static ArchRule onTheJdkAlone(String module) {
         return classes()
-                .that(Packages.module(module))
+                .that(Packages.module(module, "wire"))
                 .should()
-                .onlyDependOnClassesThat(Packages.module(module).or(Packages.JDK));
+                .onlyDependOnClassesThat(Packages.module(module, "wire").or(Packages.JDK));
     }
 
     private static ArchRule ofOursUsesOnly(String module, DescribedPredicate<JavaClass> allowed) {
@@ -108,7 +109,7 @@ enum Rule {
         /** JSpecify's annotations are not needed at run time. */
         static final DescribedPredicate<JavaClass> JDK = resideInAnyPackage("java..", "org.jspecify.annotations");
 
-        static final DescribedPredicate<JavaClass> ALGORITHMS = module("skipgraph", "election", "placement");
+        static final DescribedPredicate<JavaClass> ALGORITHMS = module("wire", "skipgraph", "election", "placement");
         static final DescribedPredicate<JavaClass> API =
                 resideInAnyPackage("io.skipcast.broker", "io.skipcast.broker.plugin");
         static final DescribedPredicate<JavaClass> NODE = module("node");

@@ -25,7 +25,7 @@ final class Gaps {
     /** Links the key at as many levels in a row as have their gap here, which saves a round trip for each. */
     void link(Link request) {
         Position key = request.key();
-        Node node = index.before(key, request.level());
+        GraphNode node = index.before(key, request.level());
         if (!canChange(node, key, request.level())) {
             passOn(request, node, key, request.level());
             return;
@@ -47,7 +47,7 @@ final class Gaps {
 
     void unlink(Unlink request) {
         Position key = request.key();
-        Node node = index.before(key, request.level());
+        GraphNode node = index.before(key, request.level());
         if (canChange(node, key, request.level())) {
             index.setLink(node, request.level(), request.link());
             mailbox.send(key.owner(), new Unlinked(key, request.level()));
@@ -60,15 +60,15 @@ final class Gaps {
      * The node to wait for when our nearest node links to a nearer key of our own. Either that link is frozen and out
      * of date, or the nearer key is linked and the answer that says so is still on its way.
      */
-    Node awaitedFor(Node nearest, Position ownLink) {
-        return nearest.state == Node.State.LEAVING ? nearest : index.get(ownLink);
+    GraphNode awaitedFor(GraphNode nearest, Position ownLink) {
+        return nearest.state == GraphNode.State.LEAVING ? nearest : index.get(ownLink);
     }
 
-    private static boolean canChange(Node node, Position key, int level) {
+    private static boolean canChange(GraphNode node, Position key, int level) {
         return node.gapReaches(key, level) && !node.isFrozenAt(level);
     }
 
-    private void passOn(SkipGraphMessage request, Node node, Position key, int level) {
+    private void passOn(SkipGraphMessage request, GraphNode node, Position key, int level) {
         if (node.gapReaches(key, level)) {
             mailbox.park(node, request);
             return;

@@ -33,14 +33,14 @@ public final class HeadGraph {
     }
 
     /** The head of {@code self}, linked at every level. */
-    static Node headOf(long self, List<Long> membersOldestFirst) {
+    static GraphNode headOf(long self, List<Long> membersOldestFirst) {
         requireDistinct(membersOldestFirst);
         int index = membersOldestFirst.indexOf(self);
         if (index < 0) {
             throw new IllegalArgumentException("Broker " + self + " is not among the members " + membersOldestFirst);
         }
         List<Long> neighbours = rightNeighbours(membersOldestFirst, index);
-        Node head = new Node(Position.head(self), Node.State.LINKED);
+        GraphNode head = new GraphNode(Position.head(self), GraphNode.State.LINKED);
         for (int level = 0; level < MembershipVector.LEVELS; level++) {
             head.addLevel(level < neighbours.size() ? Position.head(neighbours.get(level)) : Position.END);
         }

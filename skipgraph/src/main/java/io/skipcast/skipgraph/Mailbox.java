@@ -16,7 +16,7 @@ final class Mailbox {
     private final SkipGraph.Effects effects;
     private final Handler handler;
     private final Queue<Runnable> work = new ArrayDeque<>();
-    private final Map<Node, List<SkipGraphMessage>> parked = new HashMap<>();
+    private final Map<GraphNode, List<SkipGraphMessage>> parked = new HashMap<>();
     private boolean draining;
 
     interface Handler {
@@ -46,12 +46,12 @@ final class Mailbox {
     }
 
     /** Holds a message until the node gains or loses a level. */
-    void park(Node node, SkipGraphMessage message) {
+    void park(GraphNode node, SkipGraphMessage message) {
         parked.computeIfAbsent(node, unused -> new ArrayList<>()).add(message);
     }
 
     /** Routes anew what the node had parked. */
-    void release(Node node) {
+    void release(GraphNode node) {
         List<SkipGraphMessage> messages = parked.remove(node);
         if (messages != null) {
             messages.forEach(message -> accept(self, message));

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * linked at a given level is found in logarithmic time however many are only partly linked.
  */
 final class NodeIndex {
-    private final Node head;
-    private @Nullable Node root;
+    private final GraphNode head;
+    private @Nullable GraphNode root;
     private long remoteLinkCount;
 
-    NodeIndex(Node head) {
+    NodeIndex(GraphNode head) {
         this.head = head;
     }
 
@@ -22,51 +22,51 @@ final class NodeIndex {
     }
 
     /** The nearest node before the position that is linked at the level. The head always qualifies. */
-    Node before(Position position, int level) {
+    GraphNode before(Position position, int level) {
         return Objects.requireNonNullElse(last(root, position, false, level + 1), head);
     }
 
     /** The nearest node at or before the position that is linked at level 0. */
-    Node atOrBefore(Position position) {
+    GraphNode atOrBefore(Position position) {
         return Objects.requireNonNullElse(last(root, position, true, 1), head);
     }
 
     /** The nearest node after the position that is linked at level 0. */
     @Nullable
-    Node after(Position position) {
+    GraphNode after(Position position) {
         return first(root, position);
     }
 
     /** The latest incarnation of the key, linked or not. */
     @Nullable
-    Node latest(Key key) {
-        Node node = last(root, Position.of(key, head.position.owner(), Long.MAX_VALUE), true, 0);
+    GraphNode latest(Key key) {
+        GraphNode node = last(root, Position.of(key, head.position.owner(), Long.MAX_VALUE), true, 0);
         return node != null && node.position.key().equals(key) ? node : null;
     }
 
-    Node get(Position position) {
-        Node node = last(root, position, true, 0);
+    GraphNode get(Position position) {
+        GraphNode node = last(root, position, true, 0);
         if (node == null || !node.position.equals(position)) {
             throw new IllegalStateException("This broker does not hold " + position);
         }
         return node;
     }
 
-    void add(Node node) {
+    void add(GraphNode node) {
         root = add(root, node);
     }
 
-    void remove(Node node) {
+    void remove(GraphNode node) {
         root = remove(Objects.requireNonNull(root), node);
     }
 
-    void setLink(Node node, int level, Position link) {
+    void setLink(GraphNode node, int level, Position link) {
         remoteLinkCount -= node.remoteLinkCount();
         node.setLink(level, link);
         remoteLinkCount += node.remoteLinkCount();
     }
 
-    void addLevels(Node node, List<Position> links) {
+    void addLevels(GraphNode node, List<Position> links) {
         remoteLinkCount -= node.remoteLinkCount();
         for (Position link : links) {
             boolean repeats = node.height() > 0 && link.equals(node.link(node.height() - 1));
@@ -76,7 +76,7 @@ final class NodeIndex {
         refreshPath(root, node);
     }
 
-    void dropLevel(Node node) {
+    void dropLevel(GraphNode node) {
         remoteLinkCount -= node.remoteLinkCount();
         node.dropLevel();
         remoteLinkCount += node.remoteLinkCount();
@@ -87,8 +87,8 @@ final class NodeIndex {
      * Takes a leaving node out of the upper levels at which our own previous key links to it. That is most of them, and
      * it spares each a request and its searches. Level 0 is always left.
      */
-    void unlinkFromOwnPredecessor(Node node) {
-        Node previous = before(node.position, node.height() - 1);
+    void unlinkFromOwnPredecessor(GraphNode node) {
+        GraphNode previous = before(node.position, node.height() - 1);
         remoteLinkCount -= node.remoteLinkCount();
         for (int level = node.height() - 1;
                 level > 0 && previous.link(level).equals(node.position) && !previous.isFrozenAt(level);
@@ -102,17 +102,18 @@ final class NodeIndex {
 
     /** A link to one of our own keys that came over the wire need not keep a second copy of it. */
     private Position withoutCopy(Position link) {
-        Node own = link.owner() == head.position.owner() ? last(root, link, true, 0) : null;
+        GraphNode own = link.owner() == head.position.owner() ? last(root, link, true, 0) : null;
         return own != null && own.position.equals(link) ? own.position : link;
     }
 
-    private static @Nullable Node last(@Nullable Node tree, Position limit, boolean inclusive, int minHeight) {
+    private static @Nullable GraphNode last(
+            @Nullable GraphNode tree, Position limit, boolean inclusive, int minHeight) {
         if (tree == null || tree.tallestInSubtree < minHeight) {
             return null;
         }
         int order = tree.position.compareTo(limit);
         if (order < 0 || (inclusive && order == 0)) {
-            Node nearer = last(tree.higher, limit, inclusive, minHeight);
+            GraphNode nearer = last(tree.higher, limit, inclusive, minHeight);
             if (nearer != null) {
                 return nearer;
             }
@@ -123,12 +124,12 @@ final class NodeIndex {
         return last(tree.lower, limit, inclusive, minHeight);
     }
 
-    private static @Nullable Node first(@Nullable Node tree, Position limit) {
+    private static @Nullable GraphNode first(@Nullable GraphNode tree, Position limit) {
         if (tree == null || tree.tallestInSubtree == 0) {
             return null;
         }
         if (limit.isBefore(tree.position)) {
-            Node nearer = first(tree.lower, limit);
+            GraphNode nearer = first(tree.lower, limit);
             if (nearer != null) {
                 return nearer;
             }
@@ -139,12 +140,12 @@ final class NodeIndex {
         return first(tree.higher, limit);
     }
 
-    private static Node add(@Nullable Node tree, Node node) {
+    private static GraphNode add(@Nullable GraphNode tree, GraphNode node) {
         if (tree == null) {
             return refresh(node);
         }
         if (node.position.isBefore(tree.position)) {
-            Node child = add(tree.lower, node);
+            GraphNode child = add(tree.lower, node);
             tree.lower = child;
             if (outranks(child, tree)) {
                 tree.lower = child.higher;
@@ -152,7 +153,7 @@ final class NodeIndex {
                 return refresh(child);
             }
         } else {
-            Node child = add(tree.higher, node);
+            GraphNode child = add(tree.higher, node);
             tree.higher = child;
             if (outranks(child, tree)) {
                 tree.higher = child.lower;
@@ -163,7 +164,7 @@ final class NodeIndex {
         return refresh(tree);
     }
 
-    private static @Nullable Node remove(Node tree, Node node) {
+    private static @Nullable GraphNode remove(GraphNode tree, GraphNode node) {
         if (tree == node) {
             return merge(tree.lower, tree.higher);
         }
@@ -175,7 +176,7 @@ final class NodeIndex {
         return refresh(tree);
     }
 
-    private static @Nullable Node merge(@Nullable Node low, @Nullable Node high) {
+    private static @Nullable GraphNode merge(@Nullable GraphNode low, @Nullable GraphNode high) {
         if (low == null || high == null) {
             return low == null ? high : low;
         }
@@ -187,7 +188,7 @@ final class NodeIndex {
         return refresh(high);
     }
 
-    private static void refreshPath(@Nullable Node tree, Node node) {
+    private static void refreshPath(@Nullable GraphNode tree, GraphNode node) {
         if (tree == null) {
             return;
         }
@@ -197,17 +198,17 @@ final class NodeIndex {
         refresh(tree);
     }
 
-    private static Node refresh(Node tree) {
+    private static GraphNode refresh(GraphNode tree) {
         tree.tallestInSubtree = (byte) Math.max(tree.height(), Math.max(tallest(tree.lower), tallest(tree.higher)));
         return tree;
     }
 
-    private static int tallest(@Nullable Node tree) {
+    private static int tallest(@Nullable GraphNode tree) {
         return tree == null ? 0 : tree.tallestInSubtree;
     }
 
     /** Incarnations are unique on a broker, so their hash serves as the treap's random priority. */
-    private static boolean outranks(Node node, Node other) {
+    private static boolean outranks(GraphNode node, GraphNode other) {
         return MembershipVector.hash(node.position.incarnation()) > MembershipVector.hash(other.position.incarnation());
     }
 }

@@ -1,10 +1,10 @@
 package io.skipcast.skipgraph;
 
+import io.skipcast.skipgraph.GraphNode.State;
 import io.skipcast.skipgraph.Messages.Link;
 import io.skipcast.skipgraph.Messages.Linked;
 import io.skipcast.skipgraph.Messages.Unlink;
 import io.skipcast.skipgraph.Messages.Unlinked;
-import io.skipcast.skipgraph.Node.State;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,11 +29,11 @@ final class OwnKeys {
     private final NodeIndex index;
     private final Mailbox mailbox;
     private final RandomGenerator random;
-    private final List<Node> insertBacklog = new ArrayList<>();
-    private final List<Node> removalBacklog = new ArrayList<>();
-    private final Map<Node, List<Runnable>> awaitingVisibility = new HashMap<>();
+    private final List<GraphNode> insertBacklog = new ArrayList<>();
+    private final List<GraphNode> removalBacklog = new ArrayList<>();
+    private final Map<GraphNode, List<Runnable>> awaitingVisibility = new HashMap<>();
     /** The keys that are being linked or unlinked. */
-    private final Map<Position, Node> running = new HashMap<>();
+    private final Map<Position, GraphNode> running = new HashMap<>();
 
     private int insertWindow = MIN_INSERT_WINDOW;
     private int runningInserts;
@@ -58,9 +58,9 @@ final class OwnKeys {
     }
 
     void insert(Key key, Runnable visible) {
-        Node node = index.latest(key);
+        GraphNode node = index.latest(key);
         if (node == null || node.state == State.LEAVING) {
-            node = new Node(Position.of(key, self, ++lastIncarnation), State.INSERTING);
+            node = new GraphNode(Position.of(key, self, ++lastIncarnation), State.INSERTING);
             index.add(node);
             insertBacklog.add(node);
             count++;
@@ -79,7 +79,7 @@ final class OwnKeys {
     }
 
     void remove(Key key) {
-        Node node = index.latest(key);
+        GraphNode node = index.latest(key);
         if (node == null || node.hidden) {
             return;
         }
@@ -91,7 +91,7 @@ final class OwnKeys {
     }
 
     void linked(Linked answer) {
-        Node node =
+        GraphNode node =
                 waitingFor(answer, answer.key(), key -> key.state == State.INSERTING && key.height() == answer.level());
         index.addLevels(node, answer.links());
         mailbox.release(node);
@@ -116,7 +116,7 @@ final class OwnKeys {
     }
 
     void unlinked(Unlinked answer) {
-        Node node = waitingFor(answer, answer.key(), key -> key.isFrozenAt(answer.level()));
+        GraphNode node = waitingFor(answer, answer.key(), key -> key.isFrozenAt(answer.level()));
         index.dropLevel(node);
         if (node.height() > 0) {
             requestUnlink(node);
@@ -131,14 +131,14 @@ final class OwnKeys {
 
     private void startInserts() {
         while (runningInserts < insertWindow && !insertBacklog.isEmpty()) {
-            Node node = takeAtRandom(insertBacklog);
+            GraphNode node = takeAtRandom(insertBacklog);
             running.put(node.position, node);
             runningInserts++;
             requestLink(node);
         }
     }
 
-    private void queueRemoval(Node node) {
+    private void queueRemoval(GraphNode node) {
         node.state = State.QUEUED;
         removalBacklog.add(node);
         startRemovals();
@@ -146,7 +146,7 @@ final class OwnKeys {
 
     private void startRemovals() {
         while (runningRemovals < MAX_REMOVALS && !removalBacklog.isEmpty()) {
-            Node node = takeAtRandom(removalBacklog);
+            GraphNode node = takeAtRandom(removalBacklog);
             if (node.hidden) {
                 node.state = State.LEAVING;
                 running.put(node.position, node);
@@ -158,25 +158,25 @@ final class OwnKeys {
         }
     }
 
-    private void requestLink(Node node) {
+    private void requestLink(GraphNode node) {
         mailbox.send(self, new Link(node.position, node.height()));
     }
 
-    private void requestUnlink(Node node) {
+    private void requestUnlink(GraphNode node) {
         index.unlinkFromOwnPredecessor(node);
         mailbox.release(node);
         int level = node.height() - 1;
         mailbox.send(self, new Unlink(node.position, level, node.link(level)));
     }
 
-    private Node takeAtRandom(List<Node> nodes) {
+    private GraphNode takeAtRandom(List<GraphNode> nodes) {
         int last = nodes.size() - 1;
         Collections.swap(nodes, random.nextInt(nodes.size()), last);
         return nodes.remove(last);
     }
 
-    private Node waitingFor(SkipGraphMessage answer, Position key, Predicate<Node> fitsAnswer) {
-        Node node = running.get(key);
+    private GraphNode waitingFor(SkipGraphMessage answer, Position key, Predicate<GraphNode> fitsAnswer) {
+        GraphNode node = running.get(key);
         if (node == null || !fitsAnswer.test(node)) {
             throw new IllegalStateException("No request is waiting for " + answer);
         }

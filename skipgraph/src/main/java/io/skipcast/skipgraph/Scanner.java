@@ -56,7 +56,7 @@ final class Scanner {
         private final Scan scan;
         private final List<Key> found = new ArrayList<>();
         private final Map<Long, List<Span>> forwarded = new LinkedHashMap<>();
-        private final Map<Node, List<Span>> parked = new LinkedHashMap<>();
+        private final Map<GraphNode, List<Span>> parked = new LinkedHashMap<>();
         private int foundBytes;
 
         Pass(Scan scan) {
@@ -67,12 +67,12 @@ final class Scanner {
         /** Returns false once a query has found more than it may. */
         boolean cutAtKeys(Span span) {
             Position from = span.from();
-            Node node = index.atOrBefore(from);
+            GraphNode node = index.atOrBefore(from);
             while (true) {
                 if (!node.hidden && node.position.equals(from) && !collect(from.key())) {
                     return false;
                 }
-                Node next = index.after(from);
+                GraphNode next = index.after(from);
                 if (next == null || !next.position.isBefore(span.to())) {
                     cutAtLinks(node, from, span.to());
                     return true;
@@ -94,7 +94,7 @@ final class Scanner {
             return true;
         }
 
-        private void cutAtLinks(Node node, Position from, Position to) {
+        private void cutAtLinks(GraphNode node, Position from, Position to) {
             Position end = to;
             for (int level = node.topDistinctLevel(); level >= 0 && from.isBefore(end); level--) {
                 Position link = node.link(level);
@@ -116,7 +116,7 @@ final class Scanner {
 
         void handOn() {
             Map<Long, List<List<Span>>> toSend = inBatches(forwarded);
-            Map<Node, List<List<Span>>> toPark = inBatches(parked);
+            Map<GraphNode, List<List<Span>>> toPark = inBatches(parked);
             int children = countBatches(toSend) + countBatches(toPark);
             List<Key> keys = scan.purpose() instanceof Query ? found : List.of();
             // A lone child with nothing to report stands in for its parent, so a plain relay sends no answer.

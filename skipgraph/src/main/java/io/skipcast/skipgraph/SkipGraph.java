@@ -118,7 +118,7 @@ public final class SkipGraph {
      * this broker does not have the key.
      */
     public List<Long> linksOf(Key key) {
-        Node node = index.latest(key);
+        GraphNode node = index.latest(key);
         if (node == null || node.hidden) {
             return List.of();
         }

@@ -9,6 +9,9 @@ import io.skipcast.skipgraph.Messages.Query;
 import io.skipcast.skipgraph.Messages.Scan;
 import io.skipcast.skipgraph.Messages.Unlink;
 import io.skipcast.skipgraph.Messages.Unlinked;
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.List;
 
 /** The wire form of a message: a type, then its fields. Each message has exactly one encoding. */
@@ -33,15 +36,15 @@ public final class SkipGraphCodec {
     public static byte[] encode(SkipGraphMessage message) {
         WireWriter out = new WireWriter();
         if (message instanceof Link link) {
-            writePosition(out.number(LINK), link.key()).number(link.level());
+            writePosition(out.writeVarLong(LINK), link.key()).writeVarLong(link.level());
         } else if (message instanceof Linked linked) {
-            writePosition(out.number(LINKED), linked.key()).number(linked.level());
-            out.list(linked.links(), link -> writePosition(out, link));
+            writePosition(out.writeVarLong(LINKED), linked.key()).writeVarLong(linked.level());
+            out.writeList(linked.links(), link -> writePosition(out, link));
         } else if (message instanceof Unlink unlink) {
-            writePosition(out.number(UNLINK), unlink.key()).number(unlink.level());
+            writePosition(out.writeVarLong(UNLINK), unlink.key()).writeVarLong(unlink.level());
             writePosition(out, unlink.link());
         } else if (message instanceof Unlinked unlinked) {
-            writePosition(out.number(UNLINKED), unlinked.key()).number(unlinked.level());
+            writePosition(out.writeVarLong(UNLINKED), unlinked.key()).writeVarLong(unlinked.level());
         } else if (message instanceof Scan scan) {
             writeScan(out, scan);
         } else {
@@ -53,26 +56,26 @@ public final class SkipGraphCodec {
     /** @throws IllegalArgumentException if the bytes are not exactly one well-formed message */
     public static SkipGraphMessage decode(byte[] bytes) {
         WireReader in = new WireReader(bytes);
-        int type = in.numberUpTo(MAX_COUNT, "the type");
+        int type = in.readUpTo(MAX_COUNT, "the type");
         SkipGraphMessage message = switch (type) {
             case LINK -> new Link(readHeldKey(in), readLevel(in));
             case LINKED -> readLinked(in);
             case UNLINK -> readUnlink(in);
             case UNLINKED -> new Unlinked(readHeldKey(in), readLevel(in));
-            case QUERY -> readScan(in, new Query(in.numberUpTo(Integer.MAX_VALUE, "the byte limit")));
-            case MULTICAST -> readScan(in, new Multicast(in.bytes()));
+            case QUERY -> readScan(in, new Query(in.readUpTo(Integer.MAX_VALUE, "the byte limit")));
+            case MULTICAST -> readScan(in, new Multicast(in.readBytes()));
             case ANSWER -> readAnswer(in);
-            default -> throw in.malformed("type " + type + " is unknown");
+            default -> throw new MalformedException("type " + type + " is unknown");
         };
-        in.requireEnd();
+        in.expectEnd();
         return message;
     }
 
     private static Linked readLinked(WireReader in) {
         Position key = readHeldKey(in);
         int level = readLevel(in);
-        List<Position> links = in.list(() -> readLinkOf(in, key));
-        in.require(!links.isEmpty() && level + links.size() <= MembershipVector.LEVELS, "the links fit no levels");
+        List<Position> links = in.readList(() -> readLinkOf(in, key));
+        in.expect(!links.isEmpty() && level + links.size() <= MembershipVector.LEVELS, "the links fit no levels");
         return new Linked(key, level, links);
     }
 
@@ -83,79 +86,83 @@ public final class SkipGraphCodec {
 
     private static void writeScan(WireWriter out, Scan scan) {
         if (scan.purpose() instanceof Query query) {
-            out.number(QUERY).number(query.maxBytes());
+            out.writeVarLong(QUERY).writeVarLong(query.maxBytes());
         } else {
-            out.number(MULTICAST).bytes(((Multicast) scan.purpose()).payload());
+            out.writeVarLong(MULTICAST).writeBytes(((Multicast) scan.purpose()).payload());
         }
-        out.brokerId(scan.origin()).number(scan.id());
-        out.number(scan.depth()).number(scan.hops()).number(scan.foundBytes());
-        out.list(scan.spans(), span -> writePosition(writePosition(out, span.from()), span.to()));
+        out.writeLong(scan.origin()).writeVarLong(scan.id());
+        out.writeVarLong(scan.depth()).writeVarLong(scan.hops()).writeVarLong(scan.foundBytes());
+        out.writeList(scan.spans(), span -> writePosition(writePosition(out, span.from()), span.to()));
     }
 
     private static Scan readScan(WireReader in, Purpose purpose) {
         return new Scan(
-                in.brokerId(),
-                in.number(),
+                in.readLong(),
+                in.readNumber(),
                 purpose,
-                in.numberUpTo(MAX_COUNT, "the depth"),
-                in.numberUpTo(MAX_COUNT, "the hop count"),
-                in.numberUpTo(purpose instanceof Query query ? query.maxBytes() : 0, "the count of bytes found"),
-                in.list(() -> readSpan(in)));
+                in.readUpTo(MAX_COUNT, "the depth"),
+                in.readUpTo(MAX_COUNT, "the hop count"),
+                in.readUpTo(purpose instanceof Query query ? query.maxBytes() : 0, "the count of bytes found"),
+                in.readList(() -> readSpan(in)));
     }
 
     private static Span readSpan(WireReader in) {
         Span span = new Span(readPosition(in), readPosition(in));
-        in.require(span.from().isBefore(span.to()), "a span is empty");
+        in.expect(span.from().isBefore(span.to()), "a span is empty");
         return span;
     }
 
     private static void writeAnswer(WireWriter out, Answer answer) {
-        out.number(ANSWER).number(answer.id()).number(answer.depth()).number(answer.hops());
-        out.number(answer.children()).number(answer.truncated() ? 1 : 0);
-        out.list(answer.keys(), key -> out.bytes(key.bytes()));
+        out.writeVarLong(ANSWER)
+                .writeVarLong(answer.id())
+                .writeVarLong(answer.depth())
+                .writeVarLong(answer.hops());
+        out.writeVarLong(answer.children()).writeVarLong(answer.truncated() ? 1 : 0);
+        out.writeList(answer.keys(), key -> out.writeBytes(key.bytes()));
     }
 
     private static Answer readAnswer(WireReader in) {
         return new Answer(
-                in.number(),
-                in.numberUpTo(MAX_COUNT, "the depth"),
-                in.numberUpTo(MAX_COUNT, "the hop count"),
-                in.numberUpTo(MAX_COUNT, "the count of children"),
-                in.numberUpTo(1, "the truncation flag") == 1,
-                in.list(() -> Key.of(in.bytes())));
+                in.readNumber(),
+                in.readUpTo(MAX_COUNT, "the depth"),
+                in.readUpTo(MAX_COUNT, "the hop count"),
+                in.readUpTo(MAX_COUNT, "the count of children"),
+                in.readUpTo(1, "the truncation flag") == 1,
+                in.readList(() -> Key.of(in.readBytes())));
     }
 
     private static WireWriter writePosition(WireWriter out, Position position) {
         if (position.equals(Position.END)) {
-            return out.number(END);
+            return out.writeVarLong(END);
         }
-        out.number(BELOW_KEY + position.incarnation()).bytes(position.key().bytes());
-        return position.incarnation() == 0 ? out : out.brokerId(position.owner());
+        out.writeVarLong(BELOW_KEY + position.incarnation())
+                .writeBytes(position.key().bytes());
+        return position.incarnation() == 0 ? out : out.writeLong(position.owner());
     }
 
     private static Position readPosition(WireReader in) {
-        long tag = in.number();
+        long tag = in.readNumber();
         if (tag == END) {
             return Position.END;
         }
-        Key key = Key.of(in.bytes());
-        return tag == BELOW_KEY ? Position.below(key) : Position.of(key, in.brokerId(), tag - BELOW_KEY);
+        Key key = Key.of(in.readBytes());
+        return tag == BELOW_KEY ? Position.below(key) : Position.of(key, in.readLong(), tag - BELOW_KEY);
     }
 
     private static Position readHeldKey(WireReader in) {
         Position key = readPosition(in);
-        in.require(key.incarnation() > 0, "a key has no owner");
+        in.expect(key.incarnation() > 0, "a key has no owner");
         return key;
     }
 
     private static Position readLinkOf(WireReader in, Position key) {
         Position link = readPosition(in);
-        in.require(link.incarnation() > 0 || link.equals(Position.END), "a link has no owner");
-        in.require(key.isBefore(link), "a link points backwards");
+        in.expect(link.incarnation() > 0 || link.equals(Position.END), "a link has no owner");
+        in.expect(key.isBefore(link), "a link points backwards");
         return link;
     }
 
     private static int readLevel(WireReader in) {
-        return in.numberUpTo(MembershipVector.LEVELS - 1, "the level");
+        return in.readUpTo(MembershipVector.LEVELS - 1, "the level");
     }
 }

@@ -12,6 +12,7 @@ import io.skipcast.skipgraph.Messages.Query;
 import io.skipcast.skipgraph.Messages.Scan;
 import io.skipcast.skipgraph.Messages.Unlink;
 import io.skipcast.skipgraph.Messages.Unlinked;
+import io.skipcast.wire.MalformedException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -64,7 +65,7 @@ class SkipGraphCodecTest {
             try {
                 assertThat(SkipGraphCodec.encode(SkipGraphCodec.decode(bytes))).isEqualTo(bytes);
             } catch (IllegalArgumentException e) {
-                assertThat(e).hasMessageStartingWith("Malformed");
+                assertThat(e).isInstanceOf(MalformedException.class);
             }
         }
     }
@@ -74,8 +75,8 @@ class SkipGraphCodecTest {
         "09, type 9 is unknown",
         "8100, padded",
         "07ffffffffffffffffff01, too long",
-        "06ffffffff07, runs past its end",
-        "070100000000ffffffff07, runs past its end",
+        "06ffffffff07, a length of",
+        "070100000000ffffffff07, a length of",
         "07010000000200, truncation flag is 2",
         "010000, key has no owner",
         "010200000000000000000110, level is 16",

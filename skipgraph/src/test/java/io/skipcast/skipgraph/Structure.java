@@ -14,10 +14,10 @@ final class Structure {
 
     /** Returns the keys that the cluster holds, in order. */
     static List<Entry> verify(Cluster cluster) {
-        List<Node> keys = new ArrayList<>();
+        List<GraphNode> keys = new ArrayList<>();
         cluster.graphs.values().forEach(graph -> keys.addAll(verifiedKeysOf(graph)));
         keys.sort(Comparator.comparing(node -> node.position));
-        List<Node> all = new ArrayList<>();
+        List<GraphNode> all = new ArrayList<>();
         for (int i = cluster.members.size() - 1; i >= 0; i--) {
             all.add(cluster.graph(i).index().atOrBefore(Position.below(Key.EMPTY)));
         }
@@ -29,14 +29,14 @@ final class Structure {
     }
 
     /** Each node links to the next, and the list splits by one more bit of the membership vector above. */
-    private static void verifyList(List<Node> list, int level) {
+    private static void verifyList(List<GraphNode> list, int level) {
         if (list.isEmpty() || level == MembershipVector.LEVELS) {
             return;
         }
-        List<Node> zeros = new ArrayList<>();
-        List<Node> ones = new ArrayList<>();
+        List<GraphNode> zeros = new ArrayList<>();
+        List<GraphNode> ones = new ArrayList<>();
         for (int i = 0; i < list.size(); i++) {
-            Node node = list.get(i);
+            GraphNode node = list.get(i);
             Position next = i + 1 < list.size() ? list.get(i + 1).position : Position.END;
             if (!node.link(level).equals(next)) {
                 throw new AssertionError(
@@ -48,13 +48,13 @@ final class Structure {
         verifyList(ones, level + 1);
     }
 
-    private static List<Node> verifiedKeysOf(SkipGraph graph) {
+    private static List<GraphNode> verifiedKeysOf(SkipGraph graph) {
         assertThat(graph.settled()).as("settled").isTrue();
-        List<Node> nodes = new ArrayList<>();
+        List<GraphNode> nodes = new ArrayList<>();
         long remoteLinks = 0;
-        Node node = graph.index().after(Position.below(Key.EMPTY));
+        GraphNode node = graph.index().after(Position.below(Key.EMPTY));
         for (; node != null; node = graph.index().after(node.position)) {
-            if (node.hidden || node.state != Node.State.LINKED || node.height() != MembershipVector.LEVELS) {
+            if (node.hidden || node.state != GraphNode.State.LINKED || node.height() != MembershipVector.LEVELS) {
                 throw new AssertionError(node.position + " is left behind as " + node.state);
             }
             Set<Position> remote = new HashSet<>();

@@ -7,7 +7,7 @@ import io.skipcast.placement.LoadReport;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.Planner;
 import io.skipcast.placement.TopicLoad;
-import io.skipcast.placement.TopicPlacement;
+import io.skipcast.placement.TopicPlan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -126,7 +126,7 @@ final class SimulatedCluster {
     }
 
     private long move(int topic) {
-        TopicPlacement placement = plan.placement("t" + topic);
+        TopicPlan placement = plan.placement("t" + topic);
         int[] before = held[topic].clone();
         long moved = 0;
         for (int from = 0; from < before.length; from++) {

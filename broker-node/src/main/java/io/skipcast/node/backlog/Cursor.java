@@ -1,8 +1,8 @@
 package io.skipcast.node.backlog;
 
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.model.MessageId;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

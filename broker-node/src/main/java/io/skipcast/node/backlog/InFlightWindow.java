@@ -1,6 +1,6 @@
 package io.skipcast.node.backlog;
 
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireWriter;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,5 +1,8 @@
 package io.skipcast.node.codec;
 
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,4 +1,4 @@
-/** The binary encoding shared by the broker links and the journal. */
+/** Records as bytes, for the broker links and the journal. */
 @NullMarked
 package io.skipcast.node.codec;
 

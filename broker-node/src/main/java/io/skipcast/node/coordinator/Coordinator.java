@@ -13,7 +13,7 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.placement.LoadReport;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicLoad;
-import io.skipcast.placement.TopicPlacement;
+import io.skipcast.placement.TopicPlan;
 import java.nio.charset.CharsetEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -143,7 +143,7 @@ public final class Coordinator {
     private LoadReport load(Plan current) {
         CharsetEncoder utf8 = StandardCharsets.UTF_8.newEncoder();
         List<TopicLoad> candidates = Stream.concat(
-                        current.topics().stream().map(TopicPlacement::topic).map(topicCounts::find),
+                        current.topics().stream().map(TopicPlan::topic).map(topicCounts::find),
                         topicCounts.largest(LoadReport.MAX_TOPICS).stream())
                 .filter(Objects::nonNull)
                 .distinct()

@@ -16,7 +16,7 @@ import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.placement.DelayModel;
 import io.skipcast.placement.Plan;
-import io.skipcast.placement.TopicPlacement;
+import io.skipcast.placement.TopicPlan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -223,7 +223,7 @@ public final class Inspector {
         }
         long subscribers =
                 seated.values().stream().mapToLong(Integer::longValue).sum();
-        TopicPlacement placement = coordinator.directory().plan().placement(topic);
+        TopicPlan placement = coordinator.directory().plan().placement(topic);
         return new TopicView(
                 topic,
                 subscribers,

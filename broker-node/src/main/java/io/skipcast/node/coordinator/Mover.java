@@ -4,7 +4,7 @@ import io.skipcast.node.membership.Member;
 import io.skipcast.node.session.Relocation;
 import io.skipcast.node.session.TopicCounts;
 import io.skipcast.placement.Plan;
-import io.skipcast.placement.TopicPlacement;
+import io.skipcast.placement.TopicPlan;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -37,7 +37,7 @@ final class Mover {
     private final TopicCounts topicCounts;
     private final int movesPerSecond;
     private final Deque<Order> orders = new ArrayDeque<>();
-    private Iterator<TopicPlacement> named = Collections.emptyIterator();
+    private Iterator<TopicPlan> named = Collections.emptyIterator();
     private int othersLeft;
     private long lastCountedArrival;
     private double allowance;
@@ -93,7 +93,7 @@ final class Mover {
     /** False once every topic has been visited. */
     private boolean visitNext(Plan plan) {
         if (named.hasNext()) {
-            TopicPlacement placement = named.next();
+            TopicPlan placement = named.next();
             TopicCounts.TopicClients topicClients = topicCounts.find(placement.topic());
             if (topicClients != null) {
                 order(topicClients, placement);
@@ -111,7 +111,7 @@ final class Mover {
         return true;
     }
 
-    private void order(TopicCounts.TopicClients topicClients, TopicPlacement placement) {
+    private void order(TopicCounts.TopicClients topicClients, TopicPlan placement) {
         placement
                 .moves(self, topicClients.pinned() + topicClients.movable(), topicClients.movable())
                 .forEach((broker, clients) -> orders.add(new Order(topicClients.topic(), broker, clients)));

@@ -1,8 +1,8 @@
 package io.skipcast.node.coordinator;
 
-import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.placement.Plan;
+import io.skipcast.wire.MalformedException;
 
 /** A plan as the leader publishes it, with all that the next leader needs to carry it on. */
 @Tag(41)

@@ -2,8 +2,6 @@ package io.skipcast.node.migration;
 
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Entries;
-import io.skipcast.node.codec.MalformedException;
-import io.skipcast.node.codec.WireReader;
 import io.skipcast.node.membership.MemberRef;
 import io.skipcast.node.membership.StoredView;
 import io.skipcast.node.membership.ViewRecord;
@@ -13,6 +11,8 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Will;
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,9 +1,9 @@
 package io.skipcast.node.model;
 
-import io.skipcast.node.codec.MalformedException;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.codec.Writable;
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 

@@ -1,12 +1,12 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.codec.WireReader;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ResendTimer;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
+import io.skipcast.wire.WireReader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Topics;
 import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.KeyRange;
+import io.skipcast.wire.MalformedException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;

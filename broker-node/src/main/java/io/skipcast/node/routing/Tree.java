@@ -1,8 +1,6 @@
 package io.skipcast.node.routing;
 
 import io.skipcast.node.codec.Records;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
@@ -12,6 +10,8 @@ import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

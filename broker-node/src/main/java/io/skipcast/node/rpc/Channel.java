@@ -1,7 +1,7 @@
 package io.skipcast.node.rpc;
 
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.OptionalLong;

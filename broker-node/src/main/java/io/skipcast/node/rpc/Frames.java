@@ -1,9 +1,9 @@
 package io.skipcast.node.rpc;
 
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -1,9 +1,9 @@
 package io.skipcast.node.rpc;
 
-import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.codec.Records;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,6 @@
 package io.skipcast.node.storage;
 
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
@@ -11,6 +10,7 @@ import io.skipcast.node.storage.log.Blocks;
 import io.skipcast.node.storage.log.Disk;
 import io.skipcast.node.storage.log.FileWrite;
 import io.skipcast.node.storage.log.Manifest;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -8,9 +8,9 @@ import io.skipcast.node.sim.Device;
 import io.skipcast.node.sim.SimulatedBroker;
 import io.skipcast.node.sim.World;
 import io.skipcast.node.stats.Count;
-import io.skipcast.placement.PlacementPolicy;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.Planner;
+import io.skipcast.placement.WidthPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ abstract class SimulatedPlacement {
     World world = new World(1);
     final List<Device> devices = new ArrayList<>();
 
-    void start(int brokers, PlacementPolicy policy, long subscriberNanos, int movesPerSecond) {
+    void start(int brokers, WidthPolicy policy, long subscriberNanos, int movesPerSecond) {
         world.options = world.options.withPlacement(new PlacementOptions(
                 new Planner(policy, UNIT_FLOOR), HOP_NANOS, subscriberNanos, INTERVAL_MILLIS, movesPerSecond));
         world.grow(brokers);

@@ -14,9 +14,9 @@ import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.SessionOptions;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.StorageOptions;
-import io.skipcast.placement.PlacementPolicy;
 import io.skipcast.placement.Planner;
 import io.skipcast.placement.StandardPolicy;
+import io.skipcast.placement.WidthPolicy;
 import java.time.Duration;
 import java.util.Set;
 
@@ -68,7 +68,7 @@ final class PartOptions {
 
     private static PlacementOptions placement(ValidatedConfig config) {
         Settings settings = config.settings();
-        PlacementPolicy policy =
+        WidthPolicy policy =
                 config.plugins().placementPolicy().orElse(StandardPolicy.named(settings.get(Keys.PLACEMENT_POLICY)));
         return new PlacementOptions(
                 new Planner(policy, settings.get(Keys.UNIT_FLOOR)),

@@ -5,10 +5,11 @@ import io.skipcast.placement.DecidedBy;
 import io.skipcast.placement.Decision;
 import io.skipcast.placement.DelayModel;
 import io.skipcast.placement.Mode;
+import io.skipcast.placement.WidthPolicy;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Lets the planner ask a plugin. */
-record PluginPolicy(PluginRole<PlacementPolicy> role) implements io.skipcast.placement.PlacementPolicy {
+record PluginPolicy(PluginRole<PlacementPolicy> role) implements WidthPolicy {
     private static final double NANOS_PER_MILLI = 1e6;
 
     @Override

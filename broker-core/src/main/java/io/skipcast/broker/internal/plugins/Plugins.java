@@ -15,6 +15,7 @@ import io.skipcast.broker.plugin.Interceptor;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.plugin.Sink;
 import io.skipcast.node.model.Topics;
+import io.skipcast.placement.WidthPolicy;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,7 +64,7 @@ public final class Plugins {
     }
 
     /** The plugin that replaces {@code placement.policy}, in the planner's terms. */
-    public Optional<io.skipcast.placement.PlacementPolicy> placementPolicy() {
+    public Optional<WidthPolicy> placementPolicy() {
         return policies.stream().findFirst().map(PluginPolicy::new);
     }
 

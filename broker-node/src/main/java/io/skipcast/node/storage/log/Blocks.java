@@ -1,8 +1,8 @@
 package io.skipcast.node.storage.log;
 
 import io.skipcast.node.codec.Records;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.skipcast.node.storage.log;
 
 import io.skipcast.node.codec.Records;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.skipcast.node.storage.log;
 
 import io.skipcast.node.codec.Records;
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HexFormat;

@@ -1,6 +1,6 @@
 package io.skipcast.node.storage.log;
 
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

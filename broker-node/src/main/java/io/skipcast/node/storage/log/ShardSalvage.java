@@ -1,6 +1,6 @@
 package io.skipcast.node.storage.log;
 
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,7 +74,8 @@ public final class ShardSalvage {
 
         // The old open files are closed now, so the new ones need other names.
         String stem = PREFIX + old.stem() + "-next";
-        Manifest manifest = new Manifest(old.identity(), old.epoch(), old.number() + 1, stem, nextSequence, state, segments);
+        Manifest manifest =
+                new Manifest(old.identity(), old.epoch(), old.number() + 1, stem, nextSequence, state, segments);
         write(old.fileName(), Blocks.twice(manifest));
     }
 

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.io.disk;
 
-import io.skipcast.node.codec.WireReader;
+import io.skipcast.wire.WireReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.skipcast.broker.internal.io.hazelcast;
 
 import io.skipcast.broker.internal.io.link.ClusterSecret;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.membership.Member;
+import io.skipcast.wire.WireWriter;
 import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.HexFormat;

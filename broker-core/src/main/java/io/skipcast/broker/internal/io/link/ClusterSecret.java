@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
-import io.skipcast.node.codec.WireWriter;
+import io.skipcast.wire.WireWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.io.link;
 
-import io.skipcast.node.codec.MalformedException;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.stats.Count;
+import io.skipcast.wire.MalformedException;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetSocket;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
-import io.skipcast.node.codec.MalformedException;
+import io.skipcast.wire.MalformedException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

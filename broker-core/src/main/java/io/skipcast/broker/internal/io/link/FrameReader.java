@@ -1,6 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
-import io.skipcast.node.codec.MalformedException;
+import io.skipcast.wire.MalformedException;
 import io.vertx.core.buffer.Buffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

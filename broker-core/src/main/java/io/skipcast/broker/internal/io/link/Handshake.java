@@ -1,9 +1,9 @@
 package io.skipcast.broker.internal.io.link;
 
-import io.skipcast.node.codec.MalformedException;
-import io.skipcast.node.codec.WireReader;
-import io.skipcast.node.codec.WireWriter;
 import io.skipcast.node.rpc.Lane;
+import io.skipcast.wire.MalformedException;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.security.MessageDigest;
 import java.util.Objects;
 import java.util.function.Consumer;

@@ -7,7 +7,7 @@ package io.skipcast.placement;
  * that hovers at a boundary from one that has crossed it.
  */
 @FunctionalInterface
-public interface PlacementPolicy {
+public interface WidthPolicy {
     /** @param model the cluster, with this topic's own subscriber cost if it has one */
     Decision decide(String topic, long subscribers, DelayModel model);
 }

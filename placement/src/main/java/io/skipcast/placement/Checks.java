@@ -7,10 +7,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Argument checks. The decoders rely on them too, so each throws {@link IllegalArgumentException}. */
-final class Require {
+final class Checks {
     static final int MAX_NAME_CHARS = 1024;
 
-    private Require() {}
+    private Checks() {}
 
     static void that(boolean condition, String format, Object... arguments) {
         if (!condition) {

@@ -1,10 +1,14 @@
-package io.skipcast.node.codec;
+package io.skipcast.wire;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.Consumer;
 
 /** A growing byte buffer that {@link WireReader} reads back. */
 public final class WireWriter {
+    static final int MAX_VAR_LONG_BYTES = 10;
+
     private byte[] bytes;
     private int size;
 
@@ -28,7 +32,7 @@ public final class WireWriter {
 
     /** Seven bits a byte, low bits first, so small values are short. */
     public WireWriter writeVarLong(long value) {
-        reserve(10);
+        reserve(MAX_VAR_LONG_BYTES);
         long rest = value;
         while ((rest & ~0x7FL) != 0) {
             bytes[size++] = (byte) (rest | 0x80);
@@ -36,6 +40,19 @@ public final class WireWriter {
         }
         bytes[size++] = (byte) rest;
         return this;
+    }
+
+    /** All eight bytes, high bits first, for a value such as a random id that is rarely small. */
+    public WireWriter writeLong(long value) {
+        for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
+            writeByte((int) (value >>> shift));
+        }
+        return this;
+    }
+
+    public <T> void writeList(Collection<T> items, Consumer<T> writeItem) {
+        writeVarLong(items.size());
+        items.forEach(writeItem);
     }
 
     public WireWriter writeBytes(byte[] value) {
@@ -69,7 +86,7 @@ public final class WireWriter {
     }
 
     /** Writes what {@code writer} does, behind its length. */
-    void writeDelimited(Runnable writer) {
+    public void writeDelimited(Runnable writer) {
         int start = writeByte(0).size;
         writer.run();
         int length = size - start;

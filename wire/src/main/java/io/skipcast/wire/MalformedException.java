@@ -1,4 +1,4 @@
-package io.skipcast.node.codec;
+package io.skipcast.wire;
 
 /** Bytes from a link or a journal that do not follow the format. */
 public final class MalformedException extends IllegalArgumentException {

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * One of this broker's keys, with its right link at each level. At each level it owns the gap up to that link: only
  * this broker changes the link, or says what the gap holds.
  */
-final class Node {
+final class GraphNode {
     /** A key goes through these in order, except that a revived one goes back from QUEUED to LINKED. */
     enum State {
         /** Waiting for its turn to insert, or gaining levels from the bottom up. */
@@ -27,10 +27,10 @@ final class Node {
 
     // These belong to NodeIndex. Keeping them here saves an object per key.
     @Nullable
-    Node lower;
+    GraphNode lower;
 
     @Nullable
-    Node higher;
+    GraphNode higher;
 
     byte tallestInSubtree;
 
@@ -39,7 +39,7 @@ final class Node {
     /** The last element stands for all levels above it too, since the upper links all lead to our own next key. */
     private Position[] links = NO_LINKS;
 
-    Node(Position position, State state) {
+    GraphNode(Position position, State state) {
         this.position = position;
         this.state = state;
     }

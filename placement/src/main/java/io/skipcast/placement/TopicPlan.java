@@ -11,11 +11,11 @@ import java.util.Map;
  * @param subscribers the count in the whole cluster; 0, like {@code popularity}, if the plan does not name the topic
  * @param threshold the paper's {@code p*} for this topic, or 1 where there is none
  */
-public record TopicPlacement(
+public record TopicPlan(
         String topic, Decision decision, List<Share> shares, long subscribers, double popularity, double threshold) {
-    public TopicPlacement {
+    public TopicPlan {
         shares = List.copyOf(shares);
-        Require.that(!shares.isEmpty(), "topic '%s' has no broker", topic);
+        Checks.that(!shares.isEmpty(), "topic '%s' has no broker", topic);
     }
 
     public Mode mode() {
@@ -39,7 +39,7 @@ public record TopicPlacement(
      * @param movable how many of them can be moved
      */
     public Map<String, Integer> moves(String broker, int held, int movable) {
-        Require.that(movable >= 0 && movable <= held, "%d of %d subscribers cannot be movable", movable, held);
+        Checks.that(movable >= 0 && movable <= held, "%d of %d subscribers cannot be movable", movable, held);
         // The shortfalls lie end to end. The topic's own brokers each fill one stretch, and the others share the rest.
         long start = 0;
         for (Share share : shares) {

@@ -14,8 +14,8 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.retained.RetainedStore;
-import io.skipcast.node.routing.LocalDelivery;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.routing.publish.LocalDelivery;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
@@ -435,7 +435,6 @@ public final class Node {
         public void installed(View view) {
             stats.add(Count.VIEW_CHANGES, 1);
             router.installed(view);
-
             coordinator.installed();
         }
 

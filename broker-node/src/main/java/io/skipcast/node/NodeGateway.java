@@ -12,7 +12,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.retained.RetainedStore;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.Sessions;
 import java.util.LinkedHashMap;

@@ -1,6 +1,6 @@
 package io.skipcast.benchmarks.placement;
 
-import io.skipcast.node.routing.TreeShape;
+import io.skipcast.node.routing.publish.TreeShape;
 import io.skipcast.placement.Costs;
 import io.skipcast.placement.DecidedBy;
 import io.skipcast.placement.LoadReport;

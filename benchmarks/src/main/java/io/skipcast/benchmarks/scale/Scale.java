@@ -2,7 +2,7 @@ package io.skipcast.benchmarks.scale;
 
 import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.node.routing.RoutingOptions;
-import io.skipcast.node.routing.TreeShape;
+import io.skipcast.node.routing.publish.TreeShape;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;

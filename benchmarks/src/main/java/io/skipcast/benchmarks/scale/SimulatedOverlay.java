@@ -1,8 +1,8 @@
 package io.skipcast.benchmarks.scale;
 
 import io.skipcast.node.model.Filter;
-import io.skipcast.node.routing.Interest;
-import io.skipcast.node.routing.RouteKeys;
+import io.skipcast.node.routing.interest.Interest;
+import io.skipcast.node.routing.interest.RouteKeys;
 import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.SkipGraph;
 import io.skipcast.skipgraph.SkipGraphMessage;

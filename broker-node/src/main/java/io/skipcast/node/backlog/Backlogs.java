@@ -6,7 +6,7 @@ import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.LogText;

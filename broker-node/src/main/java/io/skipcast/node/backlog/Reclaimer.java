@@ -5,7 +5,7 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.PublishOutcome;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;

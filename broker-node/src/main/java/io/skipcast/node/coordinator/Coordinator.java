@@ -37,9 +37,9 @@ public final class Coordinator {
     private final CostMeter costs = new CostMeter();
     private final Leader leader;
     private final Mover mover;
-    private @Nullable VersionedPlan edition;
+    private @Nullable VersionedPlan versionedPlan;
     private @Nullable Plan plan;
-    private PlacementLookup directory;
+    private PlacementLookup lookup;
     private long lastReportedArrival;
     private long measuredAtMillis;
 
@@ -61,7 +61,7 @@ public final class Coordinator {
         measuredAtMillis = clock.millis();
         leader = new Leader(peers, clock, stats, options);
         mover = new Mover(self.name(), relocation, options.movesPerSecond(), measuredAtMillis);
-        directory = new PlacementLookup(null, Map.of(), self.name());
+        lookup = new PlacementLookup(null, Map.of(), self.name());
         peers.answer(
                 Leader.Poll.class,
                 Lane.CONTROL,
@@ -70,8 +70,8 @@ public final class Coordinator {
         peers.on(VersionedPlan.class, Lane.CONTROL, (from, next) -> follow(next));
     }
 
-    public PlacementLookup directory() {
-        return directory;
+    public PlacementLookup lookup() {
+        return lookup;
     }
 
     /** The {@code host:port} to which a client that is connecting should go instead, or empty if it may stay. */
@@ -79,31 +79,31 @@ public final class Coordinator {
         if (request.placementTopic().isEmpty() || request.stay()) {
             return "";
         }
-        return elsewhere(directory.admit(request.placementTopic(), Plan.clientHash(request.clientId())));
+        return elsewhere(lookup.admit(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
     /** The {@code host:port} for an opted-in client of this broker as it drains, or empty if there is none. */
     public String refuge(ConnectRequest request) {
-        if (directory.open().containsKey(self.name())) {
-            refreshDirectory();
+        if (lookup.open().containsKey(self.name())) {
+            refreshLookup();
         }
-        return elsewhere(directory.home(request.placementTopic(), Plan.clientHash(request.clientId())));
+        return elsewhere(lookup.home(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
     /** An event loop took this long to serve so many subscribers; of one topic, unless that is empty. */
     public void fanOutMeasured(String topic, long deliveries, long nanos) {
-        costs.fanOut(directory.plan().names(topic) ? topic : "", deliveries, nanos);
+        costs.fanOut(lookup.plan().names(topic) ? topic : "", deliveries, nanos);
     }
 
     public void installed() {
         leader.installed();
         mover.stop();
-        refreshDirectory();
+        refreshLookup();
     }
 
     public void tick() {
         long now = clock.millis();
-        refreshDirectory();
+        refreshLookup();
         if (!cluster.serving()) {
             return;
         }
@@ -113,16 +113,16 @@ public final class Coordinator {
         }
         Member elected = cluster.election().leader();
         if (elected != null && elected.id() == self.id()) {
-            leader.lead(edition, directory.open());
+            leader.lead(versionedPlan, lookup.open());
         }
         if (!cluster.draining(self.id())) {
-            mover.tick(directory, now);
+            mover.tick(lookup, now);
         }
     }
 
     @Nullable
-    VersionedPlan edition() {
-        return edition;
+    VersionedPlan versionedPlan() {
+        return versionedPlan;
     }
 
     private String elsewhere(Optional<Member> broker) {
@@ -134,9 +134,9 @@ public final class Coordinator {
     private Leader.Report report(Leader.Poll poll) {
         lastReportedArrival = topicCounts.arrivals();
         return new Leader.Report(
-                load(directory.plan()).encode(),
-                costs.read(directory.plan()),
-                Optional.ofNullable(edition).filter(held -> held.version() > poll.knownVersion()));
+                load(lookup.plan()).encode(),
+                costs.read(lookup.plan()),
+                Optional.ofNullable(versionedPlan).filter(held -> held.version() > poll.knownVersion()));
     }
 
     /** Looks only at the topics that could be listed, however many the broker has. */
@@ -159,21 +159,21 @@ public final class Coordinator {
 
     private void follow(VersionedPlan next) {
         plan = next.decoded();
-        edition = next;
+        versionedPlan = next;
         publishDirectory(openBrokers());
-        mover.follow(directory.plan(), lastReportedArrival);
+        mover.follow(lookup.plan(), lastReportedArrival);
     }
 
-    private void refreshDirectory() {
+    private void refreshLookup() {
         Map<String, Member> open = openBrokers();
-        if (!open.equals(directory.open())) {
+        if (!open.equals(lookup.open())) {
             publishDirectory(open);
         }
     }
 
     private void publishDirectory(Map<String, Member> open) {
-        directory = new PlacementLookup(plan, open, self.name());
-        listener.directoryChanged(directory);
+        lookup = new PlacementLookup(plan, open, self.name());
+        listener.lookupChanged(lookup);
     }
 
     /** An embedded broker may have no port for clients. It is planned for only if no other has one. */

@@ -100,7 +100,7 @@ public final class Inspector {
         survey(peers.members(), List.of(), leads -> {
             Set<String> topics = new LinkedHashSet<>(largest(leads));
             topics.addAll(busiest(leads));
-            coordinator.directory().plan().topics().stream()
+            coordinator.lookup().plan().topics().stream()
                     .limit(Overview.MAX_TOPICS)
                     .forEach(placement -> topics.add(placement.topic()));
             survey(List.copyOf(leads.keySet()), List.copyOf(topics), this::show);
@@ -200,13 +200,13 @@ public final class Inspector {
     }
 
     private Overview.Model model() {
-        Plan plan = coordinator.directory().plan();
-        VersionedPlan edition = coordinator.edition();
-        DelayCosts tariff = edition == null ? DelayCosts.ASSUMED : edition.tariff();
-        int unitFloor = edition == null ? DelayModel.DEFAULT_UNIT_FLOOR : edition.unitFloor();
-        double unit = new DelayModel(tariff.costs(), plan.weights().size(), plan.subscribers(), unitFloor).unit();
+        Plan plan = coordinator.lookup().plan();
+        VersionedPlan versionedPlan = coordinator.versionedPlan();
+        DelayCosts delayCosts = versionedPlan == null ? DelayCosts.ASSUMED : versionedPlan.delayCosts();
+        int unitFloor = versionedPlan == null ? DelayModel.DEFAULT_UNIT_FLOOR : versionedPlan.unitFloor();
+        double unit = new DelayModel(delayCosts.costs(), plan.weights().size(), plan.subscribers(), unitFloor).unit();
         return new Overview.Model(
-                plan.version(), tariff.hop(), tariff.subscriber(), plan.subscribers(), unit, plan.threshold());
+                plan.version(), delayCosts.hop(), delayCosts.subscriber(), plan.subscribers(), unit, plan.threshold());
     }
 
     private TopicView view(String topic, Map<Long, Findings> found) {
@@ -223,7 +223,7 @@ public final class Inspector {
         }
         long subscribers =
                 seated.values().stream().mapToLong(Integer::longValue).sum();
-        TopicPlan placement = coordinator.directory().plan().placement(topic);
+        TopicPlan placement = coordinator.lookup().plan().placement(topic);
         return new TopicView(
                 topic,
                 subscribers,
@@ -231,7 +231,7 @@ public final class Inspector {
                 placement.threshold(),
                 placement.mode(),
                 placement.decidedBy(),
-                coordinator.directory().brokersOf(topic),
+                coordinator.lookup().brokersOf(topic),
                 seated,
                 perHour / 3_600.0);
     }

@@ -90,7 +90,7 @@ final class Leader {
     }
 
     private void publish(@Nullable VersionedPlan last, List<Report> reports) {
-        DelayCosts tariff = (last == null ? DelayCosts.ASSUMED : last.tariff())
+        DelayCosts delayCosts = (last == null ? DelayCosts.ASSUMED : last.delayCosts())
                 .next(reports.stream().map(Report::costs).toList(), options);
         Plan plan = options.planner()
                 .plan(
@@ -98,10 +98,10 @@ final class Leader {
                         reports.stream()
                                 .map(report -> LoadReport.decode(report.load))
                                 .toList(),
-                        tariff.costs(),
-                        tariff.topicMillis());
+                        delayCosts.costs(),
+                        delayCosts.topicMillis());
         stats.add(Count.PLANS_MADE, 1);
         peers.tellAll(new VersionedPlan(
-                plan.version(), plan.encode(), tariff, options.planner().unitFloor()));
+                plan.version(), plan.encode(), delayCosts, options.planner().unitFloor()));
     }
 }

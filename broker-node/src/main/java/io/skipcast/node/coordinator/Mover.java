@@ -65,23 +65,23 @@ final class Mover {
         othersLeft = 0;
     }
 
-    void tick(PlacementLookup directory, long nowMillis) {
+    void tick(PlacementLookup lookup, long nowMillis) {
         double earned = movesPerSecond * Math.min(BURST_MILLIS, nowMillis - tickedAtMillis) / 1_000.0;
         allowance = allowance % 1 + earned;
         tickedAtMillis = nowMillis;
         int visits = 0;
         while (allowance >= 1 && (!orders.isEmpty() || visits++ < TOPICS_PER_TICK)) {
             if (!orders.isEmpty()) {
-                moveOne(orders.removeFirst(), directory);
-            } else if (!visitNext(directory.plan())) {
+                moveOne(orders.removeFirst(), lookup);
+            } else if (!visitNext(lookup.plan())) {
                 return;
             }
         }
     }
 
     /** A topic's destinations take turns, so that a plan that is cut short has filled them evenly. */
-    private void moveOne(Order order, PlacementLookup directory) {
-        Member to = directory.open().get(order.broker);
+    private void moveOne(Order order, PlacementLookup lookup) {
+        Member to = lookup.open().get(order.broker);
         if (to != null && !to.mqtt().isEmpty() && relocation.moveOne(order.topic, to.mqtt(), lastCountedArrival)) {
             allowance--;
             if (--order.clients > 0) {

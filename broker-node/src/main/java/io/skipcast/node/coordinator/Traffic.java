@@ -1,6 +1,6 @@
 package io.skipcast.node.coordinator;
 
-import io.skipcast.node.routing.PublishSampler;
+import io.skipcast.node.routing.publish.PublishSampler;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;

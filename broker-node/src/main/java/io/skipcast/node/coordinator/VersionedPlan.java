@@ -6,7 +6,7 @@ import io.skipcast.wire.MalformedException;
 
 /** A plan as the leader publishes it, with all that the next leader needs to carry it on. */
 @Tag(41)
-record VersionedPlan(long version, byte[] plan, DelayCosts tariff, int unitFloor) {
+record VersionedPlan(long version, byte[] plan, DelayCosts delayCosts, int unitFloor) {
     Plan decoded() {
         try {
             return Plan.decode(plan);

@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Heartbeats over the broker links. Each pulse tells what its sender knows, and each echo proves that the link works
+ * Heartbeats over the broker links. Each heartbeat tells what its sender knows, and each echo proves that the link works
  * both ways. An echo from a member of the same view also grants a lease.
  */
 final class Heartbeats {
@@ -91,14 +91,14 @@ final class Heartbeats {
         }
     }
 
-    /** The last pulse of a broker whose link works both ways. */
+    /** The last heartbeat of a broker whose link works both ways. */
     @Nullable
     Heartbeat latest(long id) {
         Contact contact = contacts.get(id);
         return contact != null && contact.echoedAtAwakeMillis > awakeMillis - evictionMillis ? contact.heartbeat : null;
     }
 
-    /** When this broker sent the last pulse that {@code id} answered with a lease. */
+    /** When this broker sent the last heartbeat that {@code id} answered with a lease. */
     long grantedToUsNanos(long id) {
         return contact(id).grantedToUsNanos;
     }

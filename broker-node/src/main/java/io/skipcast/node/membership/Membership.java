@@ -130,7 +130,7 @@ final class Membership implements Heartbeats.Owner {
         return active;
     }
 
-    /** The listed brokers that could share a view with this one, itself among them, with their last pulses. */
+    /** The listed brokers that could share a view with this one, itself among them, with their last heartbeats. */
     Map<Long, Heartbeats.Heartbeat> candidates() {
         Map<Long, Heartbeats.Heartbeat> candidates = new LinkedHashMap<>();
         for (Member member : listed) {

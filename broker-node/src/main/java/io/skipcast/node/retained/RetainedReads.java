@@ -4,7 +4,7 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.FilterTree;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.RetainedPage;
-import io.skipcast.node.routing.PublishFlush;
+import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
 import java.util.ArrayList;

@@ -4,6 +4,8 @@ import io.skipcast.node.membership.Member;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.routing.interest.RouteKeys;
+import io.skipcast.node.routing.publish.TreeShape;
 import io.skipcast.skipgraph.Entry;
 import io.skipcast.skipgraph.KeyRange;
 import io.skipcast.skipgraph.QueryResult;

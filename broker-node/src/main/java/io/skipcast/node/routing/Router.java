@@ -2,6 +2,16 @@ package io.skipcast.node.routing;
 
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.View;
+import io.skipcast.node.routing.interest.Advertiser;
+import io.skipcast.node.routing.interest.Overlay;
+import io.skipcast.node.routing.interest.RouteCache;
+import io.skipcast.node.routing.publish.InboundStreams;
+import io.skipcast.node.routing.publish.LocalDelivery;
+import io.skipcast.node.routing.publish.Pipeline;
+import io.skipcast.node.routing.publish.PublishFlush;
+import io.skipcast.node.routing.publish.PublishSampler;
+import io.skipcast.node.routing.publish.PublishSender;
+import io.skipcast.node.routing.publish.Tree;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Peers;
@@ -85,7 +95,6 @@ public final class Router {
     }
 
     public void installed(View view) {
-
         pipeline.installed();
         routes.installed();
         overlay.installed(view);

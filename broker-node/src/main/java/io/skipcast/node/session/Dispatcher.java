@@ -12,7 +12,7 @@ import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
-import io.skipcast.node.routing.LocalDelivery;
+import io.skipcast.node.routing.publish.LocalDelivery;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
 import java.util.ArrayList;

@@ -6,7 +6,7 @@ import io.skipcast.node.backlog.Cursor;
 import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.model.SubscribeOptions;
-import io.skipcast.node.routing.PublishFlush;
+import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;

@@ -5,7 +5,7 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.PublishOutcome;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -11,7 +11,7 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

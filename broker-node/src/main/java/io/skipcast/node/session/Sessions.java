@@ -14,9 +14,9 @@ import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
-import io.skipcast.node.routing.LocalDelivery;
-import io.skipcast.node.routing.PublishFlush;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.routing.publish.LocalDelivery;
+import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
@@ -50,7 +50,7 @@ public final class Sessions {
     private final SessionTable table;
     private final SessionBinder binder;
     private final DuplicateSessionResolver duplicates;
-    private final ConnectHandler admissions;
+    private final ConnectHandler connects;
     private final SessionConnection.Services services;
 
     public Sessions(
@@ -81,7 +81,7 @@ public final class Sessions {
         binder = new SessionBinder(lease, storage, backlogs, table, index, wills, relocation, options.maxInFlight());
         SessionRetirer retirer = new SessionRetirer(peers, lease, storage, backlogs, table, binder, wills);
         duplicates = new DuplicateSessionResolver(peers, storage, table, binder, retirer);
-        admissions = new ConnectHandler(
+        connects = new ConnectHandler(
                 peers,
                 lease,
                 storage,
@@ -118,7 +118,7 @@ public final class Sessions {
         SessionConnection connection = new SessionConnection(client, request, services);
         binder.connections().add(connection);
         if (refusal == null) {
-            admissions.admit(connection);
+            connects.admit(connection);
         } else {
             binder.dismiss(connection, refusal);
         }
@@ -169,7 +169,7 @@ public final class Sessions {
 
     /** Whether no client is connected or being admitted. */
     public boolean deserted() {
-        return binder.connections().isEmpty() && admissions.idle();
+        return binder.connections().isEmpty() && connects.idle();
     }
 
     public List<ClientInfo> list(String afterClientId, int limit) {

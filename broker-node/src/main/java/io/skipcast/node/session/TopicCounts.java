@@ -64,7 +64,7 @@ public final class TopicCounts {
     /** How one session is counted. */
     record Entry(TopicClients topicClients, Mobility mobility, long arrival) {}
 
-    private final Map<String, TopicClients> crowds = new HashMap<>();
+    private final Map<String, TopicClients> byTopic = new HashMap<>();
     private final NavigableSet<TopicClients> largestFirst = new TreeSet<>(
             Comparator.comparingInt(TopicClients::subscribers).reversed().thenComparing(TopicClients::topic));
     private final Set<TopicClients> withMovable = new LinkedHashSet<>();
@@ -90,7 +90,7 @@ public final class TopicCounts {
     }
 
     public @Nullable TopicClients find(String topic) {
-        return crowds.get(topic);
+        return byTopic.get(topic);
     }
 
     public List<TopicClients> largest(int limit) {
@@ -115,7 +115,7 @@ public final class TopicCounts {
     /** Counts a session, in place of however it was counted before. */
     void count(Session session, String topic, Mobility mobility) {
         uncount(session);
-        TopicClients topicClients = crowds.computeIfAbsent(topic, TopicClients::new);
+        TopicClients topicClients = byTopic.computeIfAbsent(topic, TopicClients::new);
         session.counted = new Entry(topicClients, mobility, ++arrivals);
         resize(topicClients, mobility, 1);
         if (mobility == Mobility.MOVABLE) {
@@ -149,7 +149,7 @@ public final class TopicCounts {
         subscribers += change;
         pinned += pinnedChange;
         if (topicClients.subscribers == 0) {
-            crowds.remove(topicClients.topic);
+            byTopic.remove(topicClients.topic);
         } else if (!topicClients.topic.equals(UNPLACED)) {
             largestFirst.add(topicClients);
         }

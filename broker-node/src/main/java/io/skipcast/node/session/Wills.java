@@ -7,7 +7,7 @@ import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.Will;
-import io.skipcast.node.routing.Pipeline;
+import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;

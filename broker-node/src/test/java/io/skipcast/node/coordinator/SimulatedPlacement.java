@@ -116,6 +116,6 @@ abstract class SimulatedPlacement {
     }
 
     static PlacementLookup directory(SimulatedBroker broker) {
-        return broker.node.coordinator().directory();
+        return broker.node.coordinator().lookup();
     }
 }

@@ -7,7 +7,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 
 /** Answers {@code /placement?topic=T} on the WebSocket port. Any page may ask: it learns only an advertised address. */
-record PlacementRoute(Placements directory) implements Handler<HttpServerRequest> {
+record PlacementRoute(Placements placements) implements Handler<HttpServerRequest> {
     @Override
     public void handle(HttpServerRequest request) {
         if (!"/placement".equals(request.path())) {
@@ -42,7 +42,7 @@ record PlacementRoute(Placements directory) implements Handler<HttpServerRequest
             refuse(request, 400, problem);
             return;
         }
-        directory
+        placements
                 .brokerFor(topic)
                 .ifPresentOrElse(
                         broker -> answer(

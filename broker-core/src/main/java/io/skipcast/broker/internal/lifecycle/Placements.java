@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Placements implements CoordinatorListener {
     private final String self;
     private final Timer latency;
-    private volatile @Nullable PlacementLookup directory;
+    private volatile @Nullable PlacementLookup lookup;
 
     Placements(String self, Metrics metrics) {
         this.self = self;
@@ -35,8 +35,8 @@ final class Placements implements CoordinatorListener {
     }
 
     @Override
-    public void directoryChanged(PlacementLookup latest) {
-        directory = latest;
+    public void lookupChanged(PlacementLookup latest) {
+        lookup = latest;
     }
 
     @Override
@@ -46,16 +46,16 @@ final class Placements implements CoordinatorListener {
 
     /** The broker is in no cluster any more. */
     void clear() {
-        directory = null;
+        lookup = null;
     }
 
     private long planVersion() {
-        PlacementLookup current = directory;
+        PlacementLookup current = lookup;
         return current == null ? 0 : current.plan().version();
     }
 
     TopicPlacement placement(String topic) {
-        PlacementLookup current = directory;
+        PlacementLookup current = lookup;
         if (current == null) {
             return new TopicPlacement(
                     topic, TopicPlacement.Mode.AGGREGATED, TopicPlacement.DecidedBy.POLICY, List.of(self), 0, 0, 1);
@@ -73,7 +73,7 @@ final class Placements implements CoordinatorListener {
 
     /** The broker for one more subscriber, or empty if none takes clients. */
     Optional<Member> brokerFor(String topic) {
-        PlacementLookup current = directory;
+        PlacementLookup current = lookup;
         return current == null
                 ? Optional.empty()
                 : current.admit(topic, ThreadLocalRandom.current().nextLong())

@@ -32,7 +32,7 @@ final class Supervisor {
     private volatile boolean closing;
     private volatile Map<Port, Integer> ports = Map.of();
 
-    /** Guarded by {@code this}, which is held while a life opens or closes, and never by the node's thread. */
+    /** Guarded by {@code this}, which is held while an incarnation opens or closes, and never by the node's thread. */
     private @Nullable Incarnation opened;
 
     // The rest belongs to the node's thread.
@@ -216,9 +216,9 @@ final class Supervisor {
         }
 
         @Override
-        public void directoryChanged(PlacementLookup directory) {
+        public void lookupChanged(PlacementLookup lookup) {
             if (running == incarnation) {
-                placements.directoryChanged(directory);
+                placements.lookupChanged(lookup);
             }
         }
 

@@ -48,7 +48,7 @@ final class ConnectionLoop {
         this.services = services;
         this.loop = loop;
         this.output = new LoopOutput(loop, services.stats(), new FanOutMeter(onFanOut));
-        this.toNode = new Handoff(loop, services.node(), () -> loop.execute(this::sendToCore), this::resumeThrottled);
+        this.toNode = new Handoff(loop, services.node(), () -> loop.execute(this::sendToNode), this::resumeThrottled);
         this.fromNode = new Handoff(services.node(), loop, services.node()::wake, onDeliveriesDrained);
     }
 
@@ -164,7 +164,7 @@ final class ConnectionLoop {
         closed = true;
         loop.context().owner().cancelTimer(sweepTimer);
         List.copyOf(connections).forEach(ConnectionLoop::shutDown);
-        sendToCore();
+        sendToNode();
     }
 
     private static void shutDown(ClientConnection connection) {
@@ -186,7 +186,7 @@ final class ConnectionLoop {
         }
     }
 
-    private void sendToCore() {
+    private void sendToNode() {
         toNode.sendInSlices();
     }
 

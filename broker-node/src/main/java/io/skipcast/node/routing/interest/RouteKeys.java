@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Topics;
@@ -36,7 +36,7 @@ public final class RouteKeys {
         return key(head + '\0' + interest.filter().group() + '\0' + (interest.online() ? "1" : ""));
     }
 
-    static Interest interest(Key subscriberKey) {
+    public static Interest interest(Key subscriberKey) {
         String[] fields = new String(subscriberKey.bytes(), StandardCharsets.UTF_8).split("\0", -1);
         int group = fields.length - 2;
         if (group != (fields[0].startsWith("W") ? 2 : 1) || fields[0].isEmpty()) {
@@ -55,7 +55,7 @@ public final class RouteKeys {
     }
 
     /** What a publisher key watches, as a filter. Null for any other key. */
-    static @Nullable String watched(Key key) {
+    public static @Nullable String watched(Key key) {
         String text = new String(key.bytes(), StandardCharsets.UTF_8);
         boolean prefix = text.startsWith("Q");
         return prefix || text.startsWith("P") ? text.substring(1, text.length() - 1) + (prefix ? "#" : "") : null;

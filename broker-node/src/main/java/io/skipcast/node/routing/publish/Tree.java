@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.model.Filter;
@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Carries a message down a tree over exactly its targets, one step of its {@link TreeShape} on each broker. */
-final class Tree {
+public final class Tree {
     private static final int GROUPS_ONLY = 1;
     private static final int IN_STREAM = 2;
 
@@ -25,10 +25,10 @@ final class Tree {
      * @param broker the target's place in the view
      * @param number the message's place in the stream from its origin to this target
      */
-    record Target(int broker, long number, List<Filter> groups) {}
+    public record Target(int broker, long number, List<Filter> groups) {}
 
     @FunctionalInterface
-    interface Arrivals {
+    public interface Arrivals {
         void arrived(int origin, RoutedMessage routed, Target target);
     }
 
@@ -37,7 +37,7 @@ final class Tree {
     private final Stats stats;
     private final int degree;
 
-    Tree(Frames frames, Peers peers, Stats stats, int degree, Arrivals arrivals) {
+    public Tree(Frames frames, Peers peers, Stats stats, int degree, Arrivals arrivals) {
         this.frames = frames;
         this.peers = peers;
         this.stats = stats;

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.Filter;
@@ -6,6 +6,8 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.routing.interest.Route;
+import io.skipcast.node.routing.interest.RouteCache;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
@@ -55,7 +57,7 @@ public final class Pipeline {
     private long cacheHits;
     private boolean stopped;
 
-    Pipeline(
+    public Pipeline(
             Peers peers,
             LeaseGate lease,
             Storage storage,
@@ -121,7 +123,7 @@ public final class Pipeline {
         return bytes;
     }
 
-    void installed() {
+    public void installed() {
         List<PendingPublish> open = takeAll();
         for (PendingPublish pending : open) {
             pending.awaited = 0;
@@ -131,7 +133,7 @@ public final class Pipeline {
         sender.installed();
     }
 
-    void tick(long nowMillis) {
+    public void tick(long nowMillis) {
         sampler.tick();
         sender.tick(nowMillis, (first, groups) -> {
             PendingPublish retry = forGroups(first.routed.message(), groups, null);
@@ -140,13 +142,13 @@ public final class Pipeline {
         });
     }
 
-    void stop() {
+    public void stop() {
         stopped = true;
         takeAll().forEach(pending -> finish(pending, PublishOutcome.UNAVAILABLE));
     }
 
     /** Moves every publish as far as it can go. False if none moved. */
-    boolean advance() {
+    public boolean advance() {
         if ((bytes == 0 && watermarks.isEmpty()) || !lease.now()) {
             return false;
         }

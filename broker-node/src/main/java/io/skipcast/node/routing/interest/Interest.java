@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.model.Filter;
 

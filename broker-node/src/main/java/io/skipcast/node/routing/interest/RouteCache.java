@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.model.FilterTree;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * The publisher's side of routing: cached routes for hot topics and busy prefixes, and batched lookups for the rest. A
  * full cache starts no new watch until a sweep has dropped unused ones, because removing keys is slow.
  */
-final class RouteCache {
+public final class RouteCache {
     private static final long SWEEP_MILLIS = 30_000;
     private static final int TOPICS_PER_LOOKUP = 512;
     private static final int MAX_LOADING = 256;
@@ -34,9 +34,9 @@ final class RouteCache {
     private final Peers peers;
     private final Stats stats;
     private final long limitBytes;
-    private final NavigableMap<Key, CachedRoute> watches = new TreeMap<>();
-    private final Map<String, CachedRoute> topicWatches = new HashMap<>();
-    private final FilterTree<CachedRoute> prefixWatches = new FilterTree<>();
+    private final NavigableMap<Key, CachedRoute> byKey = new TreeMap<>();
+    private final Map<String, CachedRoute> byTopic = new HashMap<>();
+    private final FilterTree<CachedRoute> byPrefix = new FilterTree<>();
     private final List<CachedRoute> matches = new ArrayList<>();
     private final Set<String> oversizedPrefixes = new HashSet<>();
     private final Misses misses = new Misses();
@@ -45,7 +45,7 @@ final class RouteCache {
     private int loading;
     private long sweptAtMillis;
 
-    RouteCache(Overlay overlay, Peers peers, Stats stats, long limitBytes) {
+    public RouteCache(Overlay overlay, Peers peers, Stats stats, long limitBytes) {
         this.overlay = overlay;
         this.peers = peers;
         this.stats = stats;
@@ -53,11 +53,11 @@ final class RouteCache {
     }
 
     @Nullable
-    Route cached(String topic) {
-        CachedRoute watch = topicWatches.get(topic);
-        Route route = watch == null ? null : watch.route(topic);
-        if (route == null && !prefixWatches.isEmpty()) {
-            List<CachedRoute> covering = prefixWatchesOf(topic);
+    public Route cached(String topic) {
+        CachedRoute cached = byTopic.get(topic);
+        Route route = cached == null ? null : cached.route(topic);
+        if (route == null && !byPrefix.isEmpty()) {
+            List<CachedRoute> covering = prefixesOf(topic);
             for (int i = 0; route == null && i < covering.size(); i++) {
                 route = covering.get(i).route(topic);
             }
@@ -66,7 +66,7 @@ final class RouteCache {
     }
 
     /** Joins the lookup that goes out at the end of this turn. An earlier one might miss a subscriber. */
-    void lookUp(String topic, Consumer<Route> found) {
+    public void lookUp(String topic, Consumer<Route> found) {
         unsentLookups.computeIfAbsent(topic, unused -> new ArrayList<>(1)).add(found);
         if (unsentLookups.size() == TOPICS_PER_LOOKUP) {
             flush();
@@ -74,7 +74,7 @@ final class RouteCache {
     }
 
     /** False if there was nothing to look up. */
-    boolean flush() {
+    public boolean flush() {
         if (unsentLookups.isEmpty()) {
             return false;
         }
@@ -89,11 +89,11 @@ final class RouteCache {
                 waiters.forEach(waiter -> waiter.accept(route));
             });
         });
-        batch.keySet().forEach(this::considerWatching);
+        batch.keySet().forEach(this::considerCaching);
         return true;
     }
 
-    void onNotice(byte[] payload) {
+    public void onNotice(byte[] payload) {
         Notice notice = Records.decode(Notice.class, payload);
         // A notice of another view can only meet a cache that is about to be dropped, or that was filled after its
         // change.
@@ -103,29 +103,29 @@ final class RouteCache {
         }
     }
 
-    void installed() {
-        List.copyOf(watches.values()).forEach(this::drop);
+    public void installed() {
+        List.copyOf(byKey.values()).forEach(this::drop);
         unsentLookups.clear();
         loading = 0;
     }
 
-    void tick(long nowMillis) {
+    public void tick(long nowMillis) {
         if (nowMillis - sweptAtMillis < SWEEP_MILLIS && nowMillis >= sweptAtMillis) {
             return;
         }
         sweptAtMillis = nowMillis;
         misses.clear();
         oversizedPrefixes.clear();
-        for (CachedRoute watch : List.copyOf(watches.values())) {
-            if (!watch.used) {
-                drop(watch);
+        for (CachedRoute cached : List.copyOf(byKey.values())) {
+            if (!cached.used) {
+                drop(cached);
             }
-            watch.used = false;
+            cached.used = false;
         }
     }
 
-    private void considerWatching(String topic) {
-        if (bytes >= limitBytes || loading >= MAX_LOADING || topicWatches.containsKey(topic)) {
+    private void considerCaching(String topic) {
+        if (bytes >= limitBytes || loading >= MAX_LOADING || byTopic.containsKey(topic)) {
             return;
         }
         if (misses.repeats(topic)) {
@@ -133,42 +133,42 @@ final class RouteCache {
             return;
         }
         String prefix = misses.busyPrefix(topic);
-        if (prefix != null && prefixWatches.get(pattern(prefix)) == null && !oversizedPrefixes.contains(prefix)) {
+        if (prefix != null && byPrefix.get(pattern(prefix)) == null && !oversizedPrefixes.contains(prefix)) {
             watch(new CachedRoute(prefix, true));
         }
     }
 
-    private void watch(CachedRoute watch) {
-        watches.put(watch.key, watch);
-        if (watch.prefix) {
-            prefixWatches.put(pattern(watch.name), watch);
+    private void watch(CachedRoute cached) {
+        byKey.put(cached.key, cached);
+        if (cached.prefix) {
+            byPrefix.put(pattern(cached.name), cached);
         } else {
-            topicWatches.put(watch.name, watch);
+            byTopic.put(cached.name, cached);
         }
-        bytes += watch.bytes();
+        bytes += cached.bytes();
         loading++;
-        overlay.add(watch.key, () -> load(watch));
+        overlay.add(cached.key, () -> load(cached));
     }
 
-    private void load(CachedRoute watch) {
-        Consumer<List<Entry>> page = entries -> update(watch, () -> watch.load(holders(entries)));
-        overlay.readAll(watch.ranges(), page, () -> holds(watch), () -> {
+    private void load(CachedRoute cached) {
+        Consumer<List<Entry>> page = entries -> update(cached, () -> cached.load(holders(entries)));
+        overlay.readAll(cached.ranges(), page, () -> holds(cached), () -> {
             loading--;
-            update(watch, watch::loaded);
+            update(cached, cached::loaded);
         });
     }
 
-    private boolean holds(CachedRoute watch) {
-        return watches.get(watch.key) == watch;
+    private boolean holds(CachedRoute cached) {
+        return byKey.get(cached.key) == cached;
     }
 
     private void apply(Interest interest, long broker, boolean added) {
         Route.Holder holder = holder(interest, broker);
-        if (holder == null || watches.isEmpty()) {
+        if (holder == null || byKey.isEmpty()) {
             return;
         }
-        for (CachedRoute watch : affectedBy(interest.filter().pattern())) {
-            update(watch, () -> watch.change(holder, added));
+        for (CachedRoute cached : affectedBy(interest.filter().pattern())) {
+            update(cached, () -> cached.change(holder, added));
         }
     }
 
@@ -176,12 +176,12 @@ final class RouteCache {
     private List<CachedRoute> affectedBy(String pattern) {
         if (Topics.hasWildcard(pattern)) {
             return RouteKeys.publishersAffectedBy(List.of(pattern)).stream()
-                    .flatMap(range -> RouteKeys.within(watches, range).values().stream())
+                    .flatMap(range -> RouteKeys.within(byKey, range).values().stream())
                     .distinct()
                     .toList();
         }
-        List<CachedRoute> affected = new ArrayList<>(prefixWatchesOf(pattern));
-        CachedRoute own = topicWatches.get(pattern);
+        List<CachedRoute> affected = new ArrayList<>(prefixesOf(pattern));
+        CachedRoute own = byTopic.get(pattern);
         if (own != null) {
             affected.add(own);
         }
@@ -189,9 +189,9 @@ final class RouteCache {
     }
 
     /** The list holds until the next call. */
-    private List<CachedRoute> prefixWatchesOf(String topic) {
+    private List<CachedRoute> prefixesOf(String topic) {
         matches.clear();
-        prefixWatches.match(visible(topic), matches);
+        byPrefix.match(visible(topic), matches);
         for (int i = matches.size() - 1; i >= 0; i--) {
             // The pattern a/# matches a as well, which is not under the prefix a/.
             if (!topic.startsWith(matches.get(i).name)) {
@@ -201,30 +201,30 @@ final class RouteCache {
         return matches;
     }
 
-    private void update(CachedRoute watch, Runnable change) {
-        if (!holds(watch)) {
+    private void update(CachedRoute cached, Runnable change) {
+        if (!holds(cached)) {
             return;
         }
-        long before = watch.bytes();
+        long before = cached.bytes();
         change.run();
-        bytes += watch.bytes() - before;
-        if (bytes > limitBytes && watch.bytes() > before) {
-            if (watch.prefix) {
-                oversizedPrefixes.add(watch.name);
+        bytes += cached.bytes() - before;
+        if (bytes > limitBytes && cached.bytes() > before) {
+            if (cached.prefix) {
+                oversizedPrefixes.add(cached.name);
             }
-            drop(watch);
+            drop(cached);
         }
     }
 
-    private void drop(CachedRoute watch) {
-        watches.remove(watch.key);
-        if (watch.prefix) {
-            prefixWatches.remove(pattern(watch.name));
+    private void drop(CachedRoute cached) {
+        byKey.remove(cached.key);
+        if (cached.prefix) {
+            byPrefix.remove(pattern(cached.name));
         } else {
-            topicWatches.remove(watch.name);
+            byTopic.remove(cached.name);
         }
-        bytes -= watch.bytes();
-        overlay.remove(watch.key);
+        bytes -= cached.bytes();
+        overlay.remove(cached.key);
     }
 
     private List<Route.Holder> holders(List<Entry> entries) {

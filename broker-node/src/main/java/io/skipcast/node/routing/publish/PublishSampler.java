@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.rpc.Clock;
@@ -29,7 +29,7 @@ public final class PublishSampler {
     private int untilNext = 1;
     private int samples;
 
-    PublishSampler(Clock clock, Observer observer) {
+    public PublishSampler(Clock clock, Observer observer) {
         this.clock = clock;
         this.observer = observer;
     }

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.model.Filter;
 import java.util.ArrayList;
@@ -12,9 +12,9 @@ import java.util.stream.IntStream;
  *
  * @param brokers the other brokers with an ordinary subscriber
  */
-record Route(int[] brokers, List<Group> groups) {
+public record Route(int[] brokers, List<Group> groups) {
     private static final int[] NONE = {};
-    static final Route NOWHERE = new Route(NONE, List.of());
+    public static final Route NOWHERE = new Route(NONE, List.of());
 
     /** Most routes lead to one broker. Shared, they stay in the processor's cache however many topics there are. */
     private static final Route[] TO_ONE_BROKER = IntStream.range(0, 64)
@@ -25,9 +25,9 @@ record Route(int[] brokers, List<Group> groups) {
     record Holder(Interest interest, int broker) {}
 
     /** A shared subscription, the brokers that have a member of it, and those that have one online. */
-    record Group(Filter filter, int[] members, int[] online) {
+    public record Group(Filter filter, int[] members, int[] online) {
         /** The brokers to choose from. */
-        int[] brokers() {
+        public int[] brokers() {
             return online.length > 0 ? online : members;
         }
     }

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.rpc.Clock;
@@ -55,7 +55,7 @@ public final class Advertiser {
     private final Set<Advert> lingering = new LinkedHashSet<>();
     private final Deque<Advert> toNotice = new ArrayDeque<>();
 
-    Advertiser(Overlay overlay, Peers peers, Clock clock, long lingerMillis) {
+    public Advertiser(Overlay overlay, Peers peers, Clock clock, long lingerMillis) {
         this.overlay = overlay;
         this.peers = peers;
         this.clock = clock;
@@ -101,7 +101,7 @@ public final class Advertiser {
     }
 
     /** Every cache is dropped before the new view serves, so whatever was being announced needs no notice now. */
-    void installed() {
+    public void installed() {
         toNotice.clear();
         for (Advert advert : List.copyOf(changing)) {
             if (advert.phase == Phase.REMOVING && advert.wanted) {
@@ -112,7 +112,7 @@ public final class Advertiser {
         }
     }
 
-    void tick() {
+    public void tick() {
         long now = clock.millis();
         for (int left = REMOVALS_PER_TICK; left > 0 && !lingering.isEmpty(); left--) {
             Advert oldest = lingering.iterator().next();
@@ -125,7 +125,7 @@ public final class Advertiser {
     }
 
     /** False if there was nothing to send. */
-    boolean flush() {
+    public boolean flush() {
         boolean any = !toNotice.isEmpty();
         while (!toNotice.isEmpty()) {
             List<Advert> batch = Stream.generate(toNotice::removeFirst)

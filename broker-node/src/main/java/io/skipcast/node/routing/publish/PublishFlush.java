@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.LeaseGate;
@@ -24,7 +24,7 @@ public final class PublishFlush {
     private final Peers peers;
     private final ViewLocal<List<Consumer<Map<Long, Long>>>> waiters;
 
-    PublishFlush(Peers peers, LeaseGate lease, Pipeline pipeline) {
+    public PublishFlush(Peers peers, LeaseGate lease, Pipeline pipeline) {
         this.peers = peers;
         waiters = new ViewLocal<>(peers, ArrayList::new);
         // A member that does not serve yet has still to publish what it adopted.
@@ -42,7 +42,7 @@ public final class PublishFlush {
     }
 
     /** False if nobody was waiting. */
-    boolean flush() {
+    public boolean flush() {
         if (waiters.get().isEmpty()) {
             return false;
         }

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.View;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * departure or filled after a join: until every member has said that its keys are in, queries and notices go to each
  * member directly. A new view cancels the callbacks of all that is under way.
  */
-final class Overlay {
+public final class Overlay {
     /** How many old keys are inserted at once, so that a new key never waits behind a whole rebuild. */
     private static final int REBUILD_WINDOW = 1_024;
 
@@ -68,7 +68,7 @@ final class Overlay {
     private int rebuilding;
     private boolean announcementDue;
 
-    Overlay(Peers peers, RandomGenerator random, Consumer<byte[]> onNotice) {
+    public Overlay(Peers peers, RandomGenerator random, Consumer<byte[]> onNotice) {
         this.peers = peers;
         this.direct = new DirectQueries(peers, keys);
         this.random = random;
@@ -81,15 +81,15 @@ final class Overlay {
         });
     }
 
-    int keyCount() {
+    public int keyCount() {
         return keys.size();
     }
 
-    long remoteLinkCount() {
+    public long remoteLinkCount() {
         return graph == null ? 0 : graph.remoteLinkCount();
     }
 
-    void installed(View view) {
+    public void installed(View view) {
         indexedMembers.clear();
         toRebuild.clear();
         rebuilding = 0;
@@ -104,7 +104,7 @@ final class Overlay {
         }
     }
 
-    void activated() {
+    public void activated() {
         if (graph != null) {
             List<Key> missing = new ArrayList<>();
             keys.forEach((key, presence) -> {
@@ -119,7 +119,7 @@ final class Overlay {
         }
     }
 
-    void endTurn() {
+    public void endTurn() {
         for (int started = 0;
                 started < REBUILD_WINDOW && rebuilding < REBUILD_WINDOW && !toRebuild.isEmpty();
                 started++) {
@@ -159,7 +159,7 @@ final class Overlay {
         }
     }
 
-    void query(List<KeyRange> ranges, int maxBytes, Consumer<QueryResult> done) {
+    public void query(List<KeyRange> ranges, int maxBytes, Consumer<QueryResult> done) {
         if (graph != null && indexed()) {
             long view = peers.viewNumber();
             graph.query(ranges, maxBytes, result -> {

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.Filter;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The target's end of the streams. It puts each origin's messages in order, drops repeats, and acknowledges once a turn:
  * what has arrived at once, and what is complete only when it is stored and this broker still serves.
  */
-final class InboundStreams {
+public final class InboundStreams {
     private record Early(RoutedMessage routed, List<Filter> groups) {}
 
     /** The messages of one turn. */
@@ -61,7 +61,7 @@ final class InboundStreams {
     private @Nullable Runnable onClosed;
     private final ViewLocal<Boolean> closeSent;
 
-    InboundStreams(
+    public InboundStreams(
             Frames frames,
             Peers peers,
             LeaseGate lease,
@@ -80,11 +80,11 @@ final class InboundStreams {
     }
 
     /** Takes no more messages, and calls back once every origin knows which were taken. */
-    void close(Runnable closed) {
+    public void close(Runnable closed) {
         onClosed = closed;
     }
 
-    void arrived(int origin, RoutedMessage routed, Tree.Target target) {
+    public void arrived(int origin, RoutedMessage routed, Tree.Target target) {
         if (onClosed != null) {
             return;
         }
@@ -104,7 +104,7 @@ final class InboundStreams {
         }
     }
 
-    void endTurn() {
+    public void endTurn() {
         List<Stream> streams = streamsByOrigin.get();
         for (int i = 0; i < streams.size(); i++) {
             Stream stream = streams.get(i);

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,8 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.routing.interest.Route;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.stats.Stats;
@@ -16,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Sends off a publish whose route is known: it picks a broker for each shared subscription, and delivers here and there. */
-final class PublishSender {
+public final class PublishSender {
     private static final int REMEMBERED_GROUPS = 10_000;
 
     private record Retry(PendingPublish pending, List<Filter> groups) {}
@@ -29,7 +30,8 @@ final class PublishSender {
     private List<PendingPublish> storedHere = new ArrayList<>();
     private List<Retry> retries = new ArrayList<>();
 
-    PublishSender(Frames frames, Peers peers, Storage storage, Stats stats, LocalDelivery localDelivery, Tree tree) {
+    public PublishSender(
+            Frames frames, Peers peers, Storage storage, Stats stats, LocalDelivery localDelivery, Tree tree) {
         this.storage = storage;
         this.peers = peers;
         this.localDelivery = localDelivery;

@@ -1,8 +1,9 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.routing.interest.Route;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,4 +1,4 @@
-package io.skipcast.node.routing;
+package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;

@@ -2,24 +2,22 @@ package io.skipcast.broker.internal.mqtt.transport;
 
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.node.queue.MessageQueue;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The packet ids of the QoS 1 and 2 messages that a client has not finished with, where the node stores none. */
 final class InFlight {
     static final int NOTHING = 0;
     private static final int MAX_PACKET_ID = 0xFFFF;
-    /** Ids rotate over a range little wider than the traffic needs, which keeps the sets small. */
+    /** Ids rotate over a range little wider than the traffic needs, which keeps the table small. */
     private static final int MIN_RANGE = 255;
 
-    private final BitSet taken = new BitSet();
-    /** Two bits an id: whether it is at QoS 2, and whether PUBREL has been sent. */
-    private @Nullable BitSet exactlyOnce;
+    /** By packet id, the type of packet that the client owes. */
+    private byte[] awaited = new byte[8];
 
     private @Nullable Map<Integer, MessageQueue.Item> shared;
     private long sharedBytes;
@@ -32,17 +30,14 @@ final class InFlight {
 
     /** Takes a free id. There must be one. */
     int take(int qos) {
-        int packetId = taken.nextClearBit(next > Math.max(MIN_RANGE, 2 * size) ? 1 : next);
-        if (packetId > MAX_PACKET_ID) {
-            packetId = taken.nextClearBit(1);
+        int packetId = next > Math.min(MAX_PACKET_ID, Math.max(MIN_RANGE, 2 * size)) ? 1 : next;
+        while (awaited(packetId) != NOTHING) {
+            packetId = packetId % MAX_PACKET_ID + 1;
         }
-        taken.set(packetId);
-        if (qos == 2) {
-            if (exactlyOnce == null) {
-                exactlyOnce = new BitSet();
-            }
-            exactlyOnce.set(2 * packetId);
+        if (packetId == awaited.length) {
+            awaited = Arrays.copyOf(awaited, 2 * packetId);
         }
+        awaited[packetId] = (byte) (qos == 2 ? PacketType.PUBREC : PacketType.PUBACK);
         size++;
         next = packetId + 1;
         return packetId;
@@ -50,13 +45,7 @@ final class InFlight {
 
     /** The type of packet that the client owes for this id, or {@link #NOTHING} if the id is free. */
     int awaited(int packetId) {
-        if (!taken.get(packetId)) {
-            return NOTHING;
-        }
-        if (exactlyOnce == null || !exactlyOnce.get(2 * packetId)) {
-            return PacketType.PUBACK;
-        }
-        return exactlyOnce.get(2 * packetId + 1) ? PacketType.PUBCOMP : PacketType.PUBREC;
+        return packetId < awaited.length ? awaited[packetId] : NOTHING;
     }
 
     /** Keeps a shared subscription's message for as long as its id is taken. */
@@ -77,15 +66,12 @@ final class InFlight {
     }
 
     void released(int packetId) {
-        Objects.requireNonNull(exactlyOnce).set(2 * packetId + 1);
+        awaited[packetId] = PacketType.PUBCOMP;
     }
 
     /** Frees an id that is taken. */
     void free(int packetId) {
-        taken.clear(packetId);
-        if (exactlyOnce != null) {
-            exactlyOnce.clear(2 * packetId, 2 * packetId + 2);
-        }
+        awaited[packetId] = NOTHING;
         MessageQueue.Item kept = shared == null ? null : shared.remove(packetId);
         sharedBytes -= kept == null ? 0 : kept.message.weight();
         size--;

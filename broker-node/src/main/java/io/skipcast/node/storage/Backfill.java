@@ -3,16 +3,16 @@ package io.skipcast.node.storage;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
 import io.skipcast.node.rpc.ViewScope;
+import io.skipcast.node.storage.log.DamagedFileException;
 import io.skipcast.node.storage.log.Disk;
 import io.skipcast.node.storage.log.FileWrite;
 import io.skipcast.node.storage.log.Manifest;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Sends standbys the closed files that they lack, while new writes reach them as they are made. A standby that lacks
@@ -20,13 +20,14 @@ import org.slf4j.LoggerFactory;
  * at a time, so that live writes never wait behind much.
  */
 final class Backfill {
-    private static final Logger LOG = LoggerFactory.getLogger(Backfill.class);
     private static final int CHUNK_BYTES = 256 << 10;
 
     private final Peers peers;
     private final Disk disk;
     private final WriteQueue queue;
     private final DiskSpace space;
+    private final Mender mender;
+    private final Retries retries;
     private final long littleBytes;
     private final ViewLocal<Deque<Job>> background;
 
@@ -45,11 +46,20 @@ final class Backfill {
         }
     }
 
-    Backfill(Peers peers, Disk disk, WriteQueue queue, DiskSpace space, long littleBytes) {
+    Backfill(
+            Peers peers,
+            Disk disk,
+            WriteQueue queue,
+            DiskSpace space,
+            Mender mender,
+            Retries retries,
+            long littleBytes) {
         this.peers = peers;
         this.disk = disk;
         this.queue = queue;
         this.space = space;
+        this.mender = mender;
+        this.retries = retries;
         this.littleBytes = littleBytes;
         background = new ViewLocal<>(peers, ArrayDeque::new);
     }
@@ -102,7 +112,8 @@ final class Backfill {
         sendChunk(job, () -> fillAtOnce(job, filled), filled);
     }
 
-    private void sendChunk(Job job, Runnable sent, Runnable filled) {
+    /** {@code ended} runs when the standby is filled, or when a file cannot be read and the job is put off. */
+    private void sendChunk(Job job, Runnable sent, Runnable ended) {
         // A file that has left the manifest meanwhile is not needed.
         while (!job.lacking.isEmpty()
                 && job.lacking.getFirst().bytes()
@@ -111,7 +122,7 @@ final class Backfill {
         }
         if (job.lacking.isEmpty()) {
             job.shard.standbyFilled(job.standby);
-            filled.run();
+            ended.run();
             return;
         }
         Manifest.FileRef had = job.lacking.removeFirst();
@@ -123,7 +134,7 @@ final class Backfill {
                         sent.run();
                         return;
                     }
-                    // What cannot be read goes as zeros. They fail their checksum there as they would here, and the
+                    // What is missing goes as zeros. They fail their checksum there as they would here, and the
                     // rest is saved.
                     FileWrite write = new FileWrite(had.name(), had.bytes(), Arrays.copyOf(bytes, length));
                     peers.ask(
@@ -137,8 +148,23 @@ final class Backfill {
                 files -> files.read(job.shard.copy.path(had.name()), had.bytes(), length),
                 send,
                 failure -> {
-                    LOG.debug("Cannot read {} for a standby", had.name(), failure);
-                    send.accept(new byte[0]);
+                    if (failure instanceof DamagedFileException) {
+                        send.accept(new byte[0]);
+                    } else {
+                        view.guard(() -> putOff(job, had, failure, ended)).run();
+                    }
                 });
+    }
+
+    /** The standby does not count as filled meanwhile, and the view does not wait for it. */
+    private void putOff(Job job, Manifest.FileRef had, IOException failure, Runnable ended) {
+        job.lacking.removeFirst();
+        job.lacking.addFirst(had);
+        mender.mend(job.shard.copy, had.name(), String.valueOf(failure.getMessage()), mended -> {});
+        retries.afterPause(peers.inThisView(() -> {
+            job.busy = false;
+            background.get().add(job);
+        }));
+        ended.run();
     }
 }

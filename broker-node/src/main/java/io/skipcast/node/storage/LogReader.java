@@ -6,10 +6,12 @@ import io.skipcast.node.storage.log.Disk;
 import io.skipcast.node.storage.log.IndexCache;
 import io.skipcast.node.storage.log.LogSnapshot;
 import io.skipcast.node.storage.log.Manifest;
+import io.skipcast.node.storage.log.ReadFaults;
 import io.skipcast.node.storage.log.Selection;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,25 +27,27 @@ final class LogReader {
     private final Disk disk;
     private final Batches batches;
     private final Mender mender;
+    private final Retries retries;
     private final Stats stats;
     private final IndexCache indexes;
     private final Deque<Runnable> waiting = new ArrayDeque<>();
     private int open;
 
-    LogReader(Disk disk, Batches batches, Mender mender, Stats stats, long cacheBytes) {
+    LogReader(Disk disk, Batches batches, Mender mender, Retries retries, Stats stats, long cacheBytes) {
         this.disk = disk;
         this.batches = batches;
         this.mender = mender;
+        this.retries = retries;
         this.stats = stats;
         indexes = new IndexCache(cacheBytes);
     }
 
     void read(Shard shard, Request request, Consumer<LogSnapshot.Page> done) {
-        read(shard, request, shard.nextSequence(), true, done);
+        read(shard, request, shard.nextSequence(), done);
     }
 
     /** Nothing from {@code end} on is read, however often the read has to be made. */
-    private void read(Shard shard, Request request, long end, boolean mayMend, Consumer<LogSnapshot.Page> done) {
+    private void read(Shard shard, Request request, long end, Consumer<LogSnapshot.Page> done) {
         LogSnapshot log = shard.snapshot().upTo(end);
         Manifest manifest = shard.manifest();
         Consumer<LogSnapshot.Page> finish = page -> {
@@ -52,20 +56,18 @@ final class LogReader {
             if (shard.closed()) {
                 return;
             }
-            if (page.damaged().isEmpty()) {
+            Runnable again = () -> {
+                if (!shard.closed()) {
+                    read(shard, request, end, done);
+                }
+            };
+            if (page.faults().files().isEmpty()) {
                 done.accept(page);
             } else if (shard.manifest() != manifest) {
                 // A sweep may have deleted the file.
-                read(shard, request, end, mayMend, done);
-            } else if (mayMend) {
-                mender.mend(shard.copy, page.damaged().get(0), mended -> read(shard, request, end, mended, done));
+                again.run();
             } else {
-                stats.add(Drop.DAMAGED, page.damaged().size());
-                LOG.error(
-                        "{} messages are lost: {} is damaged, and no other broker has a sound copy",
-                        page.damaged().size(),
-                        shard.copy.path(page.damaged().get(0)));
-                done.accept(page);
+                recover(shard, page.faults(), again, () -> done.accept(page));
             }
         };
         batches.whenStored(
@@ -86,6 +88,28 @@ final class LogReader {
                     startWaiting();
                 },
                 null);
+    }
+
+    /** Messages are skipped only when they are damaged, and the other copy has had its time to return. */
+    private void recover(Shard shard, ReadFaults faults, Runnable again, Runnable skip) {
+        Optional<String> hopeful = faults.files().stream()
+                .filter(file -> !mender.isGivenUp(shard.copy, file))
+                .findFirst();
+        String file = hopeful.orElse(faults.files().get(0));
+        mender.mend(shard.copy, file, faults.cause(), mended -> {
+            if (mended) {
+                again.run();
+            } else if (faults.mayPass() || hopeful.isPresent()) {
+                retries.afterPause(again);
+            } else if (!shard.closed()) {
+                stats.add(Drop.DAMAGED, faults.files().size());
+                LOG.error(
+                        "{} messages are lost: {} is damaged, and no other broker has a sound copy",
+                        faults.files().size(),
+                        shard.copy.path(file));
+                skip.run();
+            }
+        });
     }
 
     private void startWaiting() {

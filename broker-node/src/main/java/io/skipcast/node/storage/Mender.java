@@ -47,18 +47,21 @@ final class Mender {
     private final Copies copies;
     private final Clock clock;
     private final Stats stats;
+    private final long absentWaitMillis;
     private final Map<Stored, List<Consumer<Boolean>>> mending = new HashMap<>();
     private final Map<Stored, Long> triedAtMillis = new HashMap<>();
+    private final Map<Stored, Long> unsoundSinceMillis = new HashMap<>();
     private final Deque<Stored> toScrub = new ArrayDeque<>();
     private long nextRoundMillis = Long.MIN_VALUE;
     private long nextScrubMillis = Long.MIN_VALUE;
 
-    Mender(Peers peers, Disk disk, Copies copies, Clock clock, Stats stats) {
+    Mender(Peers peers, Disk disk, Copies copies, Clock clock, Stats stats, long absentWaitMillis) {
         this.peers = peers;
         this.disk = disk;
         this.copies = copies;
         this.clock = clock;
         this.stats = stats;
+        this.absentWaitMillis = absentWaitMillis;
         peers.answer(Fetch.class, Lane.REPLICATION, Fetched.class, (from, fetch, reply) -> {
             Copy copy = copies.find(fetch.shard);
             if (copy == null || copy.length(fetch.file) < fetch.offset + fetch.length) {
@@ -74,7 +77,7 @@ final class Mender {
     }
 
     /** Says whether the file is sound again. One that was tried a moment ago is not tried again. */
-    void mend(Copy copy, String file, Consumer<Boolean> done) {
+    void mend(Copy copy, String file, String cause, Consumer<Boolean> done) {
         Stored stored = new Stored(copy, file);
         triedAtMillis.values().removeIf(millis -> clock.millis() - millis > RETRY_MILLIS);
         List<Consumer<Boolean>> waiters = mending.get(stored);
@@ -87,15 +90,22 @@ final class Mender {
             peers.untilDone(finished ->
                     fetch(stored, new ArrayDeque<>(peers.others()), new WireWriter(), neededBytes(stored), sound -> {
                         finished.run();
-                        replace(stored, sound);
+                        replace(stored, cause, sound);
                     }));
         }
+    }
+
+    /** Whether a file has gone unmended for as long as the cluster waits for an absent copy. */
+    boolean isGivenUp(Copy copy, String file) {
+        Long sinceMillis = unsoundSinceMillis.get(new Stored(copy, file));
+        return sinceMillis != null && clock.millis() - sinceMillis >= absentWaitMillis;
     }
 
     void scrub() {
         long now = clock.millis();
         if (now >= nextRoundMillis && toScrub.isEmpty()) {
             nextRoundMillis = now + SCRUB_PERIOD_MILLIS;
+            unsoundSinceMillis.keySet().removeIf(stored -> neededBytes(stored) == 0);
             copies.all()
                     .forEach(copy -> Stream.ofNullable(copy.complete())
                             .flatMap(manifest -> manifest.closedFiles().stream())
@@ -113,7 +123,7 @@ final class Mender {
         long length = neededBytes(stored);
         Consumer<Boolean> judge = sound -> {
             if (!sound && neededBytes(stored) > 0) {
-                mend(stored.copy, stored.file, mended -> {});
+                mend(stored.copy, stored.file, "it fails the daily check", mended -> {});
             }
         };
         if (length > 0) {
@@ -162,7 +172,7 @@ final class Mender {
                 });
     }
 
-    private void replace(Stored stored, byte[] sound) {
+    private void replace(Stored stored, String cause, byte[] sound) {
         Consumer<Boolean> finish = mended -> {
             triedAtMillis.put(stored, clock.millis());
             Objects.requireNonNull(mending.remove(stored)).forEach(waiter -> waiter.accept(mended));
@@ -171,10 +181,12 @@ final class Mender {
         if (neededBytes(stored) == 0) {
             finish.accept(true);
         } else if (sound.length == 0) {
-            LOG.error("{} is damaged, and no other broker has a sound copy of it", path);
+            LOG.error("Cannot read {}, and no other broker has a sound copy of it: {}", path, cause);
+            unsoundSinceMillis.putIfAbsent(stored, clock.millis());
             finish.accept(false);
         } else {
-            LOG.warn("{} was damaged, and is mended from another broker's copy", path);
+            LOG.warn("{} is mended from another broker's copy: {}", path, cause);
+            unsoundSinceMillis.remove(stored);
             stats.add(Count.FILES_MENDED, 1);
             copies.write(stored.copy, List.of(new FileWrite(stored.file, 0, sound)), () -> finish.accept(true));
         }

@@ -1,5 +1,7 @@
 package io.skipcast.node.storage;
 
+import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.storage.log.DamagedFileException;
 import io.skipcast.node.storage.log.Disk;
 import io.skipcast.node.storage.log.LogWriter;
 import io.skipcast.node.storage.log.Manifest;
@@ -24,6 +26,8 @@ final class OwnedShards {
     private final Disk disk;
     private final Copies copies;
     private final Shard.Services services;
+    private final Retries retries;
+    private final Clock clock;
     private final RandomGenerator random;
     private final Function<Shard, Compactor> compactors;
     private final Map<Shard, Compactor> open = new LinkedHashMap<>();
@@ -38,11 +42,15 @@ final class OwnedShards {
             Disk disk,
             Copies copies,
             Shard.Services services,
+            Retries retries,
+            Clock clock,
             RandomGenerator random,
             Function<Shard, Compactor> compactors) {
         this.disk = disk;
         this.copies = copies;
         this.services = services;
+        this.retries = retries;
+        this.clock = clock;
         this.random = random;
         this.compactors = compactors;
     }
@@ -76,6 +84,11 @@ final class OwnedShards {
         assert !loading : "shards are loaded one at a time";
         loading = true;
         Copy copy = Objects.requireNonNull(copies.find(identity));
+        read(copy, clock.millis() + services.options().absentWaitMillis(), loaded, failed);
+    }
+
+    /** A disk that refuses to read gets as long to recover as a broker that is away. */
+    private void read(Copy copy, long deadlineMillis, Consumer<Shard> loaded, Runnable failed) {
         Manifest manifest = Objects.requireNonNull(copy.complete());
         long stateBytes = copy.length(manifest.openState());
         long token = random.nextLong();
@@ -99,8 +112,12 @@ final class OwnedShards {
                 },
                 failure -> {
                     LOG.error("The copy of a shard in {} does not load: {}", copy.directory, failure.getMessage());
-                    copy.distrust();
-                    endLoad(failed);
+                    if (failure instanceof DamagedFileException || clock.millis() >= deadlineMillis) {
+                        copy.distrust();
+                        endLoad(failed);
+                    } else {
+                        retries.afterPause(() -> read(copy, deadlineMillis, loaded, failed));
+                    }
                 });
     }
 

@@ -52,6 +52,7 @@ public final class Storage implements ViewStorage {
     private final DiskSpace space;
     private final Batches batches;
     private final Mender mender;
+    private final Retries retries;
     private final Backfill backfill;
     private final OwnedShards owned;
     private final ShardTakeover takeover;
@@ -79,14 +80,21 @@ public final class Storage implements ViewStorage {
         copies = new Copies(recovered.copies(), disk, queue, clock, random, options.forceMillis(), listener::failed);
         space = new DiskSpace(disk, copies, queue, peers, options.limitBytes(), recovered.spareBytes());
         batches = new Batches(peers, copies);
-        mender = new Mender(peers, disk, copies, clock, stats);
-        backfill = new Backfill(peers, disk, queue, space, options.segmentBytes() / 4);
+        mender = new Mender(peers, disk, copies, clock, stats, options.absentWaitMillis());
+        retries = new Retries(clock);
+        backfill = new Backfill(peers, disk, queue, space, mender, retries, options.segmentBytes() / 4);
         Shard.Services services = new Shard.Services(
-                peers, batches, space, new LogReader(disk, batches, mender, stats, options.segmentBytes()), options);
+                peers,
+                batches,
+                space,
+                new LogReader(disk, batches, mender, retries, stats, options.segmentBytes()),
+                options);
         owned = new OwnedShards(
                 disk,
                 copies,
                 services,
+                retries,
+                clock,
                 random,
                 shard -> new Compactor(shard, disk, clock, stats, options.segmentBytes()));
         takeover = new ShardTakeover(services, clock, copies, queue, owned, backfill, listener);
@@ -208,6 +216,7 @@ public final class Storage implements ViewStorage {
     public void tick() {
         queue.tick();
         copies.tick();
+        retries.tick();
         space.tick(clock.millis());
         takeover.tick();
         owned.tick(space.nearlyFull() || owned.all().stream().anyMatch(shard -> shard.room() != DiskSpace.Room.PLENTY));

@@ -6,9 +6,11 @@ import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import io.skipcast.node.storage.DirectorySalvage;
 import io.skipcast.node.storage.StorageOptions;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -92,6 +94,84 @@ class LostStateTest {
 
         assertThat(losses).isNotEmpty();
         assertThat(world.converge().broker(0).node.status().retainedMessages()).isPositive();
+    }
+
+    @Test
+    void aLoneBrokerThatCannotReadForAWhileLosesNothing() {
+        world.options = world.options.withCluster(ALONE);
+        fill(1);
+        SimulatedFiles disk = world.machines.get(0).disk;
+
+        disk.failsToRead = true;
+        client.connect(world.broker(0));
+        world.scheduler.runFor(60_000);
+        disk.failsToRead = false;
+        world.scheduler.runFor(5_000);
+
+        assertThat(client.inbox).isEqualTo(MESSAGES);
+    }
+
+    @Test
+    void aDamagedMessageWaitsForTheCopyThatIsAway() {
+        fill(3);
+        Machine owner = world.machines.get(2);
+        Machine standby = holders().stream()
+                .filter(machine -> machine != owner)
+                .findFirst()
+                .orElseThrow();
+        standby.disk.failsToRead = true;
+        owner.disk.names(".log").forEach(file -> owner.disk.flipBit(file, world.scheduler.random));
+
+        client.connect(owner.life());
+        world.scheduler.runFor(5_000);
+        standby.disk.failsToRead = false;
+        world.scheduler.runFor(15_000);
+
+        assertThat(client.inbox).isEqualTo(MESSAGES);
+    }
+
+    @Test
+    void aMessageThatIsDamagedForGoodIsCountedAndTheRestFollow() {
+        world.options = world.options.withCluster(ALONE);
+        fill(1);
+        SimulatedFiles disk = world.machines.get(0).disk;
+        String largest = disk.names(".log").stream()
+                .max(Comparator.comparingLong(disk::size))
+                .orElseThrow();
+        disk.flipBit(largest, world.scheduler.random);
+
+        client.connect(world.broker(0));
+        world.scheduler.runFor(30_000);
+
+        assertThat(client.inbox).hasSize(MESSAGES.size() - 1).isSubsetOf(MESSAGES);
+        assertThat(world.total(Drop.DAMAGED)).isEqualTo(1);
+    }
+
+    @Test
+    void aStandbyIsNotFilledWithWhatItsOwnerCouldNotRead() {
+        fill(1);
+        Machine owner = world.machines.get(0);
+
+        owner.disk.failsToRead = true;
+        world.grow(2);
+        world.scheduler.runFor(10_000);
+        owner.disk.failsToRead = false;
+        world.replicate();
+        owner.life().kill();
+
+        assertThatNothingIsLost();
+    }
+
+    @Test
+    void aCopyThatCannotBeReadForAWhileStillTakesOver() {
+        fill(3);
+        world.machines.forEach(machine -> machine.disk.failsToRead = true);
+
+        world.broker(2).kill();
+        world.scheduler.runFor(10_000);
+        world.machines.forEach(machine -> machine.disk.failsToRead = false);
+
+        assertThatNothingIsLost();
     }
 
     @Test

@@ -16,10 +16,19 @@ public final class SimulatedFiles extends MemoryFileStore {
     public boolean full;
 
     boolean failsToForce;
+    boolean failsToRead;
     long hungUntilMillis;
 
     private final Map<String, Long> sizes = new TreeMap<>();
     private final Map<String, Long> forced = new HashMap<>();
+
+    @Override
+    public synchronized byte[] read(String file, long offset, int length) throws IOException {
+        if (failsToRead) {
+            throw new IOException("Too many open files");
+        }
+        return super.read(file, offset, length);
+    }
 
     @Override
     public synchronized void write(String file, long offset, byte[] bytes) throws IOException {
@@ -48,6 +57,10 @@ public final class SimulatedFiles extends MemoryFileStore {
 
     long bytes() {
         return sizes.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    long size(String file) {
+        return sizes.get(file);
     }
 
     List<String> names(String suffix) {
@@ -98,7 +111,7 @@ public final class SimulatedFiles extends MemoryFileStore {
 
     private byte[] contents(String file) {
         try {
-            return read(file, 0, sizes.get(file).intValue());
+            return super.read(file, 0, sizes.get(file).intValue());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -14,7 +14,11 @@ public interface FileStore {
     /** The sizes of a directory's files, by their names within it. */
     SortedMap<String, Long> list(String directory) throws IOException;
 
-    /** Gives fewer bytes than were asked for only at the end of the file. */
+    /**
+     * Gives fewer bytes than were asked for only at the end of the file.
+     *
+     * @throws DamagedFileException if the file does not exist
+     */
     byte[] read(String file, long offset, int length) throws IOException;
 
     /** Creates the file and its directory if need be. */

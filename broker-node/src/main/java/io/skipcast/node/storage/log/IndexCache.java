@@ -15,10 +15,10 @@ public final class IndexCache {
         this.limitBytes = limitBytes;
     }
 
-    SegmentIndex get(FileStore files, String directory, Manifest.Segment segment) {
+    SegmentIndex get(FileStore files, String directory, Manifest.Segment segment, ReadFaults faults) {
         SegmentIndex index = latestLast.get(segment.index().name());
         if (index == null) {
-            index = read(files, directory, segment);
+            index = read(files, directory, segment, faults);
             if (index.size() == 0) {
                 return index;
             }
@@ -32,9 +32,9 @@ public final class IndexCache {
     }
 
     /** An index says nothing that its segment does not, so a damaged one is made again. */
-    static SegmentIndex read(FileStore files, String directory, Manifest.Segment segment) {
+    static SegmentIndex read(FileStore files, String directory, Manifest.Segment segment, ReadFaults faults) {
         Blocks.Block block = Blocks.at(
-                LogSnapshot.readOrNothing(
+                faults.readOrNothing(
                         files,
                         directory + "/" + segment.index().name(),
                         0,
@@ -43,7 +43,7 @@ public final class IndexCache {
         if (block != null) {
             return new SegmentIndex(block.bytes(), Blocks.HEADER_BYTES, block.end());
         }
-        WireWriter rows = SegmentIndex.rowsOf(LogSnapshot.readOrNothing(
+        WireWriter rows = SegmentIndex.rowsOf(faults.readOrNothing(
                 files,
                 directory + "/" + segment.data().name(),
                 0,

@@ -1,15 +1,11 @@
 package io.skipcast.node.storage.log;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A shard's message log at one moment. It does not change, and its methods block, so they run on a {@link Disk}. */
 public final class LogSnapshot {
-    private static final Logger LOG = LoggerFactory.getLogger(LogSnapshot.class);
     /** One read looks into no more segments than this, so that a sparse feed does not hold up other readers. */
     private static final int SEGMENTS_PER_READ = 16;
 
@@ -22,9 +18,8 @@ public final class LogSnapshot {
      * Messages in the order of the log.
      *
      * @param next where the next read goes on, which is {@link #end} if nothing is left
-     * @param damaged the file of each selected message that could not be read
      */
-    public record Page(List<LogRecord> records, long next, List<String> damaged) {}
+    public record Page(List<LogRecord> records, long next, ReadFaults faults) {}
 
     LogSnapshot(String directory, Manifest manifest, SegmentIndex openIndex, long end) {
         this.directory = directory;
@@ -45,15 +40,15 @@ public final class LogSnapshot {
     /** Reads selected messages from {@code from} on, until it has {@code maxCount} of them or {@code maxBytes}. */
     public Page read(FileStore files, IndexCache indexes, Selection selection, long from, int maxCount, long maxBytes) {
         List<LogRecord> records = new ArrayList<>();
-        List<String> damaged = new ArrayList<>();
+        ReadFaults faults = new ReadFaults();
         long next = selection.ceiling(from);
         long room = maxBytes;
         int count = 0;
         for (int visited = 0; next < end && visited < SEGMENTS_PER_READ && count < maxCount && room > 0; visited++) {
             Manifest.Segment segment = segmentFrom(next);
-            SegmentIndex index = segment == null ? openIndex : indexes.get(files, directory, segment);
+            SegmentIndex index = segment == null ? openIndex : indexes.get(files, directory, segment, faults);
             if (segment != null && index.size() == 0) {
-                damaged.add(segment.data().name());
+                faults.missed(segment.data().name());
             }
             List<Integer> rows = new ArrayList<>();
             int row = index.next(index.ceiling(next), selection);
@@ -66,19 +61,19 @@ public final class LogSnapshot {
             }
             String file =
                     segment == null ? manifest.openSegment() : segment.data().name();
-            for (Blocks.Block block : readRows(files, file, index, rows, damaged)) {
+            for (Blocks.Block block : readRows(files, file, index, rows, faults)) {
                 records.add(LogRecord.read(block.reader()));
             }
             next = row < index.size()
                     ? index.sequence(row)
                     : segment == null ? end : selection.ceiling(segment.last() + 1);
         }
-        return new Page(records, Math.min(next, end), damaged);
+        return new Page(records, Math.min(next, end), faults);
     }
 
     /** Messages that lie side by side are read together. */
     List<Blocks.Block> readRows(
-            FileStore files, String file, SegmentIndex index, List<Integer> rows, List<String> damaged) {
+            FileStore files, String file, SegmentIndex index, List<Integer> rows, ReadFaults faults) {
         List<Blocks.Block> blocks = new ArrayList<>();
         for (int first = 0, last; first < rows.size(); first = last) {
             int start = index.offset(rows.get(first));
@@ -86,27 +81,17 @@ public final class LogSnapshot {
             for (last = first; last < rows.size() && index.offset(rows.get(last)) == stop; last++) {
                 stop += index.length(rows.get(last));
             }
-            byte[] bytes = readOrNothing(files, directory + "/" + file, start, stop - start);
+            byte[] bytes = faults.readOrNothing(files, directory + "/" + file, start, stop - start);
             for (int row : rows.subList(first, last)) {
                 Blocks.Block block = Blocks.at(bytes, index.offset(row) - start);
                 if (block == null) {
-                    damaged.add(file);
+                    faults.missed(file);
                 } else {
                     blocks.add(block);
                 }
             }
         }
         return blocks;
-    }
-
-    /** A file that cannot be read counts as damaged, like one that fails its checksum. */
-    static byte[] readOrNothing(FileStore files, String path, long offset, long length) {
-        try {
-            return files.read(path, offset, (int) length);
-        } catch (IOException e) {
-            LOG.debug("Cannot read {}", path, e);
-            return new byte[0];
-        }
     }
 
     /** The first closed segment that ends at or after this sequence number, or null for the open one. */

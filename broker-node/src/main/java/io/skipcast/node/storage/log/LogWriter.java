@@ -205,7 +205,7 @@ public final class LogWriter {
                 ? List.of()
                 : Blocks.prefix(files.read(directory + "/" + file.name(), 0, (int) file.bytes()));
         if ((batches.isEmpty() ? 0 : batches.get(batches.size() - 1).end()) != file.bytes()) {
-            throw new IOException(directory + "/" + file.name() + " fails its checksum");
+            throw new DamagedFileException(directory + "/" + file.name() + " fails its checksum");
         }
         return batches;
     }

@@ -32,7 +32,7 @@ public class MemoryFileStore implements FileStore {
     public synchronized byte[] read(String file, long offset, int length) throws IOException {
         WireWriter bytes = files.get(file);
         if (bytes == null) {
-            throw new IOException(file + " does not exist");
+            throw new DamagedFileException(file + " does not exist");
         }
         return Arrays.copyOfRange(
                 bytes.array(), (int) Math.min(offset, bytes.size()), (int) Math.min(offset + length, bytes.size()));

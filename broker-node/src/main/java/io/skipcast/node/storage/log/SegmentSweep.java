@@ -85,8 +85,9 @@ public final class SegmentSweep {
 
     private void consider(FileStore files, Manifest.Segment segment, List<Candidate> run) {
         boolean dead = live.ceiling(segment.first()) > segment.last();
-        SegmentIndex index =
-                dead ? new SegmentIndex(new byte[0], 0, 0) : IndexCache.read(files, log.directory, segment);
+        SegmentIndex index = dead
+                ? new SegmentIndex(new byte[0], 0, 0)
+                : IndexCache.read(files, log.directory, segment, new ReadFaults());
         if (!dead && index.size() == 0) {
             // It cannot be read now, which is no reason to drop it.
             finishRun(files, run);
@@ -139,15 +140,15 @@ public final class SegmentSweep {
     private void finishRun(FileStore files, List<Candidate> run) {
         if (run.size() >= SMALL_SEGMENTS_TO_MERGE || run.stream().anyMatch(Candidate::wasteful)) {
             WireWriter data = new WireWriter();
-            List<String> damaged = new ArrayList<>();
+            ReadFaults faults = new ReadFaults();
             for (Candidate each : run) {
                 for (Blocks.Block block :
-                        log.readRows(files, each.segment.data().name(), each.index, each.survey.rows, damaged)) {
+                        log.readRows(files, each.segment.data().name(), each.index, each.survey.rows, faults)) {
                     data.writeRaw(block.bytes(), block.start(), block.end() - block.start());
                 }
             }
             // A damaged segment stays as it is, since the other copy can mend it.
-            if (damaged.isEmpty()) {
+            if (faults.files().isEmpty()) {
                 byte[] bytes = data.toByteArray();
                 expired += run.stream().mapToInt(each -> each.survey.expired).sum();
                 rewrites.add(new LogWriter.Rewrite(

@@ -1,8 +1,10 @@
 package io.skipcast.broker.internal.io.disk;
 
+import io.skipcast.node.storage.log.DamagedFileException;
 import io.skipcast.node.storage.log.FileStore;
 import java.io.File;
 import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.RandomAccessFile;
@@ -56,11 +58,15 @@ final class DirectoryFileStore implements FileStore {
 
     @Override
     public byte[] read(String file, long offset, int length) throws IOException {
-        try (InputStream in = new FileInputStream(resolve(file).toFile())) {
+        Path path = resolve(file);
+        try (InputStream in = new FileInputStream(path.toFile())) {
             in.skipNBytes(offset);
             byte[] bytes = new byte[length];
             int read = in.readNBytes(bytes, 0, length);
             return read == length ? bytes : Arrays.copyOf(bytes, read);
+        } catch (FileNotFoundException e) {
+            // The stream says this of any file that it cannot open, as when too many are open.
+            throw Files.notExists(path) ? new DamagedFileException(file + " does not exist") : e;
         }
     }
 

@@ -89,8 +89,11 @@ final class AssignedPartition {
             }
             return;
         }
+        // One record from a clock that runs ahead would make all news look like history.
+        long latestMillis = System.currentTimeMillis() + StartOffsets.CLOCK_SKEW_MILLIS;
         for (int i = 0; i < records.size(); i++) {
-            newestMillis = Math.max(newestMillis, records.get(i).timestamp());
+            long millis = records.get(i).timestamp();
+            newestMillis = millis > latestMillis ? newestMillis : Math.max(newestMillis, millis);
         }
         window.add(
                 phase == Phase.LIVE
@@ -134,7 +137,7 @@ final class AssignedPartition {
         moveTo(
                 divergence != null
                         ? divergence.offset()
-                        : requireNonNull(StartOffsets.atTime(consumer, Set.of(id), newestMillis + 1)
+                        : requireNonNull(StartOffsets.atTime(consumer, Set.of(id), newestMillis + 1, Long.MAX_VALUE)
                                 .get(id)));
     }
 

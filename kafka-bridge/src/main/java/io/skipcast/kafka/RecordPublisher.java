@@ -6,8 +6,10 @@ import io.skipcast.broker.PublishException;
 import io.skipcast.broker.PublishSequence;
 import io.skipcast.kafka.UndeliverableException.Reason;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -37,6 +39,10 @@ final class RecordPublisher {
     private final class InOrder implements PartitionWindow.Publisher {
         private final LongPredicate isHistory;
         private final boolean keepsLastValues;
+
+        /** Subscribers have had these, and only their dead letters failed, so another try does not publish them. */
+        private final Set<ConsumerRecord<byte[], byte[]>> delivered = ConcurrentHashMap.newKeySet();
+
         private PublishSequence sequence = context.newSequence();
 
         InOrder(LongPredicate isHistory, boolean keepsLastValues) {
@@ -56,7 +62,9 @@ final class RecordPublisher {
                 return CompletableFuture.completedFuture(success);
             }
             Function<Message, CompletionStage<Boolean>> send =
-                    success == RecordOutcome.DELIVERED ? sequence::publish : sequence::retain;
+                    success == RecordOutcome.DELIVERED && !delivered.contains(record)
+                            ? sequence::publish
+                            : sequence::retain;
             try {
                 CompletionStage<Boolean> retained = goesAlone(record)
                         ? clear(route.mapper().setBy(record), record, send)
@@ -65,10 +73,22 @@ final class RecordPublisher {
                                 ? refused(record, failure)
                                 : kept ? CompletableFuture.completedFuture(success) : notRetained(record))
                         .thenCompose(outcome -> outcome)
+                        .thenApply(outcome -> {
+                            delivered.remove(record);
+                            return outcome;
+                        })
                         .toCompletableFuture();
             } catch (UndeliverableException e) {
                 return rejections.reject(record, e);
             }
+        }
+
+        private CompletableFuture<RecordOutcome> notRetained(ConsumerRecord<byte[], byte[]> record) {
+            delivered.add(record);
+            return rejections.reject(
+                    record,
+                    new UndeliverableException(
+                            Reason.RETAINED_FULL, "it cannot be retained, since limits.retained is reached"));
         }
 
         @Override
@@ -101,13 +121,6 @@ final class RecordPublisher {
                 && record.value() != null
                 && record.timestamp() != ConsumerRecord.NO_TIMESTAMP
                 && record.timestamp() < System.currentTimeMillis() - maxAge.toMillis();
-    }
-
-    private CompletableFuture<RecordOutcome> notRetained(ConsumerRecord<byte[], byte[]> record) {
-        return rejections.reject(
-                record,
-                new UndeliverableException(
-                        Reason.RETAINED_FULL, "it cannot be retained, since limits.retained is reached"));
     }
 
     private CompletableFuture<RecordOutcome> refused(ConsumerRecord<byte[], byte[]> record, Throwable failure) {

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * exists. From then on, a partition with no committed offset is one that came later, and all of it is news.
  */
 final class StartOffsets {
+    /** A timestamp that is further ahead than this says nothing about when its record was written. */
+    static final long CLOCK_SKEW_MILLIS = 60_000;
+
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     /** {@code loadsLastValues} if the route keeps the last values of this partition's topic. */
@@ -35,6 +38,7 @@ final class StartOffsets {
 
     private final Map<String, Uuid> topicIds = new HashMap<>();
     private @Nullable Map<TopicPartition, OffsetAndMetadata> first;
+    private int surveys;
 
     StartOffsets(InRoute route, RouteMeters meters) {
         this.route = route;
@@ -46,6 +50,8 @@ final class StartOffsets {
         if (first != null) {
             return;
         }
+        // If Kafka answers at once, its end is the start, and a record from the future need not be believed.
+        long latestMillis = surveys++ == 0 ? startedAtMillis + CLOCK_SKEW_MILLIS : Long.MAX_VALUE;
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         for (TopicDescription topic : RouteAdmin.await(admin.topics()).values()) {
             Set<TopicPartition> partitions = topic.partitions().stream()
@@ -53,9 +59,13 @@ final class StartOffsets {
                     .collect(Collectors.toSet());
             Duration lookBack = route.lookBack();
             Map<TopicPartition, Long> offsets = lookBack != null
-                    ? atTime(consumer, partitions, startedAtMillis - lookBack.toMillis())
+                    ? atTime(
+                            consumer,
+                            partitions,
+                            startedAtMillis - lookBack.toMillis(),
+                            lookBack.isZero() ? latestMillis : Long.MAX_VALUE)
                     : loadsLastValues(admin, topic.name())
-                            ? atTime(consumer, partitions, startedAtMillis)
+                            ? atTime(consumer, partitions, startedAtMillis, latestMillis)
                             : consumer.beginningOffsets(partitions, TIMEOUT);
             offsets.forEach((partition, offset) ->
                     starts.put(partition, freshNote(topic.topicId()).at(offset)));
@@ -124,14 +134,15 @@ final class StartOffsets {
         topicIds.put(topic, id);
     }
 
-    /** The first record stamped at or after a time, or else the end. */
-    static Map<TopicPartition, Long> atTime(KafkaConsumer<?, ?> consumer, Set<TopicPartition> partitions, long millis) {
+    /** The first record stamped at or after a time. The end, if there is none or it is stamped after {@code latestMillis}. */
+    static Map<TopicPartition, Long> atTime(
+            KafkaConsumer<?, ?> consumer, Set<TopicPartition> partitions, long millis, long latestMillis) {
         // The ends come first, so that a record written between the two requests is not passed.
         Map<TopicPartition, Long> offsets = new HashMap<>(consumer.endOffsets(partitions, TIMEOUT));
         Map<TopicPartition, Long> times = new HashMap<>();
         partitions.forEach(partition -> times.put(partition, Math.max(0, millis)));
         consumer.offsetsForTimes(times, TIMEOUT).forEach((partition, found) -> {
-            if (found != null) {
+            if (found != null && found.timestamp() <= latestMillis) {
                 offsets.merge(partition, found.offset(), Math::min);
             }
         });

@@ -137,4 +137,24 @@ class OddRecordsTest {
         rig.awaitCommitted(topic, 1, 10);
         assertThat(rig.read(dead)).map(letter -> text(letter.value())).isEqualTo(Rig.numbers(10));
     }
+
+    @Test
+    void aRecordThatOnlyWaitsForItsDeadLetterIsNotDeliveredAgain(Rig rig) throws Exception {
+        String topic = rig.topic(1);
+        String dead = Rig.unique("later");
+        Broker broker = rig.own(rig.builder("in.from=" + topic, "in.to=t", "in.retain=true", "in.dead-letter=" + dead)
+                .set("limits.retained", "5KiB")
+                .start());
+        Queue<Mqtt5Publish> live = rig.subscribe(broker, "t");
+        String tooLarge = "x".repeat(10_000);
+        rig.send(topic, "k", tooLarge);
+        Rig.awaitState(broker, "blocked");
+
+        rig.kafka.createTopic(dead, 1);
+        rig.awaitCommitted(topic, 1, 1);
+        rig.send(topic, "k", "next");
+
+        await().until(() -> Rig.payloads(live, "t").contains("next"));
+        assertThat(Rig.payloads(live, "t")).containsExactly(tooLarge, "next");
+    }
 }

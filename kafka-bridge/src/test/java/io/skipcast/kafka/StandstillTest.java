@@ -103,6 +103,38 @@ class StandstillTest {
     }
 
     @Test
+    void aRecordFromTheFutureDoesNotMakeHistoryNews(Rig rig) throws Exception {
+        String topic = rig.topic(1);
+        rig.send(new ProducerRecord<>(topic, 0, inHalfAnHour(), null, utf8("future")));
+        rig.send(new ProducerRecord<>(topic, 0, anHourAgo(), null, utf8("old")));
+
+        rig.start(valve, "in.from=" + topic, "in.to=t", "in.start=latest");
+        rig.awaitCommitted(topic, 1, 2);
+        rig.send(topic, "k", "new");
+
+        rig.awaitCommitted(topic, 1, 3);
+        assertThat(valve.passedOn("t")).containsExactly("new");
+    }
+
+    @Test
+    void aRecordFromTheFutureDoesNotMoveTheTimeThatARewindGoesBy(Rig rig) throws Exception {
+        String topic = rig.topic(1);
+        TopicPartition partition = new TopicPartition(topic, 0);
+        rig.start(valve, "in.from=" + topic, "in.to=t");
+        rig.awaitCommitted(topic, 1, 0);
+
+        rig.send(new ProducerRecord<>(topic, 0, inHalfAnHour(), null, utf8("future")));
+        rig.awaitCommitted(topic, 1, 1);
+
+        OffsetAndMetadata commit = rig.admin
+                .listConsumerGroupOffsets(rig.groupId + "." + topic)
+                .partitionsToOffsetAndMetadata()
+                .get()
+                .get(partition);
+        assertThat(CommitNote.of(commit).orElseThrow().newestMillis()).isLessThan(System.currentTimeMillis());
+    }
+
+    @Test
     void aTopicThatIsMadeAgainIsReadFromItsStart(Rig rig) throws Exception {
         String topic = rig.topic(1);
         Broker broker = rig.start(valve, "in.from=" + topic, "in.to=t", "consumer.metadata.max.age.ms=1000");
@@ -204,6 +236,10 @@ class StandstillTest {
                 .all()
                 .get();
         return rig.start(valve, "in.from=" + topic, "in.to=t");
+    }
+
+    private static long inHalfAnHour() {
+        return System.currentTimeMillis() + TimeUnit.MINUTES.toMillis(30);
     }
 
     private static long anHourAgo() {

@@ -154,7 +154,9 @@ class KafkaLoginIT {
     }
 
     private static void assertThatItReads(String name, String... login) throws Exception {
-        List<String> flags = new ArrayList<>(List.of("--set", "kafka.in.from=scores", "--set", "kafka.in.to=t"));
+        List<String> flags = new ArrayList<>();
+        Stream.of("[0].from=scores", "[0].to=t", "[1].from=mistyped", "[1].to=t")
+                .forEach(setting -> flags.addAll(List.of("--set", "kafka.in" + setting)));
         Stream.concat(
                         Stream.of(
                                 "bootstrap.servers=" + kafka.address("SASL_PLAINTEXT"),
@@ -172,7 +174,8 @@ class KafkaLoginIT {
             await().atMost(Duration.ofSeconds(40))
                     .untilAsserted(() -> assertThat(
                                     Cli.run("status", "--admin", broker.admin()).output())
-                            .containsPattern("in scores +running"));
+                            .containsPattern("in scores +running")
+                            .containsPattern("in mistyped +no-topic .*Kafka has no topic mistyped"));
         }
     }
 

@@ -6,7 +6,7 @@ public enum Port {
     MQTT_TLS,
     WEBSOCKET,
     WEBSOCKET_TLS,
-    /** Membership and replicas: what {@code cluster.join} names. */
+    /** Membership: what {@code cluster.join} names. */
     CLUSTER,
     /** Messages between brokers. */
     LINK

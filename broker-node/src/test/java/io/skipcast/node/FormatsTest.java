@@ -19,8 +19,9 @@ import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /**
- * Pins the shape of every record that is sent or stored. If this fails, a format has changed: the change needs a new
- * link version, or a new data directory version with a migration, before the expected file may follow it.
+ * Pins the shape of every record that is sent or stored, in {@code src/test/resources/formats}. A component that is added
+ * at the end of a record needs only its new pin. Any other change needs a new link version, or a new data directory
+ * version with a migration, before the pin may follow it.
  */
 class FormatsTest {
     private static final String NODE = "io.skipcast.node.";

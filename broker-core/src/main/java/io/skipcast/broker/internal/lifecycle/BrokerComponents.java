@@ -30,7 +30,7 @@ final class BrokerComponents {
     final BrokerContext context;
     final CurrentNodeGateway gateway = new CurrentNodeGateway();
     final Placements placements;
-    final Listeners listeners;
+    final BoundPorts boundPorts;
     final Supervisor supervisor;
     final InProcessPublisher publisher;
     final Subscribers subscribers;
@@ -63,9 +63,9 @@ final class BrokerComponents {
         resources.onClose("the client ports", transport::close);
         auth.start(transport::permissionsChanged);
         placements = new Placements(context.name(), metrics);
-        listeners = Listeners.open(context, transport, new PlacementRoute(placements));
+        boundPorts = BoundPorts.open(context, transport, new PlacementRoute(placements));
 
-        supervisor = new Supervisor(context, gateway, transport, listeners, placements, sinks::offerWill, onRefused);
+        supervisor = new Supervisor(context, gateway, transport, boundPorts, placements, sinks::offerWill, onRefused);
         NodeAccess nodeLoop = new NodeAccess(context.nodeLoop(), gateway, supervisor::ready, supervisor::pushingBack);
         publisher = new InProcessPublisher(
                 nodeLoop, sinks, PartOptions.publishing(settings), context.stats(), context.workers());

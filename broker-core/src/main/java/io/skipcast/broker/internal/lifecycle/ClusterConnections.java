@@ -36,7 +36,7 @@ record ClusterConnections(Member self, Links links, HazelcastCluster hazelcast) 
         Links links = listen(context, unlinked.id(), ports.getOrDefault(Port.LINK, settings.get(Keys.LINK_PORT)));
         resources.onClose("the broker links", () -> onNodeLoop(context, links::close));
         String link = settings.find(Keys.LINK_ADVERTISE)
-                .orElseGet(() -> new HostPort(Listeners.advertisedHost(settings, bind), links.port()).toString());
+                .orElseGet(() -> new HostPort(BoundPorts.advertisedHost(settings, bind), links.port()).toString());
         Member self = new Member(
                 unlinked.id(),
                 unlinked.name(),
@@ -70,7 +70,7 @@ record ClusterConnections(Member self, Links links, HazelcastCluster hazelcast) 
         LinkOptions options = new LinkOptions(host, port, context.config().secret(), tls(context.config()))
                 .withMaxFrameBytes(frameBytes);
         Future<Links> links = onNodeLoop(context, () -> Links.listen(context.vertx(), options, id, context.stats()));
-        return Listeners.awaitBound(links, host, port, Keys.LINK_PORT);
+        return BoundPorts.awaitBound(links, host, port, Keys.LINK_PORT);
     }
 
     private static LinkOptions.@Nullable Tls tls(ValidatedConfig config) {

@@ -48,7 +48,7 @@ final class Incarnation implements Executor {
     private Duration leaveLimit = Duration.ZERO;
 
     /** Blocks while it reads the disk and joins Hazelcast. If it fails, it has released what it took. */
-    Incarnation(BrokerContext context, Listeners listeners, Map<Port, Integer> earlierPorts) {
+    Incarnation(BrokerContext context, BoundPorts boundPorts, Map<Port, Integer> earlierPorts) {
         this.context = context;
         long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);
         Member alone = new Member(
@@ -56,8 +56,8 @@ final class Incarnation implements Executor {
                 context.name(),
                 context.settings().get(Keys.PRIORITY),
                 "",
-                listeners.mqtt(),
-                listeners.websocket(),
+                boundPorts.mqtt(),
+                boundPorts.websocket(),
                 context.settings().find(Keys.ZONE).orElse(""));
         try {
             recovered = Recovered.scan(context.files());

@@ -76,7 +76,7 @@ final class RunningBroker implements Broker {
     private void startParts() {
         parts.start(name -> new Hosting(this, new Origin(Origin.Kind.PLUGIN, name)));
         Map<Port, Integer> ports = new EnumMap<>(Port.class);
-        ports.putAll(parts.listeners.ports());
+        ports.putAll(parts.boundPorts.ports());
         ports.putAll(parts.supervisor.ports());
         LOG.info(
                 "Broker {} has started on {}, with ports {}",
@@ -97,7 +97,7 @@ final class RunningBroker implements Broker {
 
     @Override
     public OptionalInt port(Port port) {
-        Integer bound = parts.listeners
+        Integer bound = parts.boundPorts
                 .ports()
                 .getOrDefault(port, parts.supervisor.ports().get(port));
         return bound == null ? OptionalInt.empty() : OptionalInt.of(bound);

@@ -25,7 +25,7 @@ final class Supervisor {
     private final BrokerContext context;
     private final CurrentNodeGateway gateway;
     private final MqttTransport transport;
-    private final Listeners listeners;
+    private final BoundPorts boundPorts;
     private final Placements placements;
     private final BiConsumer<String, InternalMessage> onWill;
     private final Consumer<String> onRefused;
@@ -46,7 +46,7 @@ final class Supervisor {
             BrokerContext context,
             CurrentNodeGateway gateway,
             MqttTransport transport,
-            Listeners listeners,
+            BoundPorts boundPorts,
             Placements placements,
             BiConsumer<String, InternalMessage> onWill,
             Consumer<String> onRefused) {
@@ -54,7 +54,7 @@ final class Supervisor {
         this.context = context;
         this.gateway = gateway;
         this.transport = transport;
-        this.listeners = listeners;
+        this.boundPorts = boundPorts;
         this.onWill = onWill;
         this.onRefused = onRefused;
     }
@@ -123,7 +123,7 @@ final class Supervisor {
     }
 
     private void open() {
-        Incarnation incarnation = new Incarnation(context, listeners, ports);
+        Incarnation incarnation = new Incarnation(context, boundPorts, ports);
         opened = incarnation;
         ports = incarnation.ports();
         Deadline.after(Duration.ofMinutes(10))

@@ -66,7 +66,7 @@ record ValidatedConfig(
     private static boolean allowAnonymous(Settings settings, boolean authenticates) {
         boolean loopback = isLoopback(settings, Keys.BIND);
         boolean allowed = settings.find(Keys.ALLOW_ANONYMOUS).orElse(loopback && !authenticates);
-        boolean listens = Listeners.CLIENT_PORTS.values().stream()
+        boolean listens = BoundPorts.CLIENT_PORTS.values().stream()
                 .anyMatch(port -> settings.find(port).isPresent());
         if (listens && !loopback && !allowed && !authenticates) {
             throw settings.error(

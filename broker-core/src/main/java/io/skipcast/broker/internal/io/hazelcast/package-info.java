@@ -1,4 +1,4 @@
-/** Hazelcast, as the source of the member list and the home of the journals' replicas. */
+/** Hazelcast, as the source of the member list. */
 @NullMarked
 package io.skipcast.broker.internal.io.hazelcast;
 

@@ -47,6 +47,7 @@ final class ListenerServers {
         this.options = options;
     }
 
+    /** The first TCP listener is the one whose address clients are told. */
     Future<Integer> tcp(Listener listener) {
         boolean advertised = hasTcp.compareAndSet(false, true);
         return listen(listener, (loop, port) -> {

@@ -148,7 +148,7 @@ class OddRecordsTest {
         Queue<Mqtt5Publish> live = rig.subscribe(broker, "t");
         String tooLarge = "x".repeat(10_000);
         rig.send(topic, "k", tooLarge);
-        Rig.awaitState(broker, "blocked");
+        await().until(() -> status(broker, "in", "errors.dead-letter") instanceof Long tries && tries >= 2);
 
         rig.kafka.createTopic(dead, 1);
         rig.awaitCommitted(topic, 1, 1);

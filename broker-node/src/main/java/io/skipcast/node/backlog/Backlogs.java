@@ -125,7 +125,7 @@ public final class Backlogs {
                 return true;
             }
         }
-        return false;
+        return context.seen.mayHaveRefused(routed);
     }
 
     /** Call it once nothing that was published in an earlier view is open any more. */

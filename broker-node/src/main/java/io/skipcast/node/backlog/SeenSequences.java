@@ -43,6 +43,9 @@ public final class SeenSequences {
             recentOrigin = routed.origin();
             recent = lastSequences.computeIfAbsent(recentOrigin, origin -> new long[1]);
         }
+        if (routed.lastUnsent() != 0) {
+            noteRefusal(new MessageId(routed.origin(), routed.lastUnsent()));
+        }
         repeated = routed.sequence() <= recent[0];
         recent[0] = Math.max(recent[0], routed.sequence());
         fresh = !repeated

@@ -10,6 +10,8 @@ import java.util.List;
  * @param groupsOnly true if this is a second try at some shared subscriptions, and no business of ordinary subscribers
  * @param publisher the publisher's client id, which only its own broker knows, or empty
  * @param stream shared by messages that must not overtake one another, even when one is refused and published again
+ * @param lastUnsent the latest sequence number that the origin refused and sent to nobody, though a journal may still
+ *     name it, or 0. A broker that has passed that number may not take it as proof of having had the message.
  */
 public record RoutedMessage(
         long origin,
@@ -18,10 +20,15 @@ public record RoutedMessage(
         List<MessageId> earlierIds,
         boolean groupsOnly,
         String publisher,
-        long stream) {
+        long stream,
+        long lastUnsent) {
     public static final long NO_STREAM = 0;
 
     public MessageId id() {
         return new MessageId(origin, sequence);
+    }
+
+    public RoutedMessage withLastUnsent(long unsent) {
+        return new RoutedMessage(origin, sequence, message, earlierIds, groupsOnly, publisher, stream, unsent);
     }
 }

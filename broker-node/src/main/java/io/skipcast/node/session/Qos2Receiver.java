@@ -55,7 +55,7 @@ final class Qos2Receiver {
                     packetId,
                     unreleased(session).containsKey(packetId) ? PublishOutcome.ACCEPTED : PublishOutcome.STORAGE_FULL));
         } else if (session.backlog != null && !session.backlog.shard().hasRoomForNow()) {
-            pipeline.afterPublished(sequence -> from.published(packetId, PublishOutcome.STORAGE_FULL));
+            pipeline.afterPublished(sequence -> answer(from, packetId, PublishOutcome.STORAGE_FULL));
         } else {
             Unreleased entry = new Unreleased(new Entries.Received(packetId, Optional.empty(), List.of()));
             unreleased(session).put(packetId, entry);
@@ -114,7 +114,7 @@ final class Qos2Receiver {
     private void answer(SessionConnection to, int packetId, PublishOutcome outcome) {
         if (outcome != PublishOutcome.ACCEPTED
                 && outcome != PublishOutcome.UNAVAILABLE
-                && to.session().stored()) {
+                && to.session().unstoredRefusals > 0) {
             Runnable release = to.holdAnswers();
             storage.whenStored(() -> lease.then(release));
         }
@@ -129,6 +129,10 @@ final class Qos2Receiver {
                 save(session, entry, new Entries.Received(packetId, Optional.empty(), List.of()));
             } else if (current && outcome != PublishOutcome.UNAVAILABLE) {
                 remove(session, packetId);
+                if (session.stored()) {
+                    session.unstoredRefusals++;
+                    storage.whenStored(() -> session.unstoredRefusals--);
+                }
             }
             done.accept(outcome);
         };

@@ -32,6 +32,9 @@ final class Session {
     @Nullable
     Map<Integer, Qos2Receiver.Unreleased> unreleased;
 
+    /** How many refused QoS 2 packet ids the disk may still hold as in use. */
+    int unstoredRefusals;
+
     TopicCounts.@Nullable Entry counted;
 
     /** Scratch space for merging the subscriptions that match one message. */

@@ -15,7 +15,7 @@ final class PendingPublish {
 
     static final long NOT_SAMPLED = Long.MIN_VALUE;
 
-    final RoutedMessage routed;
+    RoutedMessage routed;
     final @Nullable Consumer<PublishOutcome> done;
     /** Whether the publisher's session has journaled the message, which must be stored before anyone else sees it. */
     boolean journaled;

@@ -53,6 +53,10 @@ public final class Pipeline {
     private final List<PendingPublish> openRetries = new ArrayList<>();
     private final Deque<Watermark> watermarks = new ArrayDeque<>();
     private long lastSequence;
+
+    /** See {@link RoutedMessage#lastUnsent}. */
+    private long lastUnsent;
+
     private long bytes;
     private long cacheHits;
     private boolean stopped;
@@ -84,7 +88,7 @@ public final class Pipeline {
     /** See {@link RoutedMessage#stream}. */
     public void publishInStream(InternalMessage message, long stream, Consumer<PublishOutcome> done) {
         admit(new PendingPublish(
-                new RoutedMessage(peers.self(), ++lastSequence, message, List.of(), false, "", stream), done));
+                new RoutedMessage(peers.self(), ++lastSequence, message, List.of(), false, "", stream, 0), done));
     }
 
     /** Sets a retained message in its turn, and sends it to nobody. */
@@ -171,7 +175,7 @@ public final class Pipeline {
     private RoutedMessage routed(
             InternalMessage message, List<MessageId> earlierIds, boolean groupsOnly, String publisher) {
         return new RoutedMessage(
-                peers.self(), ++lastSequence, message, earlierIds, groupsOnly, publisher, RoutedMessage.NO_STREAM);
+                peers.self(), ++lastSequence, message, earlierIds, groupsOnly, publisher, RoutedMessage.NO_STREAM, 0);
     }
 
     private PendingPublish forGroups(
@@ -233,7 +237,12 @@ public final class Pipeline {
             openRetries.add(pending);
         }
         if (pending.isToBeSent()) {
+            if (lastUnsent != 0) {
+                pending.routed = pending.routed.withLastUnsent(lastUnsent);
+            }
             sender.send(pending, Objects.requireNonNull(pending.route));
+        } else if (pending.journaled) {
+            lastUnsent = Math.max(lastUnsent, pending.routed.sequence());
         }
     }
 
@@ -285,6 +294,11 @@ public final class Pipeline {
         sampler.finished(pending, outcome);
         if (pending.done != null) {
             pending.done.accept(outcome);
+        }
+        long sequence = pending.routed.sequence();
+        if (sequence == lastUnsent) {
+            // The caller has just taken it out of the journal.
+            storage.whenStored(() -> lastUnsent = lastUnsent == sequence ? 0 : lastUnsent);
         }
     }
 

@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 public final class Tree {
     private static final int GROUPS_ONLY = 1;
     private static final int IN_STREAM = 2;
+    private static final int AFTER_UNSENT = 4;
 
     /**
      * @param broker the target's place in the view
@@ -54,9 +55,15 @@ public final class Tree {
                     frames.item(peers.members().get(targets.get(from).broker), Lane.PAYLOAD, Frames.Kind.PUBLISH);
             out.writeVarLong(peers.viewNumber()).writeVarLong(origin).writeVarLong(routed.sequence());
             boolean inStream = routed.stream() != RoutedMessage.NO_STREAM;
-            out.writeByte((routed.groupsOnly() ? GROUPS_ONLY : 0) | (inStream ? IN_STREAM : 0));
+            boolean afterUnsent = routed.lastUnsent() != 0;
+            out.writeByte((routed.groupsOnly() ? GROUPS_ONLY : 0)
+                    | (inStream ? IN_STREAM : 0)
+                    | (afterUnsent ? AFTER_UNSENT : 0));
             if (inStream) {
                 out.writeVarLong(routed.stream());
+            }
+            if (afterUnsent) {
+                out.writeVarLong(routed.lastUnsent());
             }
             writeAll(routed.earlierIds(), out);
             out.writeVarLong(to - from);
@@ -74,8 +81,9 @@ public final class Tree {
         int places = current ? peers.members().size() : Integer.MAX_VALUE;
         int origin = in.readBelow(places);
         long sequence = in.readVarLong();
-        int flags = in.readBelow(2 * IN_STREAM);
+        int flags = in.readBelow(2 * AFTER_UNSENT);
         long stream = (flags & IN_STREAM) == 0 ? RoutedMessage.NO_STREAM : in.readVarLong();
+        long lastUnsent = (flags & AFTER_UNSENT) == 0 ? 0 : in.readVarLong();
         List<MessageId> earlierIds = readAll(MessageId.class, in);
         List<Target> targets = new ArrayList<>(2);
         for (int left = in.readCount(); left > 0; left--) {
@@ -85,7 +93,14 @@ public final class Tree {
         // The origin routes again whatever it had open when the view changed.
         if (current && !targets.isEmpty()) {
             RoutedMessage routed = new RoutedMessage(
-                    peers.members().get(origin), sequence, message, earlierIds, (flags & GROUPS_ONLY) != 0, "", stream);
+                    peers.members().get(origin),
+                    sequence,
+                    message,
+                    earlierIds,
+                    (flags & GROUPS_ONLY) != 0,
+                    "",
+                    stream,
+                    lastUnsent);
             stats.add(Count.LINK_MESSAGES_RECEIVED, 1);
             if (targets.size() > 1) {
                 send(origin, routed, targets.subList(1, targets.size()));

@@ -150,10 +150,13 @@ final class Membership implements Heartbeats.Owner {
         return allListed && clock.nanos() < leaseEndNanos;
     }
 
-    /** Whether the brokers in reach could form a view. */
+    /** Whether the brokers in reach could form a view. One that has banned this broker still answers, but does not count. */
     boolean hasMajority() {
-        return clock.nanos() < leaseEndNanos
-                && ViewPlanner.succeeds(history, candidates().keySet(), drained);
+        Map<Long, Heartbeats.Heartbeat> willing = candidates();
+        willing.entrySet()
+                .removeIf(each ->
+                        each.getKey() != self.id() && !each.getValue().hears().contains(self.id()));
+        return clock.nanos() < leaseEndNanos && ViewPlanner.succeeds(history, willing.keySet(), drained);
     }
 
     /** When no departed broker can still be serving on a lease from this one, or from one that has drained. */

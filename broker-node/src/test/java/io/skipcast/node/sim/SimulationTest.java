@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SimulationTest {
     private static final long FIRST_SEED = Long.getLong("sim.first", 0);
@@ -48,6 +49,13 @@ class SimulationTest {
                 sum(runs, Simulation.Summary::congestions),
                 sum(runs, Simulation.Summary::filesMended));
         assertThat(sum(runs, Simulation.Summary::deliveries)).isPositive();
+    }
+
+    /** A refused QoS 2 message around a crash, twice, and a minority that installed a view which the majority passed over. */
+    @ParameterizedTest
+    @ValueSource(longs = {3_101, 7_577, 8_357})
+    void theGuaranteesHoldOnSeedsWithRareRaces(long seed) {
+        assertThat(new Simulation(seed, Sabotage.NONE).run().deliveries()).isPositive();
     }
 
     @Test

@@ -26,7 +26,7 @@ public record ViewRecord(
         return Stream.concat(members.stream(), departed.stream()).toList();
     }
 
-    boolean includes(long id) {
+    public boolean includes(long id) {
         return members.stream().anyMatch(ref -> ref.id() == id);
     }
 

@@ -51,9 +51,12 @@ class SimulationTest {
         assertThat(sum(runs, Simulation.Summary::deliveries)).isPositive();
     }
 
-    /** A refused QoS 2 message around a crash, twice, and a minority that installed a view which the majority passed over. */
+    /**
+     * A refused QoS 2 message around a crash, twice. A minority that installed a view which the majority passed over. A
+     * shard that is due to go home to a broker that has just lost power.
+     */
     @ParameterizedTest
-    @ValueSource(longs = {3_101, 7_577, 8_357})
+    @ValueSource(longs = {3_101, 7_577, 8_357, 9_061})
     void theGuaranteesHoldOnSeedsWithRareRaces(long seed) {
         assertThat(new Simulation(seed, Sabotage.NONE).run().deliveries()).isPositive();
     }

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  *
  * <p>An owner acknowledges a write only when every standby of the view has it, and stamps each copy with the view before
  * the view serves. So a complete copy whose epoch is that of the last active view, or later, has every acknowledged
- * write, and any such copy may be promoted. No message moves.
+ * write, unless its machine lost power, and the one of them that is furthest on is promoted. No message moves.
  */
 public final class ShardPlanner {
     public static final int RETAINED_SLOTS = 16;
@@ -155,12 +155,19 @@ public final class ShardPlanner {
         Set<Member> others = complete.stream()
                 .filter(member -> !member.equals(best.member))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
-        ShardPlacement.Holders holders = placement.next(
-                identity,
-                new ShardPlacement.Holders(best.member, others),
-                best.copy.bytes(),
-                best.copy.use() == Inventory.Use.MOVABLE);
+        boolean movable = best.copy.use() == Inventory.Use.MOVABLE;
+        if (movable) {
+            current.stream().filter(each -> mayHaveLostWrites(each, best)).forEach(each -> others.remove(each.member));
+        }
+        ShardPlacement.Holders holders =
+                placement.next(identity, new ShardPlacement.Holders(best.member, others), best.copy.bytes(), movable);
         assignments.add(new ShardPlan.Assignment(identity, Optional.of(shard), holders, complete));
+    }
+
+    /** A power loss takes writes from a copy and leaves its epoch. So one that restarted catches up before it takes over. */
+    private boolean mayHaveLostWrites(Held held, Held best) {
+        boolean restarted = view.history().isEmpty() || !view.history().get(0).includes(held.member.id());
+        return restarted && BY_PROGRESS.compare(held, best) < 0;
     }
 
     /** Every slot needs a shard, and every broker one for its new sessions. */

@@ -33,7 +33,8 @@ class FormatsTest {
                 .protocol()
                 .forEach((tag, types) ->
                         lines.add(tag + " " + Records.shape(types.get(0)) + " -> " + Records.shape(types.get(1))));
-        for (String name : List.of("membership.Heartbeats$Heartbeat", "membership.Heartbeats$Echo", "routing.Notice")) {
+        for (String name :
+                List.of("membership.Heartbeats$Heartbeat", "membership.Heartbeats$Echo", "routing.interest.Notice")) {
             lines.add(Records.shape(record(name)));
         }
         assertThat(String.join("\n", lines)).isEqualTo(resource("link-2.txt"));

@@ -60,7 +60,8 @@ public final class Keys {
             "mqtt.receive-maximum",
             number(1, 65_535),
             "1024",
-            "Unacknowledged QoS 1 and 2 messages that a client may send. One that sends more is made to wait.");
+            "Unacknowledged QoS 1 and 2 messages that a client may send. One that sends more is made to wait."
+                    + " MQTT 5 clients are told at most 32,767, because Paho Java reads more as negative.");
     public static final Setting<Integer> MAX_IN_FLIGHT = add(
             "mqtt.max-in-flight",
             number(1, 65_535),

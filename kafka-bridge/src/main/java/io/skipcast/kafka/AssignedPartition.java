@@ -90,7 +90,7 @@ final class AssignedPartition {
             return;
         }
         // One record from a clock that runs ahead would make all news look like history.
-        long latestMillis = System.currentTimeMillis() + StartOffsets.CLOCK_SKEW_MILLIS;
+        long latestMillis = StartOffsets.latestCredibleMillis();
         for (int i = 0; i < records.size(); i++) {
             long millis = records.get(i).timestamp();
             newestMillis = millis > latestMillis ? newestMillis : Math.max(newestMillis, millis);

@@ -22,9 +22,7 @@ import org.jspecify.annotations.Nullable;
  * exists. From then on, a partition with no committed offset is one that came later, and all of it is news.
  */
 final class StartOffsets {
-    /** A timestamp that is further ahead than this says nothing about when its record was written. */
-    static final long CLOCK_SKEW_MILLIS = 60_000;
-
+    private static final long CLOCK_SKEW_MILLIS = 60_000;
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     /** {@code loadsLastValues} if the route keeps the last values of this partition's topic. */
@@ -51,7 +49,8 @@ final class StartOffsets {
             return;
         }
         // If Kafka answers at once, its end is the start, and a record from the future need not be believed.
-        long latestMillis = surveys++ == 0 ? startedAtMillis + CLOCK_SKEW_MILLIS : Long.MAX_VALUE;
+        boolean atOnce = surveys++ == 0 && System.currentTimeMillis() - startedAtMillis < CLOCK_SKEW_MILLIS;
+        long latestMillis = atOnce ? latestCredibleMillis() : Long.MAX_VALUE;
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         for (TopicDescription topic : RouteAdmin.await(admin.topics()).values()) {
             Set<TopicPartition> partitions = topic.partitions().stream()
@@ -132,6 +131,11 @@ final class StartOffsets {
 
     void madeAgain(String topic, Uuid id) {
         topicIds.put(topic, id);
+    }
+
+    /** A later timestamp says nothing about when its record was written. */
+    static long latestCredibleMillis() {
+        return System.currentTimeMillis() + CLOCK_SKEW_MILLIS;
     }
 
     /** The first record stamped at or after a time. The end, if there is none or it is stamped after {@code latestMillis}. */

@@ -1,6 +1,7 @@
 package io.skipcast.kafka;
 
 import io.skipcast.broker.ConfigSection;
+import io.skipcast.kafka.internal.RegistryDecoder;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -14,10 +15,12 @@ record BridgeConfig(ClientProperties clients, List<InRoute> in, List<OutRoute> o
 
     static BridgeConfig read(ConfigSection section) {
         ClientProperties clients = new ClientProperties(section);
+        RegistryDecoder registry = RecordFormats.readRegistry(section);
         List<ConfigSection> inSections = section.sections("in");
         List<ConfigSection> outSections = section.sections("out");
-        List<InRoute> in =
-                inSections.stream().map(route -> InRoute.read(route, clients)).toList();
+        List<InRoute> in = inSections.stream()
+                .map(route -> InRoute.read(route, clients, registry))
+                .toList();
         List<OutRoute> out = outSections.stream().map(OutRoute::read).toList();
         requireDistinct(inSections, "name", in.stream().map(InRoute::name).toList());
         requireDistinct(inSections, "group", in.stream().map(InRoute::group).toList());

@@ -1,6 +1,7 @@
 package io.skipcast.kafka;
 
 import io.skipcast.broker.ConfigSection;
+import io.skipcast.kafka.internal.RegistryDecoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +32,7 @@ record InRoute(
         Optional<Boolean> loadLastValues) {
     private static final long DEFAULT_WINDOW_BYTES = 4 << 20;
 
-    static InRoute read(ConfigSection section, ClientProperties clients) {
+    static InRoute read(ConfigSection section, ClientProperties clients, @Nullable RegistryDecoder registry) {
         List<String> topics = section.texts("from").stream()
                 .map(topic -> KafkaNames.checked(section, "from", topic))
                 .distinct()
@@ -54,7 +55,7 @@ record InRoute(
                 section.text("group").map(String::strip).orElse(clients.groupId() + "." + name),
                 topics,
                 pattern,
-                RecordMapper.read(section),
+                RecordMapper.read(section, new RecordFormats(section, registry)),
                 lookBack(section, clients),
                 maxAge,
                 KafkaNames.read(section, "dead-letter").orElse(null),

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A string, number or boolean inside a JSON payload. It reads no further than the field, and builds no tree. */
@@ -17,16 +18,34 @@ final class JsonField<S> implements Template.Field<S> {
 
     private final List<String> path;
     private final Template.Field<S> payload;
+    private final Function<S, String> advice;
 
-    private JsonField(List<String> path, Template.Field<S> payload) {
+    private JsonField(List<String> path, Template.Field<S> payload, Function<S, String> advice) {
         this.path = path;
         this.payload = payload;
+        this.advice = advice;
     }
 
     /** The field at a path such as {@code teams.0.name}, or null if that is not a path. */
     static <S> @Nullable JsonField<S> of(String path, Template.Field<S> payload) {
+        return of(path, payload, source -> "");
+    }
+
+    /** The same, with {@link #advice} for a payload that lacks the field. */
+    static <S> @Nullable JsonField<S> of(String path, Template.Field<S> payload, Function<S, String> advice) {
         List<String> steps = List.of(path.split("\\.", -1));
-        return steps.contains("") ? null : new JsonField<>(steps, payload);
+        return steps.contains("") ? null : new JsonField<>(steps, payload, advice);
+    }
+
+    /** The text of a JSON string, and any other JSON as it is. */
+    static byte[] unquoted(byte[] json) {
+        byte[] scalar = new JsonField<byte[]>(List.of(), source -> source, source -> "").read(json);
+        return scalar == null ? json : scalar;
+    }
+
+    @Override
+    public String advice(S source) {
+        return advice.apply(source);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
 import io.skipcast.broker.TopicLevel;
 import io.skipcast.kafka.UndeliverableException.Reason;
+import io.skipcast.kafka.internal.RegistryUnavailableException;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Set;
@@ -20,9 +21,9 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Makes an in route's message from a record. */
+/** Makes an in route's message from a record. Safe from any thread. */
 final class RecordMapper {
-    private static final String FIELDS = "key, topic, partition, header.NAME or json.PATH";
+    private static final String FIELDS = "key, key.PATH, topic, partition, header.NAME or json.PATH";
     private static final String TOPIC = "kafka.topic";
     private static final String PARTITION = "kafka.partition";
     private static final String OFFSET = "kafka.offset";
@@ -30,6 +31,7 @@ final class RecordMapper {
     private static final Set<String> OWN_PROPERTIES = Set.of(TOPIC, PARTITION, OFFSET, KEY_HASH);
     private static final Duration MAX_EXPIRY = Duration.ofSeconds(0xFFFF_FFFFL);
 
+    private final RecordFormats formats;
     private final Template<ConsumerRecord<byte[], byte[]>> to;
     private final boolean topicNeedsValue;
     private final Qos qos;
@@ -44,9 +46,10 @@ final class RecordMapper {
     /** The retained messages that a key has set. */
     record Search(String filter, Predicate<Message> test) {}
 
-    private RecordMapper(ConfigSection section) {
-        to = Template.read(section, "to", section.requiredText("to").strip(), RecordMapper::field, FIELDS);
-        topicNeedsValue = to.uses(JsonField.class);
+    private RecordMapper(ConfigSection section, RecordFormats formats) {
+        this.formats = formats;
+        to = Template.read(section, "to", section.requiredText("to").strip(), this::field, FIELDS);
+        topicNeedsValue = to.uses("json");
         qos = Qos.of((int) section.number("qos", 1, 0, 2));
         retain = section.flag("retain", false);
         expiry = section.duration("expiry").orElse(null);
@@ -55,8 +58,8 @@ final class RecordMapper {
         marksKey = retain && topicNeedsValue && !to.hasLevelOf("key");
     }
 
-    static RecordMapper read(ConfigSection section) {
-        RecordMapper mapper = new RecordMapper(section);
+    static RecordMapper read(ConfigSection section, RecordFormats formats) {
+        RecordMapper mapper = new RecordMapper(section, formats);
         String shape = mapper.to.shape("x");
         if (shape.startsWith("$") || !Escapes.isClean(shape)) {
             throw section.error(
@@ -88,12 +91,13 @@ final class RecordMapper {
         return record.value() == null && topicNeedsValue && retain;
     }
 
-    Search setBy(ConsumerRecord<byte[], byte[]> tombstone) throws UndeliverableException {
+    Search setBy(ConsumerRecord<byte[], byte[]> tombstone) throws UndeliverableException, RegistryUnavailableException {
         if (tombstone.key() == null) {
             throw new UndeliverableException(Reason.MISSING_FIELD, "it is a tombstone with no key");
         }
         // NUL stands for what the tombstone does not tell, since no topic holds it.
-        String shape = to.toTopic(tombstone, name -> name.startsWith("json.") || name.startsWith("header."), "\0");
+        String shape = to.toTopic(
+                formats.decode(tombstone), name -> name.startsWith("json.") || name.startsWith("header."), "\0");
         Pattern topics = Pattern.compile(
                 Stream.of(shape.split("\0", -1)).map(Pattern::quote).collect(Collectors.joining("[^/]+")));
         Message.UserProperty mark = new Message.UserProperty(KEY_HASH, keyHash(tombstone));
@@ -103,25 +107,39 @@ final class RecordMapper {
                         && (!marksKey || value.userProperties().contains(mark)));
     }
 
-    Message toMessage(ConsumerRecord<byte[], byte[]> record) throws UndeliverableException {
+    /**
+     * @throws UndeliverableException if the record can never be a message
+     * @throws RegistryUnavailableException if the same record must be tried again later
+     */
+    Message toMessage(ConsumerRecord<byte[], byte[]> record)
+            throws UndeliverableException, RegistryUnavailableException {
         boolean tombstone = record.value() == null;
         if (tombstone && topicNeedsValue) {
             // A fallback would clear some other record's topic.
             throw new UndeliverableException(
                     Reason.MISSING_FIELD, "it is a tombstone, and the topic needs a JSON field");
         }
+        ConsumerRecord<byte[], byte[]> decoded = formats.decode(record);
         try {
-            return toMessage(record, to.toTopic(record));
+            return toMessage(record, to.toTopic(decoded), decoded.value());
         } catch (IllegalArgumentException e) {
             // All text is escaped, so only its length can be wrong.
             throw new UndeliverableException(Reason.TOO_LARGE, String.valueOf(e.getMessage()));
         }
     }
 
-    Message toMessage(ConsumerRecord<byte[], byte[]> record, String topic) {
-        Message.Builder message = Message.builder(topic).qos(qos).retain(retain || record.value() == null);
-        if (record.value() != null) {
-            message.payload(record.value());
+    /** The message that clears a topic which the tombstone's key has set. */
+    Message toMessage(ConsumerRecord<byte[], byte[]> tombstone, String topic) {
+        return toMessage(tombstone, topic, null);
+    }
+
+    private Message toMessage(ConsumerRecord<byte[], byte[]> record, String topic, byte @Nullable [] payload) {
+        Message.Builder message = Message.builder(topic).qos(qos).retain(retain || payload == null);
+        if (payload != null) {
+            message.payload(payload);
+            if (formats.decodesValues()) {
+                message.utf8(true).contentType("application/json");
+            }
         }
         if (expiry != null) {
             message.expiry(expiry);
@@ -152,7 +170,7 @@ final class RecordMapper {
         }
     }
 
-    private static Template.@Nullable Field<ConsumerRecord<byte[], byte[]>> field(String kind, String argument) {
+    private Template.@Nullable Field<ConsumerRecord<byte[], byte[]>> field(String kind, String argument) {
         if (argument.isEmpty()) {
             return switch (kind) {
                 case "key" -> ConsumerRecord::key;
@@ -167,7 +185,8 @@ final class RecordMapper {
                     Header header = record.headers().lastHeader(argument);
                     return header == null ? null : header.value();
                 };
-            case "json" -> JsonField.of(argument, ConsumerRecord::value);
+            case "json" -> JsonField.of(argument, ConsumerRecord::value, formats::valueAdvice);
+            case "key" -> JsonField.of(argument, ConsumerRecord::key, formats::keyAdvice);
             default -> null;
         };
     }

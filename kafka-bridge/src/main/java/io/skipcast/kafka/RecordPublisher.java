@@ -5,6 +5,7 @@ import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PublishException;
 import io.skipcast.broker.PublishSequence;
 import io.skipcast.kafka.UndeliverableException.Reason;
+import io.skipcast.kafka.internal.RegistryUnavailableException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -80,6 +81,9 @@ final class RecordPublisher {
                         .toCompletableFuture();
             } catch (UndeliverableException e) {
                 return rejections.reject(record, e);
+            } catch (RegistryUnavailableException e) {
+                meters.error("schema-registry", e);
+                return CompletableFuture.failedFuture(e);
             }
         }
 

@@ -33,6 +33,11 @@ final class Template<S> {
     @FunctionalInterface
     interface Field<S> {
         byte @Nullable [] read(S source);
+
+        /** What to add to the report that the field is missing, or nothing. */
+        default String advice(S source) {
+            return "";
+        }
     }
 
     /** Knows the field {@code ${kind.argument}}, or gives null. The argument may be empty. */
@@ -100,8 +105,10 @@ final class Template<S> {
                                 || (i == slots.size() - 1 && literals.get(i + 1).isEmpty())));
     }
 
-    boolean uses(Class<?> kindOfField) {
-        return slots.stream().anyMatch(slot -> kindOfField.isInstance(slot.field()));
+    /** Whether it has a field {@code ${kind.argument}}, with any argument. */
+    boolean uses(String kind) {
+        return slots.stream()
+                .anyMatch(slot -> slot.name().toLowerCase(Locale.ROOT).startsWith(kind + "."));
     }
 
     /** Fills in an MQTT topic. Each value is escaped, so it stays inside its level. */
@@ -121,7 +128,8 @@ final class Template<S> {
             if (value == null) {
                 throw new UndeliverableException(
                         UndeliverableException.Reason.MISSING_FIELD,
-                        "it has no value for ${" + slots.get(i).name() + "}");
+                        "it has no value for ${" + slots.get(i).name() + "}"
+                                + slots.get(i).field().advice(source));
             }
             topic.append(TopicLevel.encode(value));
             topic.append(literals.get(i + 1));

@@ -10,6 +10,8 @@ final class UndeliverableException extends Exception {
         MISSING_FIELD,
         TOO_LARGE,
         RETAINED_FULL,
+        /** It is not what its route's format says. */
+        UNDECODABLE,
 
         /** Kafka takes no such record, as a compacted topic takes none without a key. */
         INVALID

@@ -41,6 +41,42 @@ class RecordMapperTest {
     }
 
     @Test
+    void aFieldOfTheKeyNeedsNoValue() throws Exception {
+        assertThat(mapper("users/${key.id}")
+                        .toMessage(record(utf8("{\"id\": 7}"), null))
+                        .topic())
+                .isEqualTo("users/7");
+    }
+
+    @Test
+    void aRecordInTheRegistrysFormatNamesTheSettingThatItNeeds() {
+        byte[] framed = {0, 0, 0, 0, 1, 2, 'u'};
+        ConsumerRecord<byte[], byte[]> idInHeader = record(null, new byte[] {2, 'u'});
+        ConsumerRecord<byte[], byte[]> jsonWithIdInHeader = record(null, utf8("{}"));
+        idInHeader.headers().add("__value_schema_id", new byte[17]);
+        jsonWithIdInHeader.headers().add("__value_schema_id", new byte[17]);
+
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(record(null, framed)))
+                .hasMessageEndingWith("set value-format: registry");
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(idInHeader))
+                .hasMessageEndingWith("set value-format: registry");
+        assertThatThrownBy(() -> mapper("${key.userId}").toMessage(record(framed, framed)))
+                .hasMessageEndingWith("set key-format: registry");
+        assertThatThrownBy(() -> mapper("${key}").toMessage(record(null, framed)))
+                .hasMessage("it has no value for ${key}");
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(jsonWithIdInHeader))
+                .hasMessage("it has no value for ${json.userId}");
+    }
+
+    @Test
+    void aRegistryFormatNamesWhatItLacks() {
+        assertThatThrownBy(() -> Configs.read("in.from=scores", "in.to=t", "in.value-format=registry"))
+                .hasMessageContaining("value-format: set kafka.schema-registry.url");
+        assertThatThrownBy(() -> Configs.read("schema-registry.url=http://127.0.0.1:8081"))
+                .hasMessageContaining("add the dependency io.skipcast:schema-registry");
+    }
+
+    @Test
     void aTombstoneNeverClearsTheFallbackOfAJsonField() {
         assertThatThrownBy(() -> mapper("${json.a:-none}").toMessage(record(utf8("k"), null)))
                 .hasMessageContaining("tombstone");

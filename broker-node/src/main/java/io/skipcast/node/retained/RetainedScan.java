@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 /** One page of the retained messages that some shards hold for a pattern. */
 final class RetainedScan {
     /** A page ends after this many entries, matching or not, so that no read holds the node for long. */
-    private static final int MAX_SCANNED = 20_000;
+    private static final int MAX_SCANNED = 5_000;
 
     /** Unlike {@code #}, this also matches the topics that start with a dollar sign. */
     static final String EVERYTHING = "";
@@ -46,7 +46,7 @@ final class RetainedScan {
             Consumer<RetainedPage> done) {
         List<Source> sources = new ArrayList<>();
         for (RetainedShard shard : shards) {
-            Iterator<Map.Entry<String, RetainedShard.Value>> candidates = shard.candidates(pattern, after);
+            Iterator<Map.Entry<String, RetainedShard.Value>> candidates = shard.candidates(pattern, after, nowMillis);
             if (candidates.hasNext()) {
                 sources.add(new Source(shard, candidates));
             }

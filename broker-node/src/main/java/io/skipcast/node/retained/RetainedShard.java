@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 final class RetainedShard implements ShardContents {
     private static final int SWEPT_PER_TICK = 500;
     private static final int REWRITTEN_PER_STEP = 5_000;
+    /** Going through this many topics is as quick as asking a {@link LevelIndex}. */
+    private static final int FEW_TOPICS = 8;
     /** An estimate of the memory of one entry of the index, less its topic. */
     private static final int INDEX_ENTRY_BYTES = 128;
 
@@ -36,6 +39,7 @@ final class RetainedShard implements ShardContents {
 
     private final Consumer<RetainedShard> onClose;
     private final NavigableMap<String, Value> index = new TreeMap<>();
+    private final LevelIndexes byLevels = new LevelIndexes(index.navigableKeySet());
     private long bytes;
     private long indexBytes;
     private int expiring;
@@ -69,23 +73,18 @@ final class RetainedShard implements ShardContents {
 
     void remove(String topic) {
         forget(topic, index.remove(topic));
+        byLevels.remove(topic);
     }
 
     /** The entries after a topic that a pattern could match, in order. */
-    Iterator<Map.Entry<String, Value>> candidates(String pattern, String after) {
-        String stem = Topics.stem(pattern);
-        boolean exact = stem.equals(pattern);
-        // Without the stem's closing slash, because a/# matches a as well.
-        String from = exact || stem.isEmpty() ? stem : stem.substring(0, stem.length() - 1);
-        String to = exact ? from + '\0' : from + (char) ('/' + 1);
-        boolean resumes = after.compareTo(from) >= 0;
-        if (stem.isEmpty()) {
-            return index.tailMap(after, false).entrySet().iterator();
-        }
-        return after.compareTo(to) >= 0
-                ? Collections.emptyIterator()
-                : index.subMap(resumes ? after : from, !resumes, to, false)
-                        .entrySet()
+    Iterator<Map.Entry<String, Value>> candidates(String pattern, String after, long nowMillis) {
+        NavigableMap<String, Value> range = underStem(pattern, after);
+        Optional<List<String>> topics =
+                hasFew(range) ? Optional.empty() : byLevels.candidates(pattern, after, nowMillis);
+        return topics.isEmpty()
+                ? range.entrySet().iterator()
+                : topics.get().stream()
+                        .map(topic -> Map.entry(topic, Objects.requireNonNull(index.get(topic))))
                         .iterator();
     }
 
@@ -96,6 +95,7 @@ final class RetainedShard implements ShardContents {
 
     /** Removes the expired messages among the next few, and says how many those were. */
     int sweep(long nowMillis) {
+        byLevels.dropIdle(nowMillis);
         if (expiring == 0) {
             return 0;
         }
@@ -173,6 +173,30 @@ final class RetainedShard implements ShardContents {
         });
     }
 
+    private NavigableMap<String, Value> underStem(String pattern, String after) {
+        String stem = Topics.stem(pattern);
+        if (stem.isEmpty()) {
+            return index.tailMap(after, false);
+        }
+        boolean exact = stem.equals(pattern);
+        // Without the stem's closing slash, because a/# matches a as well.
+        String from = exact ? stem : stem.substring(0, stem.length() - 1);
+        String to = exact ? from + '\0' : from + (char) ('/' + 1);
+        boolean resumes = after.compareTo(from) >= 0;
+        return after.compareTo(to) >= 0
+                ? Collections.emptyNavigableMap()
+                : index.subMap(resumes ? after : from, !resumes, to, false);
+    }
+
+    /** A range of a tree knows its size only by counting it all. */
+    private static boolean hasFew(NavigableMap<String, Value> range) {
+        Iterator<String> topics = range.keySet().iterator();
+        for (int i = 0; i < FEW_TOPICS && topics.hasNext(); i++) {
+            topics.next();
+        }
+        return !topics.hasNext();
+    }
+
     private List<String> nextTopics(String after, int limit) {
         List<String> topics = new ArrayList<>();
         for (Iterator<String> rest = index.tailMap(after, false).keySet().iterator();
@@ -183,7 +207,11 @@ final class RetainedShard implements ShardContents {
     }
 
     private void add(String topic, Value value) {
-        forget(topic, index.put(topic, value));
+        Value old = index.put(topic, value);
+        if (old == null) {
+            byLevels.add(topic);
+        }
+        forget(topic, old);
         account(topic, value, 1);
     }
 

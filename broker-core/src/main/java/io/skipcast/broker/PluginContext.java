@@ -18,6 +18,12 @@ public interface PluginContext {
     /** For a source whose messages must keep their order. */
     PublishSequence newSequence();
 
+    /**
+     * Tells the cluster that a partition's records are all acknowledged up to a position, so that the cursors of subscribers
+     * move on even while nothing matches. Call it about once a second for each partition that this broker publishes.
+     */
+    void advance(History.Position position);
+
     /** The cluster's retained messages that match a filter and pass a test, in the order of their topics. */
     CompletionStage<List<Message>> findRetained(String filter, Predicate<Message> test);
 

@@ -11,6 +11,9 @@ public interface PublishSequence {
     /** Completes with false if the message went to subscribers but could not be retained, as {@code limits.retained} is reached. */
     CompletionStage<Boolean> publish(Message message);
 
+    /** The same, for a record of a {@link History}. Publish each partition's records in order, in one sequence. */
+    CompletionStage<Boolean> publish(Message message, History.Position position);
+
     /** Sets or clears a retained message, and sends it to nobody. Completes with false if {@code limits.retained} is reached. */
     CompletionStage<Boolean> retain(Message message);
 }

@@ -126,7 +126,8 @@ final class Format1State {
                                 flag(in),
                                 flag(in),
                                 SubscribeOptions.SendRetained.values()[in.readBelow(3)],
-                                number(in))));
+                                number(in),
+                                "")));
             case 4 ->
                 queued.add(new Queued(
                         InternalMessage.readFrom(in),

@@ -6,6 +6,7 @@ import io.skipcast.wire.WireReader;
 import io.skipcast.wire.WireWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
 
 /** An application message. It is immutable and shared by all its subscribers, so nobody may change its arrays. */
 public final class InternalMessage implements Writable {
@@ -14,6 +15,7 @@ public final class InternalMessage implements Writable {
 
     private static final int OVERHEAD_BYTES = 128;
     private static final int RETAIN_FLAG = 4;
+    private static final int POSITION_FLAG = 8;
     private static final AtomicIntegerFieldUpdater<InternalMessage> HOLDERS =
             AtomicIntegerFieldUpdater.newUpdater(InternalMessage.class, "holders");
 
@@ -24,6 +26,8 @@ public final class InternalMessage implements Writable {
     private final boolean retain;
     private final byte[] properties;
     private final long expiresAtMillis;
+    private final @Nullable Position position;
+    private final @Nullable String cursor;
     private volatile int holders;
 
     /**
@@ -46,6 +50,21 @@ public final class InternalMessage implements Writable {
         this.retain = retain;
         this.properties = properties;
         this.expiresAtMillis = expiresAtMillis;
+        position = null;
+        cursor = null;
+    }
+
+    private InternalMessage(
+            InternalMessage same, long expiresAtMillis, @Nullable Position position, @Nullable String cursor) {
+        topic = same.topic;
+        topicUtf8 = same.topicUtf8;
+        payload = same.payload;
+        qos = same.qos;
+        retain = same.retain;
+        properties = same.properties;
+        this.expiresAtMillis = expiresAtMillis;
+        this.position = position;
+        this.cursor = cursor;
     }
 
     public static InternalMessage of(String topic, byte[] payload, int qos, boolean retain) {
@@ -55,31 +74,58 @@ public final class InternalMessage implements Writable {
 
     public static InternalMessage readFrom(WireReader in) {
         int flags = in.readByte();
-        int qos = flags & ~RETAIN_FLAG;
+        int qos = flags & ~(RETAIN_FLAG | POSITION_FLAG);
         if (qos > 2) {
             throw new MalformedException("message flags " + flags);
         }
         byte[] topicUtf8 = in.readBytes();
         byte[] payload = in.readBytes();
         byte[] properties = in.readBytes();
-        return new InternalMessage(
+        InternalMessage message = new InternalMessage(
                 new String(topicUtf8, StandardCharsets.UTF_8),
                 topicUtf8,
                 payload,
                 qos,
-                flags != qos,
+                (flags & RETAIN_FLAG) != 0,
                 properties.length == 0 ? NO_PROPERTIES : properties,
                 in.readVarLong());
+        return (flags & POSITION_FLAG) == 0 ? message : message.at(Position.readFrom(in));
     }
 
     @Override
     public void writeTo(WireWriter out) {
-        out.writeByte(retain ? qos | RETAIN_FLAG : qos);
+        out.writeByte(qos | (retain ? RETAIN_FLAG : 0) | (position == null ? 0 : POSITION_FLAG));
         out.writeBytes(topicUtf8).writeBytes(payload).writeBytes(properties).writeVarLong(expiresAtMillis);
+        if (position != null) {
+            position.writeTo(out);
+        }
     }
 
     public InternalMessage expiringAt(long millis) {
-        return new InternalMessage(topic, topicUtf8, payload, qos, retain, properties, millis);
+        return new InternalMessage(this, millis, position, cursor);
+    }
+
+    public InternalMessage at(Position place) {
+        return new InternalMessage(this, expiresAtMillis, place, cursor);
+    }
+
+    /** The copy for subscribers that stand at this cursor once they have it. The cursor is never stored or routed. */
+    public InternalMessage withCursor(String text) {
+        return new InternalMessage(this, expiresAtMillis, position, text);
+    }
+
+    /** Null unless it is from a history. */
+    public @Nullable Position position() {
+        return position;
+    }
+
+    public @Nullable String cursor() {
+        return cursor;
+    }
+
+    /** Whether the cursors of later messages say that the subscriber has had this one, so that no queue may drop it. */
+    public boolean isCoveredByCursors() {
+        return cursor != null && position != null;
     }
 
     public String topic() {
@@ -116,7 +162,11 @@ public final class InternalMessage implements Writable {
 
     /** What the message counts for against a limit in bytes. */
     public int weight() {
-        return OVERHEAD_BYTES + 2 * topicUtf8.length + payload.length + properties.length;
+        return OVERHEAD_BYTES
+                + 2 * topicUtf8.length
+                + payload.length
+                + properties.length
+                + (cursor == null ? 0 : cursor.length());
     }
 
     /** Counts a queue that holds the message, so that its memory is charged once. True for the first. */

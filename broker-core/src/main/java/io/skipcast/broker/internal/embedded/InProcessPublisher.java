@@ -1,12 +1,16 @@
 package io.skipcast.broker.internal.embedded;
 
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PublishException;
 import io.skipcast.broker.PublishException.Reason;
 import io.skipcast.broker.PublishSequence;
 import io.skipcast.broker.internal.concurrent.Serial;
+import io.skipcast.broker.internal.plugins.MessageConversion;
 import io.skipcast.broker.internal.plugins.Sinks;
 import io.skipcast.broker.plugin.Origin;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Position;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.stats.Count;
@@ -58,7 +62,18 @@ public final class InProcessPublisher {
     }
 
     public CompletionStage<Void> publish(Message message, Origin origin) {
-        return submit(new Publication(message, origin));
+        return submit(new Publication(message, null, origin));
+    }
+
+    /** It passes the buffer, since it speaks only of messages that are acknowledged. One that is lost is made up for by the next. */
+    public void advance(History.Position position) {
+        InternalMessage progress = InternalMessage.of(Position.PROGRESS_TOPIC, new byte[0], 0, false)
+                .at(MessageConversion.toInternal(position));
+        node.loop().execute(() -> {
+            if (nodeTakesMore()) {
+                node.gateway().publish(progress, RoutedMessage.NO_STREAM, outcome -> {});
+            }
+        });
     }
 
     public PublishSequence newSequence(Origin origin) {
@@ -77,16 +92,21 @@ public final class InProcessPublisher {
 
         @Override
         public CompletionStage<Boolean> publish(Message message) {
-            return add(message, false);
+            return add(message, null, false);
+        }
+
+        @Override
+        public CompletionStage<Boolean> publish(Message message, History.Position position) {
+            return add(message, position, false);
         }
 
         @Override
         public CompletionStage<Boolean> retain(Message message) {
-            return add(message, true);
+            return add(message, null, true);
         }
 
-        private CompletionStage<Boolean> add(Message message, boolean quiet) {
-            Publication publication = new Publication(message, origin);
+        private CompletionStage<Boolean> add(Message message, History.@Nullable Position position, boolean quiet) {
+            Publication publication = new Publication(message, position, origin);
             publication.sequence = this;
             publication.quiet = quiet;
             return submit(publication).thenApply(done -> !publication.retainedFull);

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.embedded;
 
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PublishException;
 import io.skipcast.broker.internal.plugins.MessageConversion;
@@ -30,9 +31,10 @@ final class Publication {
     @Nullable
     PublishException failure;
 
-    Publication(Message message, Origin origin) {
+    Publication(Message message, History.@Nullable Position position, Origin origin) {
         this.message = message;
-        this.internal = MessageConversion.toInternal(message);
+        InternalMessage plain = MessageConversion.toInternal(message);
+        this.internal = position == null ? plain : plain.at(MessageConversion.toInternal(position));
         this.origin = origin;
     }
 

@@ -5,6 +5,7 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.ClientStatus;
 import io.skipcast.broker.ClusterStatus;
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PluginStatus;
@@ -272,6 +273,11 @@ final class RunningBroker implements Broker {
         @Override
         public PublishSequence newSequence() {
             return broker.parts.publisher.newSequence(origin);
+        }
+
+        @Override
+        public void advance(History.Position position) {
+            broker.parts.publisher.advance(position);
         }
 
         @Override

@@ -1,15 +1,19 @@
 package io.skipcast.broker.internal.plugins;
 
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
 import io.skipcast.broker.internal.mqtt.codec.MessageProperties;
 import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Position;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.zip.CRC32C;
 
 /** Converts between the public form of a message and the broker's own. */
 public final class MessageConversion {
@@ -27,6 +31,20 @@ public final class MessageConversion {
                 message.retain(),
                 encodeProperties(message),
                 expiresAt);
+    }
+
+    public static Position toInternal(History.Position position) {
+        History.Partition partition = position.partition();
+        Objects.checkIndex(partition.number(), Position.MAX_PARTITIONS);
+        return new Position(
+                idOf(position.history()), idOf(partition.log()), partition.number(), position.since(), position.next());
+    }
+
+    /** What stands for a history or a log in positions and cursors. */
+    public static int idOf(String name) {
+        CRC32C crc = new CRC32C();
+        crc.update(name.getBytes(StandardCharsets.UTF_8));
+        return (int) crc.getValue();
     }
 
     public static Message toMessage(InternalMessage internal) {

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.codec;
 
+import io.skipcast.broker.internal.subscription.FilterOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.SubscribeOptions;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the packets of one client, and throws a {@link Violation} at the first that the protocol forbids. */
@@ -31,6 +33,11 @@ public final class PacketDecoder {
             Property.SESSION_EXPIRY, Property.REASON_STRING, Property.USER_PROPERTY, Property.SERVER_REFERENCE);
     private static final Set<Integer> PUBLISH_ANSWERS = Set.of(0x10, 0x80, 0x83, 0x87, 0x90, 0x91, 0x97, 0x99);
     private static final Set<Integer> RELEASE_ANSWERS = Set.of(0x92);
+    private static final String WITH = "$with/";
+
+    /** A packet's user properties apply to each of its filters, which would multiply their cost. */
+    private static final int MAX_QUERY_CHARS = 1 << 20;
+
     private static final int DISCONNECT_WITH_WILL = 0x04;
     private static final int LAST_REASON = 0xA2;
 
@@ -181,10 +188,21 @@ public final class PacketDecoder {
 
     private void subscribe(PacketReader in) {
         int packetId = packetId(in);
-        int subscriptionId = (int) properties(in, IN_SUBSCRIBE).number(Property.SUBSCRIPTION_ID, 0);
+        Properties properties = properties(in, IN_SUBSCRIBE);
+        int subscriptionId = (int) properties.number(Property.SUBSCRIPTION_ID, 0);
+        String shared = query(properties);
         List<SubscribeOptions> subscriptions = new ArrayList<>();
+        long queryChars = 0;
         while (in.remaining() > 0) {
-            subscriptions.add(subscription(filter(in), in.readByte(), subscriptionId));
+            String text = in.readString();
+            String own = text.startsWith(WITH) ? text.substring(WITH.length(), queryEnd(text)) : "";
+            String query = own.isEmpty() ? shared : shared.isEmpty() ? own : own + "&" + shared;
+            subscriptions.add(subscription(filter(text), in.readByte(), subscriptionId, query));
+            queryChars += query.length();
+            if (queryChars > MAX_QUERY_CHARS) {
+                throw new Violation(
+                        Reason.QUOTA_EXCEEDED, "the options of a SUBSCRIBE's filters are over 1 MiB in all");
+            }
         }
         if (subscriptions.isEmpty()) {
             throw Violation.protocolError("a SUBSCRIBE has no filter");
@@ -192,7 +210,15 @@ public final class PacketDecoder {
         handler.subscribe(packetId, subscriptions);
     }
 
-    private SubscribeOptions subscription(Filter filter, int options, int subscriptionId) {
+    /** The user properties that are options. The others are the application's own. */
+    private static String query(Properties properties) {
+        return properties.userProperties().stream()
+                .filter(pair -> FilterOptions.NAMES.contains(pair.name()))
+                .map(pair -> FilterOptions.pair(pair.name(), pair.value()))
+                .collect(Collectors.joining("&"));
+    }
+
+    private SubscribeOptions subscription(Filter filter, int options, int subscriptionId, String query) {
         if ((options & (version == Version.MQTT_5 ? 0xC0 : 0xFC)) != 0) {
             throw Violation.malformed("reserved bits of a subscription's options are set");
         }
@@ -211,7 +237,8 @@ public final class PacketDecoder {
                 noLocal || (bridge && !filter.shared()),
                 (options & 8) != 0 || bridge,
                 SubscribeOptions.SendRetained.values()[retainHandling],
-                subscriptionId);
+                subscriptionId,
+                query);
     }
 
     private void unsubscribe(PacketReader in) {
@@ -219,7 +246,7 @@ public final class PacketDecoder {
         properties(in, IN_UNSUBSCRIBE);
         List<Filter> filters = new ArrayList<>();
         while (in.remaining() > 0) {
-            filters.add(filter(in));
+            filters.add(filter(in.readString()));
         }
         if (filters.isEmpty()) {
             throw Violation.protocolError("an UNSUBSCRIBE has no filter");
@@ -259,9 +286,18 @@ public final class PacketDecoder {
         return packetId;
     }
 
-    private static Filter filter(PacketReader in) {
+    private static int queryEnd(String text) {
+        int slash = text.indexOf('/', WITH.length());
+        if (slash < 0) {
+            throw new Violation(Reason.TOPIC_FILTER_INVALID, "a filter with options reads $with/OPTIONS/FILTER");
+        }
+        return slash;
+    }
+
+    /** Leaves out any options. */
+    private static Filter filter(String text) {
         try {
-            return Filter.parse(in.readString());
+            return Filter.parse(text.startsWith(WITH) ? text.substring(queryEnd(text) + 1) : text);
         } catch (IllegalArgumentException e) {
             throw new Violation(Reason.TOPIC_FILTER_INVALID, String.valueOf(e.getMessage()));
         }

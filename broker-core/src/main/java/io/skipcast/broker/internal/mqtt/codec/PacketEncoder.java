@@ -37,12 +37,18 @@ public final class PacketEncoder {
     }
 
     /** Each code is a granted QoS or a {@link Reason#code()}. */
-    public static void suback(PacketWriter out, Version version, int packetId, int[] codes) {
-        listAck(out, version, PacketType.SUBACK, packetId, codes);
+    public static void suback(PacketWriter out, Version version, int packetId, int[] codes, Properties properties) {
+        listAck(out, version, PacketType.SUBACK, packetId, codes, properties);
     }
 
     public static void unsuback(PacketWriter out, Version version, int packetId, int[] codes) {
-        listAck(out, version, PacketType.UNSUBACK, packetId, version == Version.MQTT_5 ? codes : new int[0]);
+        listAck(
+                out,
+                version,
+                PacketType.UNSUBACK,
+                packetId,
+                version == Version.MQTT_5 ? codes : new int[0],
+                Properties.NONE);
     }
 
     public static void pingresp(PacketWriter out) {
@@ -59,12 +65,14 @@ public final class PacketEncoder {
         }
     }
 
-    private static void listAck(PacketWriter out, Version version, int type, int packetId, int[] codes) {
+    private static void listAck(
+            PacketWriter out, Version version, int type, int packetId, int[] codes, Properties properties) {
         boolean mqtt5 = version == Version.MQTT_5;
-        header(out, type, (mqtt5 ? 3 : 2) + codes.length);
+        byte[] encoded = properties.encode();
+        header(out, type, 2 + (mqtt5 ? sized(encoded) : 0) + codes.length);
         out.writeShort(packetId);
         if (mqtt5) {
-            out.writeVarInt(0);
+            out.writeVarInt(encoded.length).writeBytes(encoded);
         }
         for (int code : codes) {
             out.writeByte(mqtt5 ? code : Math.min(code, Reason.FIRST_FAILURE));

@@ -1,5 +1,7 @@
 package io.skipcast.broker.internal.mqtt.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import java.util.List;
@@ -12,6 +14,10 @@ public final class PublishEncoder {
     /** The most that a new alias adds to a packet: its property, and a byte in each of two lengths. */
     public static final int MAX_ALIAS_BYTES = 5;
 
+    /** The user property that holds a cursor. It comes before any of the publisher's own. */
+    public static final String CURSOR = "cursor";
+
+    private static final byte[] CURSOR_UTF8 = CURSOR.getBytes(UTF_8);
     private static final long MAX_EXPIRY_SECONDS = 0xFFFF_FFFFL;
 
     private PublishEncoder() {}
@@ -73,6 +79,12 @@ public final class PublishEncoder {
         for (int i = 0; i < ids.size(); i++) {
             out.writeByte(Property.SUBSCRIPTION_ID.id()).writeVarInt(ids.get(i));
         }
+        String cursor = message.cursor();
+        if (cursor != null) {
+            out.writeByte(Property.USER_PROPERTY.id());
+            out.writeBinary(CURSOR_UTF8);
+            out.writeBinary(cursor.getBytes(UTF_8));
+        }
         out.writeBytes(message.properties());
     }
 
@@ -89,6 +101,8 @@ public final class PublishEncoder {
     private static int propertyBytes(InternalMessage message, DeliveryOptions delivery, int alias) {
         int bytes = message.properties().length + (alias == NO_ALIAS ? 0 : 3);
         bytes += message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : 5;
+        String cursor = message.cursor();
+        bytes += cursor == null ? 0 : 5 + CURSOR_UTF8.length + cursor.length();
         List<Integer> ids = delivery.subscriptionIds();
         for (int i = 0; i < ids.size(); i++) {
             bytes += 1 + PacketWriter.varIntBytes(ids.get(i));

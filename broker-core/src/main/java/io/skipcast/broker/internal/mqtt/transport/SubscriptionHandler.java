@@ -3,10 +3,12 @@ package io.skipcast.broker.internal.mqtt.transport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
+import io.skipcast.broker.internal.mqtt.codec.Properties;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Permissions;
+import io.skipcast.broker.internal.subscription.FilterOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
@@ -83,7 +85,10 @@ final class SubscriptionHandler {
                 connection.services().stats().add(Count.REFUSED_SUBSCRIPTIONS, 1);
             }
         }
-        connection.sender().control(out -> PacketEncoder.suback(out, connection.version(), packetId, codes));
+        Properties properties = new Properties();
+        connection
+                .sender()
+                .control(out -> PacketEncoder.suback(out, connection.version(), packetId, codes, properties));
         answered(request.weight);
         for (int i = 0; i < codes.length; i++) {
             SubscribeOptions subscription = request.requested.get(i);
@@ -126,6 +131,14 @@ final class SubscriptionHandler {
             connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             connection.logRefusal("SUBSCRIBE", "mqtt.refused-filters lists " + filter.pattern());
             return Reason.UNSPECIFIED_ERROR.code();
+        }
+        try {
+            if (FilterOptions.parse(subscription.query()).from() != null) {
+                throw new IllegalArgumentException("no route with replay covers " + filter);
+            }
+        } catch (IllegalArgumentException e) {
+            connection.logRefusal("SUBSCRIBE", String.valueOf(e.getMessage()));
+            return Reason.IMPLEMENTATION_SPECIFIC_ERROR.code();
         }
         return permissions.maySubscribe(filter) ? subscription.qos() : Reason.NOT_AUTHORIZED.code();
     }

@@ -14,7 +14,8 @@ final class TopicRules {
     static boolean reserved(String topic, String clientId) {
         return (under("$SYS", topic) && !isBridgeState(topic, clientId))
                 || under("$skipcast", topic)
-                || under("$share", topic);
+                || under("$share", topic)
+                || under("$with", topic);
     }
 
     /** Whether it is where a Mosquitto bridge with this client id tells the hub that it is up or down. */

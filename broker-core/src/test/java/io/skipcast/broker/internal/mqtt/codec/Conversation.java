@@ -127,16 +127,20 @@ final class Conversation {
         int qos = random.nextInt(3);
         int handling = mqtt5 ? random.nextInt(3) : 0;
         int subscriptionId = mqtt5 ? 1 + random.nextInt((1 << 28) - 1) : 0;
-        String[] filters = {topic() + "/#", "$share/g/+/" + topic()};
-        Properties properties = new Properties().add(Property.SUBSCRIPTION_ID, subscriptionId);
+        String[] filters = {topic() + "/#", "$share/g/+/" + topic(), "$with/a=b/$share/g/" + topic()};
+        Properties properties = new Properties()
+                .add(Property.SUBSCRIPTION_ID, subscriptionId)
+                .add(Property.USER_PROPERTY, new UserProperty("trace", "1"))
+                .add(Property.USER_PROPERTY, new UserProperty("from", "10 m"));
         List<SubscribeOptions> subscriptions = Stream.of(filters)
                 .map(filter -> new SubscribeOptions(
-                        Filter.parse(filter),
+                        Filter.parse(filter.replace("$with/a=b/", "")),
                         qos,
                         false,
                         mqtt5,
                         SubscribeOptions.SendRetained.values()[handling],
-                        subscriptionId))
+                        subscriptionId,
+                        ((filter.startsWith("$with") ? "a=b&" : "") + (mqtt5 ? "from=10+m" : "")).replaceAll("&$", "")))
                 .toList();
         int options = qos | (mqtt5 ? 8 : 0) | handling << 4;
         add(Packets.subscribe(version, packetId, properties, options, filters), List.of(packetId, subscriptions));

@@ -1,0 +1,13 @@
+package io.skipcast.node.history;
+
+/** Where a subscription with a cursor begins. */
+public sealed interface Start permits Start.Now, Start.Earliest, Start.Back, Cursor {
+
+    record Now() implements Start {}
+
+    /** As far back as each history allows. */
+    record Earliest() implements Start {}
+
+    /** At the first record that is stamped within this time. */
+    record Back(long millis) implements Start {}
+}

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks;
 
+import io.skipcast.benchmarks.containment.Containment;
 import io.skipcast.benchmarks.faults.Faults;
 import io.skipcast.benchmarks.kafka.KafkaTakeover;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ExitCode;
         subcommands = {
             PlacementStudy.class,
             Faults.class,
+            Containment.class,
             PeerComparison.class,
             Cold.class,
             Sizes.class,

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.faults;
 
+import io.skipcast.benchmarks.network.CuttableCluster;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -37,7 +38,7 @@ enum Fault {
     }
 
     boolean isPossibleHere() {
-        return !needsRelays || Sockets.areTraceable();
+        return !needsRelays || CuttableCluster.canCut();
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.skipcast.benchmarks.faults;
 
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectRestrictions;
+import io.skipcast.benchmarks.network.CuttableCluster;
+import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
 import io.skipcast.benchmarks.process.ServeProcess;
@@ -31,6 +33,10 @@ import picocli.CommandLine.Spec;
             "It passes only if the cluster always heals, nothing is lost or reordered, and no QoS 2 message repeats."
         })
 public final class Faults implements Callable<Integer> {
+    /** These JVMs are short-lived and share few cores. */
+    private static final List<String> JAVA =
+            List.of(Child.jdk("java"), "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
@@ -71,7 +77,7 @@ public final class Faults implements Callable<Integer> {
         Report report = new Report();
         try (Scratch scratch = new Scratch("faults")) {
             try (Timeline timeline = new Timeline(scratch.path());
-                    RelayedCluster cluster = new RelayedCluster(brokers, scratch.path(), settings);
+                    CuttableCluster cluster = CuttableCluster.create(brokers, scratch.path(), JAVA);
                     Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM)) {
                 timeline.announce("Seed " + seed + ", logs in " + scratch.path());
                 run(kinds, cluster, clients, timeline, report);
@@ -89,7 +95,7 @@ public final class Faults implements Callable<Integer> {
         if (!only.stream().allMatch(Fault::isPossibleHere)) {
             throw new ParameterException(spec.commandLine(), "links can be cut and reset only on Linux");
         }
-        if (!Sockets.areTraceable()) {
+        if (!CuttableCluster.canCut()) {
             System.err.println("Links are not cut or reset: that needs Linux.");
         }
         return only.isEmpty()
@@ -97,10 +103,12 @@ public final class Faults implements Callable<Integer> {
                 : only;
     }
 
-    private void run(List<Fault> kinds, RelayedCluster cluster, Clients clients, Timeline timeline, Report report) {
+    private void run(List<Fault> kinds, CuttableCluster cluster, Clients clients, Timeline timeline, Report report) {
         Random random = new Random(seed);
         for (ServeProcess broker : cluster.brokers()) {
             timeline.note(broker + " serves MQTT on port " + broker.mqttPort());
+            broker.set("event-loops=2");
+            settings.forEach(broker::set);
             broker.start();
         }
         Nemesis nemesis = new Nemesis(cluster, clients, timeline, random);

@@ -1,6 +1,7 @@
 package io.skipcast.benchmarks.faults;
 
-import io.skipcast.benchmarks.faults.LinkCuts.Way;
+import io.skipcast.benchmarks.network.CuttableCluster;
+import io.skipcast.benchmarks.network.Way;
 import io.skipcast.benchmarks.process.Agreement;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
@@ -29,7 +30,7 @@ final class Nemesis {
      */
     record Effect(Duration stall, Duration healingStall, Optional<Duration> newLeader) {}
 
-    private final RelayedCluster cluster;
+    private final CuttableCluster cluster;
     private final Clients clients;
     private final Timeline timeline;
     private final Random random;
@@ -37,7 +38,7 @@ final class Nemesis {
     private String leader;
     private long struckNanos;
 
-    Nemesis(RelayedCluster cluster, Clients clients, Timeline timeline, Random random) {
+    Nemesis(CuttableCluster cluster, Clients clients, Timeline timeline, Random random) {
         this.cluster = cluster;
         this.clients = clients;
         this.timeline = timeline;
@@ -94,15 +95,15 @@ final class Nemesis {
 
     private Effect cutBriefly(ServeProcess victim, Predicate<Way> ways) {
         begin("cutting off " + victim);
-        cluster.network().cut(ways);
-        return rideOut(victim, cluster.network()::heal);
+        cluster.cut(ways);
+        return rideOut(victim, cluster::heal);
     }
 
     /** The cluster may give up either end of a cut, so any majority will do. */
     private Effect cut(ServeProcess victim, Predicate<Way> ways) {
         begin("cutting off " + victim);
-        cluster.network().cut(ways);
-        return outlast(Agreement.await(brokers, brokers.size() / 2 + 1, brokers.size() - 1), cluster.network()::heal);
+        cluster.cut(ways);
+        return outlast(Agreement.await(brokers, brokers.size() / 2 + 1, brokers.size() - 1), cluster::heal);
     }
 
     private List<Effect> roll(boolean emptied) {

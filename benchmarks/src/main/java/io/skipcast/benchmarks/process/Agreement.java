@@ -38,6 +38,20 @@ public record Agreement(long view, String leader, Set<String> members) {
         return found.get(0);
     }
 
+    /** Waits until just these brokers form a cluster, and each says that everything has its second copy. */
+    public static Agreement awaitReplicated(List<ServeProcess> brokers) {
+        await(brokers);
+        Wait.until("every broker to be replicated", () -> brokers.stream().allMatch(Agreement::seesAllReplicated));
+        return await(brokers);
+    }
+
+    private static boolean seesAllReplicated(ServeProcess broker) {
+        return broker.status()
+                .filter(status ->
+                        !status.path("brokers").findValuesAsText("replicated").contains("false"))
+                .isPresent();
+    }
+
     private static Optional<Agreement> ask(ServeProcess broker) {
         return broker.get("/health/ready").flatMap(ready -> broker.status()).flatMap(Agreement::parse);
     }

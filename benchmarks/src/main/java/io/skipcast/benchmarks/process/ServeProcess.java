@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +40,9 @@ public final class ServeProcess implements AutoCloseable {
             "--add-opens=jdk.management/com.sun.management.internal=ALL-UNNAMED");
 
     private final String name;
+    private final String host;
     private final Path folder;
+    private final String adminToken = UUID.randomUUID().toString();
     private final int mqttPort = LoopbackPorts.next();
     private final int websocketPort = LoopbackPorts.next();
     private final int adminPort = LoopbackPorts.next();
@@ -49,14 +53,23 @@ public final class ServeProcess implements AutoCloseable {
 
     /** {@code java} is the command up to the class path, such as {@code taskset -c 0 java -Xmx1g}. */
     public ServeProcess(String name, Path folder, List<String> java) {
+        this(name, folder, java, Ports.HOST);
+    }
+
+    /** Beyond loopback, the caller sees to the settings for authentication. */
+    public ServeProcess(String name, Path folder, List<String> java, String host) {
         this.name = name;
+        this.host = host;
         this.folder = folder.toAbsolutePath();
         command = new ArrayList<>(java);
         command.addAll(JVM_FLAGS);
         command.addAll(List.of("-cp", classPath(), Main.class.getName(), "serve"));
-        set("name=" + name).set("bind=" + Ports.HOST).set("data-dir=" + dataDirectory());
+        set("name=" + name).set("bind=" + host).set("data-dir=" + dataDirectory());
         set("mqtt.port=" + mqttPort).set("websocket.port=" + websocketPort).set("admin.port=" + adminPort);
         set("cluster.port=" + clusterPort).set("cluster.link-port=" + linkPort);
+        if (!host.equals(Ports.HOST)) {
+            set("admin.bind=" + host).set("admin.token=" + adminToken);
+        }
     }
 
     /** Adds a {@code KEY=VALUE}. */
@@ -67,9 +80,12 @@ public final class ServeProcess implements AutoCloseable {
 
     /** Has it join the brokers at these cluster ports, and never serve without a majority of them. */
     public void join(List<Integer> ports) {
-        set("cluster.join="
-                + ports.stream().map(port -> Ports.HOST + ":" + port).collect(Collectors.joining(",")));
-        set("cluster.bootstrap-size=" + (ports.size() / 2 + 1));
+        joinAt(ports.stream().map(port -> Ports.HOST + ":" + port).toList());
+    }
+
+    public void joinAt(List<String> addresses) {
+        set("cluster.join=" + String.join(",", addresses));
+        set("cluster.bootstrap-size=" + (addresses.size() / 2 + 1));
     }
 
     public void start() {
@@ -91,6 +107,14 @@ public final class ServeProcess implements AutoCloseable {
 
     public Path dataDirectory() {
         return folder.resolve(name + "-data");
+    }
+
+    public String host() {
+        return host;
+    }
+
+    public InetSocketAddress mqttAddress() {
+        return new InetSocketAddress(host, mqttPort);
     }
 
     public int mqttPort() {
@@ -119,13 +143,24 @@ public final class ServeProcess implements AutoCloseable {
         }
     }
 
+    /** The value of a meter, by its name in Prometheus less the prefix. */
+    public long metric(String meter) {
+        return get("/metrics").stream()
+                .flatMap(String::lines)
+                .filter(line -> line.startsWith("skipcast_" + meter + "{"))
+                .map(line -> (long) Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .findFirst()
+                .orElseThrow(() -> new RunFailure(name + " gives no metric " + meter));
+    }
+
     /** The body of a successful answer from the admin port. */
     public Optional<String> get(String path) {
         child().requireAlive();
         try {
-            HttpURLConnection call = (HttpURLConnection) URI.create("http://" + Ports.HOST + ":" + adminPort + path)
+            HttpURLConnection call = (HttpURLConnection) URI.create("http://" + host + ":" + adminPort + path)
                     .toURL()
                     .openConnection(Proxy.NO_PROXY);
+            call.setRequestProperty("Authorization", "Bearer " + adminToken);
             call.setConnectTimeout(ADMIN_TIMEOUT_MILLIS);
             call.setReadTimeout(ADMIN_TIMEOUT_MILLIS);
             try (InputStream body = call.getInputStream()) {

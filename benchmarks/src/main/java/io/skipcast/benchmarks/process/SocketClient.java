@@ -6,10 +6,12 @@ import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
 /** The least MQTT 5 client, on a blocking socket. A client library would cost more than the broker, and be what is measured. */
 public final class SocketClient implements AutoCloseable {
@@ -29,7 +31,12 @@ public final class SocketClient implements AutoCloseable {
 
     /** A persistent session is resumed, and lasts for a day. No packet may be larger than {@code bufferBytes}. */
     public SocketClient(int port, String clientId, boolean persistent, int bufferBytes) throws IOException {
-        socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        this(Ports.address(port), clientId, persistent, bufferBytes);
+    }
+
+    public SocketClient(InetSocketAddress broker, String clientId, boolean persistent, int bufferBytes)
+            throws IOException {
+        socket.connect(broker);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout((int) Wait.PATIENCE.toMillis());
         out = new BufferedOutputStream(socket.getOutputStream(), bufferBytes);
@@ -49,9 +56,18 @@ public final class SocketClient implements AutoCloseable {
     }
 
     public SocketClient subscribe(String filter, int qos) throws IOException {
-        send(0x82, new byte[] {0, 1, 0}, text(filter), new byte[] {(byte) qos});
+        return subscribe(List.of(filter), qos);
+    }
+
+    public SocketClient subscribe(List<String> filters, int qos) throws IOException {
+        List<byte[]> parts = new ArrayList<>();
+        parts.add(new byte[] {0, 1, 0});
+        filters.forEach(filter -> Collections.addAll(parts, text(filter), new byte[] {(byte) qos}));
+        send(0x82, parts.toArray(byte[][]::new));
         expect(SUBACK);
-        refuseUnless(in.get(packetEnd - 1) == qos, "the subscription");
+        for (int i = 1; i <= filters.size(); i++) {
+            refuseUnless(in.get(packetEnd - i) == qos, "the subscription");
+        }
         return this;
     }
 

@@ -8,21 +8,29 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Three brokers in processes of their own, with heaps of 512 MB and default settings. */
+/** Three brokers in processes of their own, by default with heaps of 512 MB and no settings. */
 public final class ThreeBrokers implements AutoCloseable {
     private final Path folder;
     private final List<ServeProcess> brokers;
 
     public ThreeBrokers(Path folder, String... settings) {
+        this(folder, List.of(Child.jdk("java"), "-Xmx512m"), List.of(settings));
+    }
+
+    public ThreeBrokers(Path folder, List<String> java, List<String> settings) {
         this.folder = folder;
         brokers = IntStream.range(0, 3)
-                .mapToObj(i -> new ServeProcess("b" + i, folder, List.of(Child.jdk("java"), "-Xmx512m")))
+                .mapToObj(i -> new ServeProcess("b" + i, folder, java))
                 .toList();
         for (ServeProcess broker : brokers) {
             broker.join(brokers.stream().map(ServeProcess::clusterPort).toList());
-            Stream.of(settings).forEach(broker::set);
+            settings.forEach(broker::set);
             broker.start();
         }
+    }
+
+    public List<ServeProcess> all() {
+        return brokers;
     }
 
     /** The index goes round. */
@@ -32,14 +40,7 @@ public final class ThreeBrokers implements AutoCloseable {
 
     /** Waits until all three serve, and everything has its second copy. */
     public ThreeBrokers awaitWhole() {
-        Agreement.await(brokers);
-        Wait.until(
-                "every broker to be replicated",
-                () -> get(0).status()
-                        .filter(status -> !status.path("brokers")
-                                .findValuesAsText("replicated")
-                                .contains("false"))
-                        .isPresent());
+        Agreement.awaitReplicated(brokers);
         return this;
     }
 

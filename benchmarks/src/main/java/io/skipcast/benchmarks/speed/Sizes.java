@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "sizes",
         description =
-                "Ten times the connections, subscriptions and retained messages; a crash; payloads, protocols and event loops.")
+                "Ten times the connections, subscriptions and retained messages; payloads, protocols and event loops.")
 public final class Sizes extends Scenario {
     private static final int SPARE_FILES = 1_000;
     private static final String NARROW_FAN_OUT = "-s 100 -w 16";
@@ -33,7 +33,6 @@ public final class Sizes extends Scenario {
         CONNECTIONS,
         SUBSCRIPTIONS,
         RETAINED,
-        CRASH,
         PAYLOADS,
         PROTOCOLS,
         LOOPS
@@ -50,8 +49,6 @@ public final class Sizes extends Scenario {
     private double scale = 1;
 
     private final Markdown counts = new Markdown("What", "How many", "Added a second", "Bytes each");
-    private final Markdown crashes =
-            new Markdown("Retained messages on three brokers", "Seconds from `kill -9` until two serve");
     private final Markdown speeds =
             new Markdown("Variant", "Flags", "Thousand deliveries per CPU-second", "Thousand a second", "Ratio");
 
@@ -73,17 +70,12 @@ public final class Sizes extends Scenario {
                 case CONNECTIONS -> grow(lab, part, connectionLimit(million / 10), n -> "-i -d 0 -s " + n + " -t " + n);
                 case SUBSCRIPTIONS -> grow(lab, part, million, n -> "-i -d 0 -s 100 -t " + n);
                 case RETAINED -> grow(lab, part, million, Sizes::retaining);
-                case CRASH -> {
-                    crash(lab, million / 10);
-                    crash(lab, million);
-                }
                 case PAYLOADS -> comparePayloads(lab);
                 case PROTOCOLS -> compareProtocols(lab);
                 case LOOPS -> compareLoops(lab);
             }
         }
         return section(counts, "Bytes are the growth of the live heap, measured once on a new broker.")
-                + section(crashes, "Acknowledgements wait for all of this time.")
                 + section(
                         speeds,
                         "Ratios are per CPU-second, to the first variant of a group. Two event loops take two cores; "
@@ -136,13 +128,6 @@ public final class Sizes extends Scenario {
 
     private static String retaining(int count) {
         return "-s 0 --retain -q 1 -w 100 -D 60 -p 10 -t " + count + " -n " + count / 10;
-    }
-
-    private void crash(Lab lab, int retained) throws IOException {
-        try (Deployment cluster = lab.skipcast(3, "limits.retained=1GiB")) {
-            checked(cluster, retaining(retained), cluster.run(retaining(retained)));
-            crashes.row(retained, cluster.crashLast());
-        }
     }
 
     private void comparePayloads(Lab lab) throws IOException {

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.storage;
 
+import io.skipcast.benchmarks.process.ClientJobs;
 import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;

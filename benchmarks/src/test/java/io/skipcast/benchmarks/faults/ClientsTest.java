@@ -3,6 +3,9 @@ package io.skipcast.benchmarks.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.skipcast.benchmarks.network.LinkCuts;
+import io.skipcast.benchmarks.network.Relay;
+import io.skipcast.benchmarks.network.Way;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.Wait;
 import io.skipcast.localkafka.LoopbackPorts;
@@ -17,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The client library must not be what loses or repeats a message, so it is tried on another broker. */
 class ClientsTest {
-    private static final LinkCuts.Way WAY = new LinkCuts.Way("client", "mosquitto", false);
+    private static final Way WAY = new Way("client", "mosquitto", false);
 
     /** Mosquitto promises order only with one message in flight to a subscriber. Publishers may have many. */
     private static final int ORDERLY_WINDOW = 1;

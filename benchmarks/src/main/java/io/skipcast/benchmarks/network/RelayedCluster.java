@@ -1,7 +1,5 @@
-package io.skipcast.benchmarks.faults;
+package io.skipcast.benchmarks.network;
 
-import io.skipcast.benchmarks.faults.LinkCuts.Way;
-import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.ServeProcess;
 import java.io.IOException;
@@ -16,18 +14,14 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Brokers in processes of their own, which reach each other only through relays. */
-final class RelayedCluster implements AutoCloseable {
-    /** These JVMs are short-lived and share few cores. */
-    private static final List<String> JAVA =
-            List.of(Child.jdk("java"), "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
-
+final class RelayedCluster implements CuttableCluster {
     private final List<ServeProcess> brokers;
     private final Map<Relay, ServeProcess> relays = new HashMap<>();
     private final LinkCuts network = new LinkCuts();
 
-    RelayedCluster(int size, Path folder, List<String> settings) {
+    RelayedCluster(int size, Path folder, List<String> java) {
         brokers = IntStream.rangeClosed(1, size)
-                .mapToObj(i -> new ServeProcess("b" + i, folder, JAVA))
+                .mapToObj(i -> new ServeProcess("b" + i, folder, java))
                 .toList();
         List<Integer> clusterPorts = new ArrayList<>();
         for (ServeProcess broker : brokers) {
@@ -35,28 +29,37 @@ final class RelayedCluster implements AutoCloseable {
             clusterPorts.add(clusterPort);
             broker.set("cluster.advertise=" + Ports.HOST + ":" + clusterPort);
             broker.set("cluster.link-advertise=" + Ports.HOST + ":" + front(broker, true));
-            broker.set("event-loops=2");
         }
-        for (ServeProcess broker : brokers) {
-            broker.join(clusterPorts);
-            settings.forEach(broker::set);
-        }
+        brokers.forEach(broker -> broker.join(clusterPorts));
     }
 
-    List<ServeProcess> brokers() {
+    @Override
+    public List<ServeProcess> brokers() {
         return brokers;
     }
 
-    LinkCuts network() {
-        return network;
+    @Override
+    public String network() {
+        return "relays on loopback";
     }
 
-    void reset(Predicate<Way> ways) {
+    @Override
+    public void cut(Predicate<Way> ways) {
+        network.cut(ways);
+    }
+
+    @Override
+    public void heal() {
+        network.heal();
+    }
+
+    @Override
+    public void reset(Predicate<Way> ways) {
         relays.keySet().forEach(relay -> relay.reset(ways));
     }
 
-    /** Waits for a broker that was told to end, and returns its exit status. */
-    int awaitExit(ServeProcess broker) {
+    @Override
+    public int awaitExit(ServeProcess broker) {
         int status = broker.child().awaitExit();
         relays.forEach((relay, target) -> {
             if (target == broker) {

@@ -1,6 +1,5 @@
-package io.skipcast.benchmarks.faults;
+package io.skipcast.benchmarks.network;
 
-import io.skipcast.benchmarks.faults.LinkCuts.Way;
 import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
 import io.skipcast.localkafka.LoopbackPorts;
@@ -23,11 +22,11 @@ import org.slf4j.LoggerFactory;
  * closes wait in silence, as they would for retransmission, and no new connection gets through. It listens only while
  * its target does, so that a dead broker's address refuses connections.
  */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Relay.class);
 
     /** Names the way that an accepted connection has come, if its dialler is still there. */
-    interface Tracer {
+    public interface Tracer {
         Optional<Way> trace(Socket accepted) throws IOException;
     }
 
@@ -43,7 +42,7 @@ final class Relay implements AutoCloseable {
     private volatile @Nullable ServerSocket listener;
     private volatile boolean closed;
 
-    Relay(int targetPort, LinkCuts network, Tracer tracer) {
+    public Relay(int targetPort, LinkCuts network, Tracer tracer) {
         this.targetPort = targetPort;
         this.network = network;
         this.tracer = tracer;
@@ -52,12 +51,12 @@ final class Relay implements AutoCloseable {
         acceptor.start();
     }
 
-    int port() {
+    public int port() {
         return port;
     }
 
     /** Breaks connections, as a firewall that forgot them would. */
-    void reset(Predicate<Way> ways) {
+    public void reset(Predicate<Way> ways) {
         connections.forEach((socket, way) -> {
             if (ways.test(way)) {
                 closeQuietly(socket);

@@ -1,4 +1,4 @@
-package io.skipcast.benchmarks.faults;
+package io.skipcast.benchmarks.network;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

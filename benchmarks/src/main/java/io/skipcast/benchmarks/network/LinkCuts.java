@@ -1,24 +1,17 @@
-package io.skipcast.benchmarks.faults;
+package io.skipcast.benchmarks.network;
 
 import java.util.function.Predicate;
 
 /** Which ways between brokers are cut just now. Every {@link Relay} obeys it. */
-final class LinkCuts {
-    /** One direction of the connections between two brokers, on the link port or on the cluster port. */
-    record Way(String from, String to, boolean linkPort) {
-        Way back() {
-            return new Way(to, from, linkPort);
-        }
-    }
-
+public final class LinkCuts {
     private Predicate<Way> cut = way -> false;
 
-    synchronized void cut(Predicate<Way> ways) {
+    public synchronized void cut(Predicate<Way> ways) {
         cut = ways;
         notifyAll();
     }
 
-    void heal() {
+    public void heal() {
         cut(way -> false);
     }
 

@@ -1,6 +1,5 @@
-package io.skipcast.benchmarks.storage;
+package io.skipcast.benchmarks.process;
 
-import io.skipcast.benchmarks.process.RunFailure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -12,16 +11,16 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Runs a blocking job for each of many clients. */
-final class ClientJobs {
+public final class ClientJobs {
     @FunctionalInterface
-    interface Job {
+    public interface Job {
         void run(int client) throws IOException;
     }
 
     private ClientJobs() {}
 
     /** Returns the seconds that it took. */
-    static double run(int clients, int atOnce, Job job) throws InterruptedException {
+    public static double run(int clients, int atOnce, Job job) throws InterruptedException {
         long start = System.nanoTime();
         AtomicInteger next = new AtomicInteger();
         Callable<Boolean> worker = () -> {
@@ -44,11 +43,11 @@ final class ClientJobs {
     }
 
     /** A payload that starts with its number. */
-    static byte[] numbered(int number, int bytes) {
+    public static byte[] numbered(int number, int bytes) {
         return ByteBuffer.allocate(bytes).putInt(number).array();
     }
 
-    static void expect(int number, ByteBuffer payload) throws IOException {
+    public static void expect(int number, ByteBuffer payload) throws IOException {
         int found = payload.getInt();
         if (found != number) {
             throw new IOException("message " + found + " came in place of " + number);

@@ -1,6 +1,7 @@
 package io.skipcast.node;
 
 import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.Gateway;
 import io.skipcast.node.coordinator.Coordinator;
 import io.skipcast.node.coordinator.Inspector;
@@ -66,7 +67,7 @@ public final class Node {
     private @Nullable Drain drain;
     private final List<Runnable> onStopped = new ArrayList<>();
     private boolean stopped;
-    private boolean congested;
+    private Congestion congestion = Congestion.NONE;
     private NodeStatus.State reportedState = NodeStatus.State.JOINING;
     private long reportedView;
     private @Nullable Member reportedLeader;
@@ -381,13 +382,12 @@ public final class Node {
     }
 
     private void reportCongestion() {
-        long waitingBytes = router.pipeline().bytes() + sessions.waitingBytes() + storage.pendingBytes();
-        long limitBytes = congested
-                ? options.routing().windowBytes() / 2
-                : options.routing().windowBytes();
-        boolean next = !stopped && waitingBytes > limitBytes;
-        if (next != congested) {
-            congested = next;
+        long waitingBytes = router.pipeline().bytes() + sessions.waitingBytes();
+        Congestion next = stopped
+                ? Congestion.NONE
+                : congestion.next(waitingBytes, options.routing().windowBytes());
+        if (next != congestion) {
+            congestion = next;
             listener.congested(next);
         }
     }
@@ -441,7 +441,8 @@ public final class Node {
         @Override
         public void adopt(View view, Runnable done) {
             storage.adopt(
-                    view, () -> sessions.resolveDuplicates(() -> retained.sortStrays(() -> storage.whenStored(done))));
+                    view,
+                    () -> sessions.resolveDuplicates(() -> retained.sortStrays(() -> storage.whenAllStored(done))));
         }
 
         @Override

@@ -65,13 +65,13 @@ final class NodeGateway implements Gateway {
     }
 
     @Override
-    public void publish(InternalMessage message, long stream, Consumer<PublishOutcome> done) {
-        pipeline.publishInStream(message, stream, done);
+    public void publish(Object publisher, InternalMessage message, long stream, Consumer<PublishOutcome> done) {
+        pipeline.publishAs(publisher, message, stream, done);
     }
 
     @Override
-    public void retain(InternalMessage message, Consumer<PublishOutcome> done) {
-        pipeline.retainQuietly(message, done);
+    public void retain(Object publisher, InternalMessage message, Consumer<PublishOutcome> done) {
+        pipeline.retainQuietly(publisher, message, done);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.skipcast.node;
 
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.coordinator.CoordinatorListener;
 import io.skipcast.node.model.InternalMessage;
 
@@ -8,8 +9,8 @@ public interface NodeListener extends CoordinatorListener {
     /** The node has started or stopped serving, or its view or leader has changed. */
     void statusChanged(NodeStatus status);
 
-    /** While true, stop reading publishes: too much waits to be routed or stored. */
-    void congested(boolean congested);
+    /** Says how far publishers must be pushed back, each time that changes. */
+    void congested(Congestion congestion);
 
     /** A will has been routed from here. Its client may have been a departed broker's. */
     default void willPublished(String clientId, InternalMessage will) {}

@@ -115,7 +115,7 @@ public final class Backlogs {
 
     /** The origin may never hear of the refusal, and send the message again, to this broker or to a shard's next owner. */
     public void noteRefusal(RoutedMessage routed) {
-        shards.forEach(shard -> shard.seen().noteRefusal(routed.id()));
+        shards.forEach(shard -> shard.seen().noteRefusal(routed));
     }
 
     /** For the message last noted. A repeat of one that may have been refused is refused too. */

@@ -3,8 +3,10 @@ package io.skipcast.node.backlog;
 import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.RoutedMessage;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,30 +46,43 @@ public final class SeenSequences {
             recent = lastSequences.computeIfAbsent(recentOrigin, origin -> new long[1]);
         }
         if (routed.lastUnsent() != 0) {
-            noteRefusal(new MessageId(routed.origin(), routed.lastUnsent()));
+            noteRefusal(MessageId.journaled(routed.origin(), routed.lastUnsent()));
         }
         repeated = routed.sequence() <= recent[0];
         recent[0] = Math.max(recent[0], routed.sequence());
-        fresh = !repeated
-                && (routed.earlierIds().isEmpty()
-                        || routed.earlierIds().stream().noneMatch(this::passed));
+        fresh = !repeated;
+        if (!routed.journalIds().isEmpty()) {
+            fresh &= routed.journalIds().stream().noneMatch(this::passed);
+            MessageId own = ownJournalId(routed);
+            long[] last = lastSequences.computeIfAbsent(own.origin(), origin -> new long[1]);
+            last[0] = Math.max(last[0], own.sequence());
+        }
         return fresh;
     }
 
-    void keepOnly(Collection<Long> origins) {
+    void keepOnly(Collection<Long> brokers) {
+        Set<Long> origins = new HashSet<>(brokers);
+        brokers.forEach(broker -> origins.add(MessageId.journalOrigin(broker)));
         lastSequences.keySet().retainAll(origins);
         lastRefused.keySet().retainAll(origins);
         recent = null;
     }
 
-    void noteRefusal(MessageId id) {
+    void noteRefusal(RoutedMessage routed) {
+        noteRefusal(routed.id());
+        if (!routed.journalIds().isEmpty()) {
+            noteRefusal(ownJournalId(routed));
+        }
+    }
+
+    private void noteRefusal(MessageId id) {
         lastRefused.merge(id.origin(), id.sequence(), Math::max);
     }
 
     /** Whether the message last noted is not news, though it may never have been stored. */
     boolean mayHaveRefused(RoutedMessage routed) {
         return !fresh
-                && Stream.concat(Stream.of(routed.id()), routed.earlierIds().stream())
+                && Stream.concat(Stream.of(routed.id()), routed.journalIds().stream())
                         .anyMatch(id -> id.sequence() <= lastRefused.getOrDefault(id.origin(), 0L));
     }
 
@@ -75,6 +90,10 @@ public final class SeenSequences {
         Map<Long, Long> sequences = new LinkedHashMap<>();
         lastSequences.forEach((origin, last) -> sequences.put(origin, last[0]));
         return new Entries.SeenEntry(sequences, lastRefused);
+    }
+
+    private static MessageId ownJournalId(RoutedMessage routed) {
+        return routed.journalIds().get(routed.journalIds().size() - 1);
     }
 
     private boolean passed(MessageId id) {

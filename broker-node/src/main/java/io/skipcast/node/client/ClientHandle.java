@@ -23,6 +23,9 @@ public interface ClientHandle {
 
     void storedAcknowledged(AckKind kind, int packetId);
 
+    /** Asks for {@link ConnectedClient#allPublished}, once all that the client has published so far has finished. */
+    void reportWhenPublished();
+
     /** Answers {@link ConnectedClient#reportWhenDrained}. */
     void drained();
 

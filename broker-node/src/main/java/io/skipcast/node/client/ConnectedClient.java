@@ -29,6 +29,9 @@ public interface ConnectedClient {
     /** Answers a QoS 1 or 2 {@link ClientHandle#publish}, in order. */
     void published(int packetId, PublishOutcome outcome);
 
+    /** Answers {@link ClientHandle#reportWhenPublished}, which a client that publishes nothing never calls. */
+    default void allPublished() {}
+
     /** Answers {@link ClientHandle#release}: send PUBCOMP. */
     void released(int packetId, boolean known);
 

@@ -12,16 +12,18 @@ public interface Gateway {
     ClientHandle connect(ConnectedClient client, ConnectRequest request);
 
     /**
-     * Publishes on the broker's own behalf. Messages keep their order, and so do the calls to {@code done}.
+     * Publishes on the broker's own behalf.
      *
+     * @param publisher a key that is no string. Messages with equal keys keep their order, and so do the calls to their
+     *     {@code done}. Others do not wait for them.
      * @param stream {@link RoutedMessage#NO_STREAM}, or a number that no other stream has. Once a broker has refused to
      *     store a message of a stream it refuses the rest, so try again under a new number. A message of a stream goes to
      *     subscribers even if it cannot be retained.
      */
-    void publish(InternalMessage message, long stream, Consumer<PublishOutcome> done);
+    void publish(Object publisher, InternalMessage message, long stream, Consumer<PublishOutcome> done);
 
     /** Sets a retained message in the same order, and sends it to nobody. */
-    void retain(InternalMessage message, Consumer<PublishOutcome> done);
+    void retain(Object publisher, InternalMessage message, Consumer<PublishOutcome> done);
 
     /** Reads the retained messages that match, a page at a time. The first page comes after the empty topic. */
     void readRetained(String pattern, String afterTopic, Consumer<RetainedPage> done, Runnable unavailable);

@@ -18,13 +18,15 @@ import org.slf4j.LoggerFactory;
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final long COMPLAIN_AFTER_MILLIS = 3_000;
+    /** How many eviction timeouts a member may keep a view waiting. */
+    private static final int ACTIVATION_TIMEOUTS = 12;
 
     /** The rest of the node. */
     public interface Listener {
         /** The view has changed. Nothing is served until it activates. */
         void installed(View view);
 
-        /** The departed have stopped serving, so their shards can be taken over. A new view cancels {@code done}. */
+        /** The departed brokers' standbys have stopped following them, so their shards can be taken over. A new view cancels {@code done}. */
         void adopt(View view, Runnable done);
 
         void activated(View view);
@@ -51,6 +53,7 @@ public final class Cluster {
 
     private boolean unableToStore;
     private long leftAtAwakeMillis;
+    private long progressAtAwakeMillis;
     private long complainAtAwakeMillis = COMPLAIN_AFTER_MILLIS;
 
     public Cluster(
@@ -177,9 +180,10 @@ public final class Cluster {
         if (membership.exit() == Heartbeats.Exit.LEFT) {
             // The others may be waiting for a shard that only this broker has, so it does not wait for them for long.
             if (unableToStore && (released() || awakeMillis() - leftAtAwakeMillis > options.leaseMillis())) {
-                listener.refused("Broker " + membership.self.name()
-                        + " has left its cluster, which was waiting for it, because it "
-                        + "cannot write to its disk. Make room on the disk or mend it, and start the broker again.");
+                listener.refused(
+                        "Broker " + membership.self.name()
+                                + " has left its cluster, which was waiting for it, because it "
+                                + "cannot write to its disk, or read from it. Make room on the disk or mend it, and start the broker again.");
             }
             return;
         }
@@ -188,8 +192,9 @@ public final class Cluster {
             majorityAtAwakeMillis = awakeMillis();
         }
         long withoutMajorityMillis = awakeMillis() - majorityAtAwakeMillis;
-        String reason =
-                withoutMajorityMillis > patienceMillis() ? "it lost the majority of its view" : evictionReason();
+        String reason = withoutMajorityMillis > patienceMillis()
+                ? "it lost the majority of its view"
+                : holdsUpTheView() ? "it kept view " + peers.viewNumber() + " waiting for too long" : evictionReason();
         Member namesake = namesake();
         if (reason != null) {
             listener.evicted(reason);
@@ -216,6 +221,15 @@ public final class Cluster {
                 : 2 * options.evictionMillis();
     }
 
+    /** Whatever it waits for, the others must not wait for ever. It starts again as a newcomer, and they go on. */
+    private boolean holdsUpTheView() {
+        if (view == null || phase == MemberPhase.ACTIVE || storage.isAdopting()) {
+            progressAtAwakeMillis = awakeMillis();
+        }
+        return awakeMillis() - progressAtAwakeMillis > ACTIVATION_TIMEOUTS * options.evictionMillis()
+                && activation.stragglers().contains(peers.self());
+    }
+
     private void install(View next) {
         if (options.clustered()) {
             LOG.info("View {}: {}{}", next.number(), names(next.members()), departures(next));
@@ -227,13 +241,11 @@ public final class Cluster {
         membership.setReplicated(false);
         membership.install(next);
         peers.enter(next.number(), next.ids());
-        enter(MemberPhase.FENCING);
+        enter(MemberPhase.INSTALLING);
         election.start(next);
         listener.installed(next);
-        store(next, next.viewRecord(), () -> {
-            afterFence = () -> activation.report(ViewActivation.Round.FENCED);
-            passFence();
-        });
+        progressAtAwakeMillis = awakeMillis();
+        store(next, next.viewRecord(), () -> activation.report(ViewActivation.Round.INSTALLED));
         peers.resume();
     }
 
@@ -241,7 +253,9 @@ public final class Cluster {
     private void leaveIfUnableToStore() {
         long patienceMillis = 2 * options.evictionMillis();
         boolean stuck = storage.failingMillis() > (phase == MemberPhase.ACTIVE ? patienceMillis : options.leaseMillis())
-                || storage.waitingMillis() > patienceMillis;
+                || storage.waitingMillis() > patienceMillis
+                // One read may be a whole journal.
+                || storage.readingMillis() > 3 * patienceMillis;
         if (stuck && peers.members().size() > 1) {
             unableToStore = true;
             leftAtAwakeMillis = awakeMillis();
@@ -260,10 +274,14 @@ public final class Cluster {
     private void roundCompleted(ViewActivation.Round round) {
         View current = Objects.requireNonNull(view);
         switch (round) {
-            case FENCED -> {
+            case INSTALLED -> {
                 enter(MemberPhase.ADOPTING);
                 membership.heartbeats.send(membership.listedOthers());
-                listener.adopt(current, peers.inThisView(() -> activation.report(ViewActivation.Round.ADOPTED)));
+                // Shards load while the leases run out. A departed owner acknowledges no write without its standby.
+                listener.adopt(current, peers.inThisView(() -> {
+                    afterFence = () -> activation.report(ViewActivation.Round.ADOPTED);
+                    passFence();
+                }));
             }
             case ADOPTED -> {
                 // If we have already promised a newer view, we told its proposer that this view never became active.

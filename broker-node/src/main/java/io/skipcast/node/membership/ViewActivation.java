@@ -17,9 +17,9 @@ import java.util.function.Consumer;
  */
 final class ViewActivation {
     enum Round {
-        /** The view is on the member's disk, and no lease that it granted to a departed broker is still running. */
-        FENCED,
-        /** It has opened the shards that it owns in this view, and their standbys follow it. */
+        /** The view is on the member's disk. */
+        INSTALLED,
+        /** It has opened its shards, their standbys follow it, and no lease that it gave a departed broker still runs. */
         ADOPTED,
         /** It has stored that the view is active. After this round, a view that has served is known to all. */
         SETTLED

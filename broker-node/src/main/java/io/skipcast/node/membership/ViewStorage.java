@@ -17,4 +17,10 @@ public interface ViewStorage {
 
     /** For how long the oldest open write has been waiting, or 0. */
     long waitingMillis();
+
+    /** For how long the current read has been running, or 0. */
+    long readingMillis();
+
+    /** Whether the view waits for work that has a deadline of its own: a load, a merge, or an absent broker's return. */
+    boolean isAdopting();
 }

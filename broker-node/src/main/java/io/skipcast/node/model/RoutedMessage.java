@@ -6,18 +6,19 @@ import java.util.List;
  * A message on its way through the cluster. Each broker gets an origin's messages in the order of their sequence numbers,
  * though after a change of view it may get some again.
  *
- * @param earlierIds the ids under which brokers that have since died began to route the same message
+ * @param journalIds those under which its session's journal has it, the origin's last; any others are of brokers that
+ *     began to route it and died
  * @param groupsOnly true if this is a second try at some shared subscriptions, and no business of ordinary subscribers
  * @param publisher the publisher's client id, which only its own broker knows, or empty
  * @param stream shared by messages that must not overtake one another, even when one is refused and published again
- * @param lastUnsent the latest sequence number that the origin refused and sent to nobody, though a journal may still
+ * @param lastUnsent the latest of its journal ids that the origin refused and sent to nobody, though a journal may still
  *     name it, or 0. A broker that has passed that number may not take it as proof of having had the message.
  */
 public record RoutedMessage(
         long origin,
         long sequence,
         InternalMessage message,
-        List<MessageId> earlierIds,
+        List<MessageId> journalIds,
         boolean groupsOnly,
         String publisher,
         long stream,
@@ -29,6 +30,6 @@ public record RoutedMessage(
     }
 
     public RoutedMessage withLastUnsent(long unsent) {
-        return new RoutedMessage(origin, sequence, message, earlierIds, groupsOnly, publisher, stream, unsent);
+        return new RoutedMessage(origin, sequence, message, journalIds, groupsOnly, publisher, stream, unsent);
     }
 }

@@ -65,31 +65,19 @@ public final class RetainedStore {
                 Retain.class,
                 Lane.PAYLOAD,
                 Retained.class,
-                (from, request, reply) -> onRetain(request.message, outcome -> reply.accept(new Retained(outcome))));
-        peers.answer(
-                Find.class,
-                Lane.PAYLOAD,
-                RetainedPage.class,
-                (from, find, reply) -> RetainedScan.read(
-                        Topics.hasWildcard(find.pattern)
-                                ? shards.stream()
-                                        .filter(shard -> !storage.isStray(shard.store))
-                                        .toList()
-                                : List.of(shardOf(find.pattern)),
-                        find.pattern,
-                        find.after,
-                        find.maxBytes,
-                        clock.epochMillis(),
-                        reply));
+                (from, request, reply) -> shardOf(request.message.topic())
+                        .store
+                        .whenLoaded(() -> onRetain(request.message, outcome -> reply.accept(new Retained(outcome)))));
+        peers.answer(Find.class, Lane.PAYLOAD, RetainedPage.class, (from, find, reply) -> onFind(find, reply));
         // The first wait is for this broker to have opened its shards.
         peers.answer(
                 Transfer.class,
                 Lane.PAYLOAD,
                 Peers.Done.class,
-                (from, transfer, reply) -> storage.whenStored(peers.inThisView(() -> {
+                (from, transfer, reply) -> storage.whenStored(peers.inThisView(() -> whenLoaded(shards, () -> {
                     transfer.messages.forEach(this::takeIfNewer);
-                    storage.whenStored(() -> reply.accept(Peers.DONE));
-                })));
+                    storage.whenAllStored(() -> reply.accept(Peers.DONE));
+                }))));
     }
 
     public ShardContents open(Shard store) {
@@ -127,16 +115,33 @@ public final class RetainedStore {
      */
     public void sortStrays(Runnable done) {
         Countdown strays = new Countdown(done);
-        shards.stream()
-                .filter(shard -> storage.isStray(shard.store))
-                .toList()
-                .forEach(stray -> transfer(stray, "", strays.add()));
+        shards.stream().filter(shard -> storage.isStray(shard.store)).toList().forEach(stray -> {
+            Runnable moved = strays.add();
+            stray.store.whenLoaded(() -> transfer(stray, "", moved));
+        });
         strays.start();
     }
 
     /** Call it while the broker serves. */
     public void tick() {
-        shards.forEach(shard -> stats.add(Drop.EXPIRED, shard.sweep(clock.epochMillis())));
+        shards.stream()
+                .filter(shard -> shard.store.isLoaded())
+                .forEach(shard -> stats.add(Drop.EXPIRED, shard.sweep(clock.epochMillis())));
+    }
+
+    private void onFind(Find find, Consumer<RetainedPage> reply) {
+        List<RetainedShard> sources = Topics.hasWildcard(find.pattern)
+                ? shards.stream().filter(shard -> !storage.isStray(shard.store)).toList()
+                : List.of(shardOf(find.pattern));
+        whenLoaded(
+                sources,
+                () -> RetainedScan.read(sources, find.pattern, find.after, find.maxBytes, clock.epochMillis(), reply));
+    }
+
+    private static void whenLoaded(List<RetainedShard> awaited, Runnable action) {
+        Countdown loads = new Countdown(action);
+        awaited.forEach(shard -> shard.store.whenLoaded(loads.add()));
+        loads.start();
     }
 
     private void onRetain(InternalMessage message, Consumer<PublishOutcome> reply) {
@@ -155,7 +160,7 @@ public final class RetainedStore {
         } else {
             shard.put(message, clock.epochMillis());
         }
-        storage.whenStored(
+        shard.store.whenStored(
                 () -> lease.then(() -> reply.accept(PublishOutcome.ACCEPTED)),
                 () -> reply.accept(PublishOutcome.STORAGE_FULL));
     }

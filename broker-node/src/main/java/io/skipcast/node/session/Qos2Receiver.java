@@ -7,8 +7,6 @@ import io.skipcast.node.model.MessageId;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.storage.Storage;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -50,12 +48,16 @@ final class Qos2Receiver {
             pipeline.publish(message, session.clientId, outcome -> from.published(packetId, outcome));
         } else if (unreleased(session).containsKey(packetId)) {
             // The first copy may still be on its way, and may yet be refused.
-            pipeline.afterPublished(sequence -> answer(
-                    from,
-                    packetId,
-                    unreleased(session).containsKey(packetId) ? PublishOutcome.ACCEPTED : PublishOutcome.STORAGE_FULL));
+            pipeline.afterPublishedBy(
+                    session.clientId,
+                    () -> answer(
+                            from,
+                            packetId,
+                            unreleased(session).containsKey(packetId)
+                                    ? PublishOutcome.ACCEPTED
+                                    : PublishOutcome.STORAGE_FULL));
         } else if (session.backlog != null && !session.backlog.shard().hasRoomForNow()) {
-            pipeline.afterPublished(sequence -> answer(from, packetId, PublishOutcome.STORAGE_FULL));
+            pipeline.afterPublishedBy(session.clientId, () -> answer(from, packetId, PublishOutcome.STORAGE_FULL));
         } else {
             Unreleased entry = new Unreleased(new Entries.Received(packetId, Optional.empty(), List.of()));
             unreleased(session).put(packetId, entry);
@@ -88,13 +90,9 @@ final class Qos2Receiver {
     /** Routes the messages that dead brokers left unfinished. Call when only one copy of each session is left. */
     void resumeInterrupted() {
         for (Session session : interrupted) {
-            // They were all last routed by one broker, so its sequence numbers give the order of their publication.
             unreleased(session).values().stream()
                     .filter(entry -> entry.received.unrouted().isPresent())
-                    .sorted(Comparator.comparingLong(entry -> entry.received
-                            .ids()
-                            .get(entry.received.ids().size() - 1)
-                            .sequence()))
+                    .sorted((first, second) -> compareJournaling(first.received.ids(), second.received.ids()))
                     .toList()
                     .forEach(entry ->
                             route(session, entry, entry.received.unrouted().orElseThrow(), outcome -> {}));
@@ -140,9 +138,24 @@ final class Qos2Receiver {
             pipeline.publish(message, session.clientId, finish);
             return;
         }
-        List<MessageId> ids = new ArrayList<>(entry.received.ids());
-        ids.add(pipeline.publishJournaled(message, session.clientId, entry.received.ids(), finish));
-        save(session, entry, new Entries.Received(packetId, Optional.of(message), ids));
+        Consumer<List<MessageId>> journal = ids -> {
+            if (unreleased(session).get(packetId) == entry) {
+                save(session, entry, new Entries.Received(packetId, Optional.of(message), ids));
+            }
+        };
+        pipeline.publishJournaled(message, session.clientId, entry.received.ids(), journal, finish);
+    }
+
+    /** Each broker journals a session's messages in order, so the one that first had the later of two has had both. */
+    private static int compareJournaling(List<MessageId> first, List<MessageId> second) {
+        for (MessageId one : first) {
+            for (MessageId other : second) {
+                if (one.origin() == other.origin()) {
+                    return Long.compare(one.sequence(), other.sequence());
+                }
+            }
+        }
+        return 0;
     }
 
     private void save(Session session, Unreleased entry, Entries.Received received) {

@@ -87,6 +87,18 @@ final class SessionConnection implements ClientHandle {
     }
 
     @Override
+    public void reportWhenPublished() {
+        inOrder(
+                REQUEST_BYTES,
+                false,
+                () -> services.pipeline.afterPublishedBy(request.clientId(), () -> {
+                    if (!ended) {
+                        client.allPublished();
+                    }
+                }));
+    }
+
+    @Override
     public void release(int packetId) {
         inOrder(REQUEST_BYTES, false, () -> services.publishes.release(this, session(), packetId));
     }

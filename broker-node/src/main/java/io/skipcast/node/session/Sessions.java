@@ -264,7 +264,10 @@ public final class Sessions {
         @Override
         public boolean isInUse(Backlog backlog) {
             Session session = table.ownerOf(backlog);
-            return session == null ? backlog.session().state() == Backlog.State.ARRIVING : session.connection != null;
+            // A QoS 2 publish may have its packet id in memory only, while it waits to be journaled.
+            return session == null
+                    ? backlog.session().state() == Backlog.State.ARRIVING
+                    : session.connection != null || services.pipeline.isPublishing(session.clientId);
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
@@ -117,7 +118,7 @@ final class Wills {
     /** Waits for a client's will, so that its "offline" cannot overtake what the client publishes on another broker. */
     void afterWillOf(String clientId, Runnable action) {
         if (onTheirWay.containsKey(clientId)) {
-            pipeline.afterPublished(sequence -> action.run());
+            pipeline.afterPublishedBy(clientId, action);
         } else {
             action.run();
         }
@@ -164,7 +165,7 @@ final class Wills {
                 ? will.message()
                 : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
         onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
-        pipeline.publish(message, "", outcome -> {
+        pipeline.publishAs(armed.entry.clientId(), message, RoutedMessage.NO_STREAM, outcome -> {
             onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
             // If the broker has stopped, the will stays in its shard for the next owner.
             if (outcome != PublishOutcome.UNAVAILABLE) {

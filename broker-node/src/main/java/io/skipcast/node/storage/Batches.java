@@ -1,7 +1,6 @@
 package io.skipcast.node.storage;
 
 import io.skipcast.node.rpc.Peers;
-import io.skipcast.node.rpc.ViewLocal;
 import io.skipcast.node.rpc.ViewScope;
 import io.skipcast.node.storage.log.FileWrite;
 import java.util.ArrayDeque;
@@ -13,10 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes each turn's writes to this broker's disk and to the standbys', several batches at a time, and says when they are
+ * Takes each turn's writes to some shards to this broker's disk and to the standbys', several batches at a time, and says when they are
  * on all of them. Between the installing of a view and the moment when its standbys follow, nothing counts as stored.
  */
 final class Batches {
@@ -28,7 +28,7 @@ final class Batches {
     private static final class Batch {
         final ViewScope view;
         List<Waiter> waiters;
-        long bytes;
+
         int unwritten;
         int unanswered;
 
@@ -43,18 +43,20 @@ final class Batches {
         }
     }
 
+    final int slot;
     private final Peers peers;
     private final Copies copies;
-    private final ViewLocal<Boolean> followed;
+    private final BooleanSupplier followed;
     private final Set<Shard> changed = new LinkedHashSet<>();
     private final Deque<Batch> open = new ArrayDeque<>();
     private List<Waiter> next = new ArrayList<>();
     private boolean failing;
 
-    Batches(Peers peers, Copies copies) {
+    Batches(int slot, Peers peers, Copies copies, BooleanSupplier followed) {
+        this.slot = slot;
         this.peers = peers;
         this.copies = copies;
-        followed = new ViewLocal<>(peers, () -> false);
+        this.followed = followed;
     }
 
     void changed(Shard shard) {
@@ -62,7 +64,7 @@ final class Batches {
     }
 
     void whenStored(Runnable stored, @Nullable Runnable failed) {
-        if (changed.isEmpty() && next.isEmpty() && open.isEmpty() && followed.get()) {
+        if (changed.isEmpty() && next.isEmpty() && open.isEmpty() && followed.getAsBoolean()) {
             stored.run();
         } else if (failing && failed != null) {
             failed.run();
@@ -73,30 +75,10 @@ final class Batches {
         }
     }
 
-    /** Every shard's standbys follow it in this view. */
-    void allFollowed() {
-        followed.set(true);
-        release();
-    }
-
-    boolean areFollowed() {
-        return followed.get();
-    }
-
-    long pendingBytes() {
-        long bytes = 0;
-        for (Batch batch : open) {
-            bytes += batch.bytes;
-        }
-        for (Shard shard : changed) {
-            bytes += shard.pendingBytes();
-        }
-        return bytes;
-    }
-
-    /** While a disk fails, those who can be told so do not wait for it. */
-    void failing(boolean now) {
-        if (now && !failing) {
+    /** While a disk fails, those who can be told so do not wait for it. True if it has just begun to. */
+    boolean failing(boolean now) {
+        boolean began = now && !failing;
+        if (began) {
             failing = true;
             List<Waiter> told = new ArrayList<>();
             open.forEach(batch -> batch.waiters = keepPatient(batch.waiters, told));
@@ -104,11 +86,13 @@ final class Batches {
             told.forEach(waiter -> Objects.requireNonNull(waiter.failed).run());
         }
         failing = now;
+        return began;
     }
 
     /** Ends a batch. Call it only where the node's state is consistent. True if that let anyone go on. */
     boolean endTurn() {
-        boolean due = (!changed.isEmpty() || !next.isEmpty()) && (open.size() < MAX_IN_FLIGHT || !followed.get());
+        boolean due =
+                (!changed.isEmpty() || !next.isEmpty()) && (open.size() < MAX_IN_FLIGHT || !followed.getAsBoolean());
         if (due) {
             send();
         }
@@ -124,8 +108,7 @@ final class Batches {
             changed.remove(shard);
             List<FileWrite> writes = shard.takeWrites();
             if (!writes.isEmpty()) {
-                batch.bytes +=
-                        writes.stream().mapToLong(write -> write.bytes().length).sum();
+
                 batch.unwritten++;
                 copies.write(shard.copy, writes, () -> {
                     batch.unwritten--;
@@ -145,9 +128,9 @@ final class Batches {
         }));
     }
 
-    private boolean release() {
+    boolean release() {
         boolean any = false;
-        while (!open.isEmpty() && !open.getFirst().inFlight() && followed.get()) {
+        while (!open.isEmpty() && !open.getFirst().inFlight() && followed.getAsBoolean()) {
             // The batch stays listed meanwhile, so that whoever begins to wait now comes after those who waited before.
             Batch batch = open.getFirst();
 

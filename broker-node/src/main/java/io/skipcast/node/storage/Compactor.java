@@ -117,7 +117,8 @@ final class Compactor {
         shard.whenStored(
                 () -> disk.submit(Disk.Queue.HOUSEKEEPING, files -> sweep.run(files, from), this::swept, failure -> {
                     throw new UncheckedIOException(failure);
-                }));
+                }),
+                null);
     }
 
     private void swept(SegmentSweep.Result result) {

@@ -25,7 +25,7 @@ final class LogReader {
     record Request(Selection selection, long from, int maxCount, long maxBytes) {}
 
     private final Disk disk;
-    private final Batches batches;
+
     private final Mender mender;
     private final Retries retries;
     private final Stats stats;
@@ -33,9 +33,9 @@ final class LogReader {
     private final Deque<Runnable> waiting = new ArrayDeque<>();
     private int open;
 
-    LogReader(Disk disk, Batches batches, Mender mender, Retries retries, Stats stats, long cacheBytes) {
+    LogReader(Disk disk, Mender mender, Retries retries, Stats stats, long cacheBytes) {
         this.disk = disk;
-        this.batches = batches;
+
         this.mender = mender;
         this.retries = retries;
         this.stats = stats;
@@ -70,7 +70,7 @@ final class LogReader {
                 recover(shard, page.faults(), again, () -> done.accept(page));
             }
         };
-        batches.whenStored(
+        shard.whenStored(
                 () -> {
                     waiting.add(() -> disk.submit(
                             Disk.Queue.READS,

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The shards that are open on this broker. A large one is loaded a step each tick, since a silent broker is evicted. */
+/**
+ * The shards that are open on this broker. A view waits for a session shard's contents, since its filters decide where
+ * messages go. It does not wait for a retained shard's: only the reads and writes of that shard do.
+ */
 final class OwnedShards {
     private static final Logger LOG = LoggerFactory.getLogger(OwnedShards.class);
 
@@ -27,6 +30,7 @@ final class OwnedShards {
     private final Copies copies;
     private final Shard.Services services;
     private final Retries retries;
+    private final ShardLoads loads;
     private final Clock clock;
     private final RandomGenerator random;
     private final Function<Shard, Compactor> compactors;
@@ -36,7 +40,6 @@ final class OwnedShards {
         throw new IllegalStateException("nothing is there to open a shard");
     };
     private boolean loading;
-    private @Nullable Runnable loadStep;
 
     OwnedShards(
             Disk disk,
@@ -50,6 +53,7 @@ final class OwnedShards {
         this.copies = copies;
         this.services = services;
         this.retries = retries;
+        loads = new ShardLoads(disk, services);
         this.clock = clock;
         this.random = random;
         this.compactors = compactors;
@@ -99,16 +103,12 @@ final class OwnedShards {
                     Shard shard = new Shard(copy, read.writer(), services);
                     shard.fill(contents.apply(shard));
                     open.put(shard, compactors.apply(shard));
-                    // A broker on its own has nobody to miss it.
-                    int limit = services.peers().members().size() == 1
-                            ? Integer.MAX_VALUE
-                            : services.options().loadStep();
-                    loadStep = () -> {
-                        if (shard.contents().load(read.entries(), limit)) {
-                            endLoad(() -> loaded.accept(shard));
-                        }
-                    };
-                    loadStep.run();
+                    loads.start(shard, read.entries());
+                    if (shard.identity().slot() == Manifest.Identity.SESSIONS) {
+                        shard.whenLoadedInAnyView(() -> endLoad(() -> loaded.accept(shard)));
+                    } else {
+                        endLoad(() -> loaded.accept(shard));
+                    }
                 },
                 failure -> {
                     LOG.error("The copy of a shard in {} does not load: {}", copy.directory, failure.getMessage());
@@ -134,12 +134,17 @@ final class OwnedShards {
         shard.close();
     }
 
+    boolean isLoading() {
+        return loading;
+    }
+
+    void endTurn() {
+        loads.advance();
+    }
+
     void tick(boolean pressed) {
-        if (loadStep != null) {
-            loadStep.run();
-        }
         open.forEach((shard, compactor) -> {
-            if (shard.isLed() && services.batches().areFollowed()) {
+            if (shard.isLed() && shard.isLoaded() && services.replication().areFollowed()) {
                 compactor.tick(pressed);
             }
         });
@@ -147,7 +152,6 @@ final class OwnedShards {
 
     private void endLoad(Runnable then) {
         loading = false;
-        loadStep = null;
         List<Runnable> waiters = List.copyOf(awaitingLoad);
         awaitingLoad.clear();
         then.run();

@@ -19,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A log of messages and a journal of state that this broker owns. What is written here in one turn is stored whole or not
- * at all, on this disk and on the standbys'. {@link Storage#whenStored} says when.
+ * at all, on this disk and on the standbys'. {@link #whenStored} says when.
  */
 public final class Shard {
     final Copy copy;
 
     private final LogWriter writer;
     private final Services services;
+    private final Batches batches;
     /** The standbys of the view, and whether each has every file. */
     private final ViewLocal<Map<Long, Boolean>> standbys;
 
@@ -36,16 +37,20 @@ public final class Shard {
     private boolean rollDue;
     private boolean changed;
     private boolean closed;
+    /** Null unless its contents are being loaded. */
+    private @Nullable List<Runnable> awaitingLoad;
+
     private long releases;
 
     /** What all of a broker's shards share. */
-    record Services(Peers peers, Batches batches, DiskSpace space, LogReader reader, StorageOptions options) {}
+    record Services(Peers peers, Replication replication, DiskSpace space, LogReader reader, StorageOptions options) {}
 
     Shard(Copy copy, LogWriter writer, Services services) {
         this.copy = copy;
         this.writer = writer;
         this.services = services;
         identity = writer.manifest().identity();
+        batches = services.replication.ofSlot(identity.slot());
         standbys = new ViewLocal<>(services.peers, LinkedHashMap::new);
     }
 
@@ -114,8 +119,41 @@ public final class Shard {
         services.reader.read(this, new LogReader.Request(selection, from, maxCount, maxBytes), done);
     }
 
-    void whenStored(Runnable action) {
-        services.batches.whenStored(action, null);
+    /** As {@link Storage#whenStored}, but for this shard. */
+    public void whenStored(Runnable stored, @Nullable Runnable failed) {
+        batches.whenStored(stored, failed);
+    }
+
+    /** A retained shard serves its view before its contents are loaded. */
+    public boolean isLoaded() {
+        return awaitingLoad == null;
+    }
+
+    /** Runs an action once the contents are loaded, in the order of the calls, unless the view changes first. */
+    public void whenLoaded(Runnable action) {
+        whenLoadedInAnyView(services.peers.inThisView(action));
+    }
+
+    void whenLoadedInAnyView(Runnable action) {
+        if (awaitingLoad == null) {
+            action.run();
+        } else {
+            awaitingLoad.add(action);
+        }
+    }
+
+    boolean isAwaited() {
+        return awaitingLoad != null && !awaitingLoad.isEmpty();
+    }
+
+    void beginLoad() {
+        awaitingLoad = new ArrayList<>();
+    }
+
+    void endLoad() {
+        List<Runnable> waiters = Objects.requireNonNull(awaitingLoad);
+        awaitingLoad = null;
+        waiters.forEach(Runnable::run);
     }
 
     ShardContents contents() {
@@ -149,10 +187,6 @@ public final class Shard {
     void close() {
         closed = true;
         contents().close();
-    }
-
-    long pendingBytes() {
-        return writer.pendingBytes();
     }
 
     /** The length of a closed file, or 0 if the shard has no such file. */
@@ -240,7 +274,7 @@ public final class Shard {
     public void markChanged() {
         if (!changed && !closed) {
             changed = true;
-            services.batches.changed(this);
+            batches.changed(this);
         }
     }
 }

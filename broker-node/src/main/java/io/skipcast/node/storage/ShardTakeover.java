@@ -41,7 +41,7 @@ final class ShardTakeover {
     private final Copies copies;
     private final WriteQueue queue;
     private final OwnedShards owned;
-    private final Batches batches;
+    private final Replication replication;
     private final Backfill backfill;
     private final StorageOptions options;
     private final Storage.Listener listener;
@@ -70,7 +70,7 @@ final class ShardTakeover {
             Backfill backfill,
             Storage.Listener listener) {
         this.peers = services.peers();
-        this.batches = services.batches();
+        this.replication = services.replication();
         this.options = services.options();
         this.clock = clock;
         this.copies = copies;
@@ -131,7 +131,7 @@ final class ShardTakeover {
                 Shard shard = owned.find(manifest.identity());
                 Inventory.Use use = shard == null
                         ? Inventory.Use.CLOSED
-                        : shard.contents().isEmpty()
+                        : shard.isLoaded() && shard.contents().isEmpty()
                                 ? Inventory.Use.EMPTY
                                 : copy.bytes() >= options.segmentBytes()
                                                 && shard.contents().isMovable()
@@ -212,9 +212,9 @@ final class ShardTakeover {
     private void lead(Map<ShardPlan.Assignment, Shard> opened, ShardPlan plan, Runnable done) {
         opened.keySet().removeAll(plan.strays());
         opened.forEach((assignment, shard) -> shard.lead(assignment.identity()));
-        batches.send();
+        replication.send();
         Countdown following = new Countdown(() -> {
-            batches.allFollowed();
+            replication.allFollowed();
             done.run();
         });
         opened.forEach((assignment, shard) -> assignment

@@ -47,10 +47,11 @@ public final class Storage implements ViewStorage {
     private final Peers peers;
     private final Clock clock;
     private final Listener listener;
+    private final WatchedDisk disk;
     private final WriteQueue queue;
     private final Copies copies;
     private final DiskSpace space;
-    private final Batches batches;
+    private final Replication replication;
     private final Mender mender;
     private final Retries retries;
     private final Backfill backfill;
@@ -66,7 +67,7 @@ public final class Storage implements ViewStorage {
     public Storage(
             StorageOptions options,
             Recovered recovered,
-            Disk disk,
+            Disk device,
             Peers peers,
             Clock clock,
             RandomGenerator random,
@@ -76,18 +77,19 @@ public final class Storage implements ViewStorage {
         this.clock = clock;
         this.listener = listener;
         limitSetting = options.limitSetting();
+        disk = new WatchedDisk(device);
         queue = new WriteQueue(disk, clock);
         copies = new Copies(recovered.copies(), disk, queue, clock, random, options.forceMillis(), listener::failed);
         space = new DiskSpace(disk, copies, queue, peers, options.limitBytes(), recovered.spareBytes());
-        batches = new Batches(peers, copies);
+        replication = new Replication(peers, copies);
         mender = new Mender(peers, disk, copies, clock, stats, options.absentWaitMillis());
         retries = new Retries(clock);
         backfill = new Backfill(peers, disk, queue, space, mender, retries, options.segmentBytes() / 4);
         Shard.Services services = new Shard.Services(
                 peers,
-                batches,
+                replication,
                 space,
-                new LogReader(disk, batches, mender, retries, stats, options.segmentBytes()),
+                new LogReader(disk, mender, retries, stats, options.segmentBytes()),
                 options);
         owned = new OwnedShards(
                 disk,
@@ -112,14 +114,19 @@ public final class Storage implements ViewStorage {
         owned.fillWith(factory);
     }
 
-    /** Runs an action, in the order of the calls, once all that was written so far is on this disk and on the standbys'. */
+    /** Runs an action, in the order of the calls, once all that was written so far to the session shards is on this disk and on the standbys'. */
     public void whenStored(Runnable stored) {
-        batches.whenStored(stored, null);
+        replication.ofSessions().whenStored(stored, null);
     }
 
     /** The same, but does not wait out a disk that fails. The writes are kept, and may yet be stored. */
     public void whenStored(Runnable stored, Runnable failed) {
-        batches.whenStored(stored, failed);
+        replication.ofSessions().whenStored(stored, failed);
+    }
+
+    /** Waits for the retained shards too. */
+    public void whenAllStored(Runnable stored) {
+        replication.whenAllStored(stored);
     }
 
     /** The broker that owns a shard in this view, or empty if there is no such shard. */
@@ -169,13 +176,13 @@ public final class Storage implements ViewStorage {
 
     /** Calls back once all that is on this disk has been forced, and the disk says so. */
     public void checkpoint(Runnable done) {
-        batches.send();
+        replication.send();
         queue.afterAll(() -> copies.whenForced(() -> queue.afterAll(done)));
     }
 
     /** Whether everything that this broker owns has a second copy. */
     public boolean replicated() {
-        return batches.areFollowed()
+        return replication.areFollowed()
                 && owned.all().stream().allMatch(shard -> !shard.standbys().isEmpty() && shard.standbysFilled());
     }
 
@@ -199,11 +206,6 @@ public final class Storage implements ViewStorage {
         return space.nearlyFull();
     }
 
-    /** What waits to be stored, for back-pressure. What a failing disk holds back does not count: more is refused instead. */
-    public long pendingBytes() {
-        return isFailing() ? 0 : batches.pendingBytes();
-    }
-
     /** What keeps the view from serving, or empty. */
     public String waitingFor() {
         Set<String> names = takeover.awaited();
@@ -214,6 +216,7 @@ public final class Storage implements ViewStorage {
     }
 
     public void tick() {
+        disk.tick();
         queue.tick();
         copies.tick();
         retries.tick();
@@ -230,10 +233,11 @@ public final class Storage implements ViewStorage {
 
     /** Starts the turn's writes. True if that let anyone go on. */
     public boolean endTurn() {
-        boolean moved = batches.endTurn();
+        boolean moved = replication.endTurn();
         space.endTurn();
-        batches.failing(isFailing());
+        moved |= replication.failing(space.anyFailing() ? this::isFailing : slot -> false);
         copies.forceIfDue();
+        owned.endTurn();
         return moved;
     }
 
@@ -280,16 +284,21 @@ public final class Storage implements ViewStorage {
         return Math.max(queue.waitingMillis(), copies.forcingMillis());
     }
 
-    private boolean isFailing() {
-        if (!space.anyFailing()) {
-            return false;
-        }
-        for (Shard shard : owned.all()) {
-            if (shard.room() == DiskSpace.Room.FAILING) {
-                return true;
-            }
-        }
-        return false;
+    @Override
+    public long readingMillis() {
+        return disk.readingMillis();
+    }
+
+    @Override
+    public boolean isAdopting() {
+        return owned.isLoading()
+                || !takeover.awaited().isEmpty()
+                || owned.all().stream().anyMatch(this::isStray) && replication.areFollowed();
+    }
+
+    private boolean isFailing(int slot) {
+        return owned.all().stream()
+                .anyMatch(shard -> shard.identity().slot() == slot && shard.room() == DiskSpace.Room.FAILING);
     }
 
     private Optional<Long> owner(Predicate<Manifest.Identity> test) {

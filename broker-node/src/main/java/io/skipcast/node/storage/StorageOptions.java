@@ -9,7 +9,7 @@ package io.skipcast.node.storage;
  * @param forceMillis the longest that a write stays unforced: {@link #FORCE_ALWAYS}, a time, or {@link #FORCE_NEVER}
  * @param minCopies the copies without which nothing new is stored. There are two anyway wherever there are two brokers.
  * @param absentWaitMillis how long a view waits for the only brokers that have a shard, before it goes on without it
- * @param loadStep how many entries of a shard are loaded in one tick
+ * @param loadStep how many entries of a shard are loaded in one turn
  */
 public record StorageOptions(
         long limitBytes,
@@ -21,7 +21,7 @@ public record StorageOptions(
         int loadStep) {
     public static final long FORCE_ALWAYS = 0;
     public static final long FORCE_NEVER = Long.MAX_VALUE;
-    public static final int LOAD_STEP = 40_000;
+    public static final int LOAD_STEP = 4_000;
 
     /** Small enough that the open files of all shards are a small part of the space. */
     public static long segmentBytesFor(long capacityBytes) {

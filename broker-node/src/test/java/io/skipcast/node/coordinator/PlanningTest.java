@@ -160,6 +160,7 @@ class PlanningTest extends SimulatedPlacement {
                     .forEach(i -> broker.node
                             .gateway()
                             .publish(
+                                    this,
                                     InternalMessage.of(i % 4 == 0 ? "hot" : "cold/" + i, nothing, 0, false),
                                     RoutedMessage.NO_STREAM,
                                     outcome -> {})));

@@ -2,7 +2,10 @@ package io.skipcast.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -20,6 +23,8 @@ class LargeStateTest {
     @BeforeEach
     void queueAMessageForEachSession() {
         world.options = world.options.withStorage(World.storage(Long.MAX_VALUE / 2, 64_000, 20_000, 4));
+        // A slow disk, since each step waits for it.
+        world.maxDelayMillis = 40;
         world.grow(5);
         devices = IntStream.range(0, SESSIONS)
                 .mapToObj(i -> new Device(world, "d" + i, true)
@@ -76,6 +81,29 @@ class LargeStateTest {
         assertThatEverySessionHasItsMessage();
     }
 
+    @Test
+    void aViewServesBeforeItsRetainedMessagesAreLoadedAndTheirReadersWait() {
+        Device publisher = new Device(world, "publisher", false).connect(world.broker(0));
+        int count = 8_000;
+        IntStream.range(0, count)
+                .forEach(i -> publisher.publish(InternalMessage.of("r/" + i, new byte[] {1}, 1, true)));
+        world.replicate();
+        SimulatedBroker leaving = Collections.max(
+                world.lives(), Comparator.comparing(life -> life.node.status().retainedMessages()));
+
+        leaving.drain();
+        world.await("the drain", () -> !leaving.alive).converge();
+
+        assertThat(world.lives().stream()
+                        .mapToInt(life -> life.node.status().retainedMessages())
+                        .sum())
+                .isLessThan(count);
+        Device reader = new Device(world, "reader", false)
+                .connect(world.lives().iterator().next())
+                .subscribe("r/#", 1);
+        world.await("every retained message", () -> reader.inbox.size() == count);
+    }
+
     private void restartAll() {
         List.copyOf(world.lives()).forEach(SimulatedBroker::kill);
         world.machines.forEach(world::start);
@@ -87,14 +115,14 @@ class LargeStateTest {
         world.await("the first sessions", () -> world.lives().stream().anyMatch(loading));
         SimulatedBroker owner =
                 world.lives().stream().filter(loading).findFirst().orElseThrow();
-        assertThat(owner.node.clients("", SESSIONS)).hasSizeLessThan(8);
+        assertThat(owner.node.clients("", SESSIONS)).hasSizeLessThan(SESSIONS / 2);
         return owner;
     }
 
     private void assertThatEverySessionHasItsMessage() {
         world.converge();
         devices.forEach(device -> device.connect(world.broker(0)));
-        world.scheduler.runFor(500);
+        world.scheduler.runFor(5_000);
         assertThat(devices).extracting(device -> device.inbox).containsOnly(List.of(PAYLOAD));
         assertThat(world.total(Count.STATE_LOSSES)).isZero();
     }

@@ -3,7 +3,8 @@ package io.skipcast.node.sim;
 import io.skipcast.node.Node;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 
 /** Takes one safeguard out of running nodes, by reflection, to show that the simulation notices its absence. */
 enum Sabotage {
@@ -26,9 +27,15 @@ enum Sabotage {
     NO_HANDOVER_BARRIER {
         @Override
         void applyTo(Node node) throws ReflectiveOperationException {
-            Deque<?> watermarks = (Deque<?>) get(node, "router", "pipeline", "watermarks");
-            while (!watermarks.isEmpty()) {
-                ((Runnable) get(watermarks.removeFirst(), "passed")).run();
+            for (Object queue : List.copyOf(((Map<?, ?>) get(node, "router", "pipeline", "publishers")).values())) {
+                List<?> waiters = (List<?>) get(queue, "last", "afterwards");
+                // A countdown is the barrier's. The rest wait for one publisher.
+                for (Object waiter : List.copyOf(waiters)) {
+                    if (waiter.getClass().getName().contains("Countdown")) {
+                        waiters.remove(waiter);
+                        ((Runnable) waiter).run();
+                    }
+                }
             }
         }
     },

@@ -5,6 +5,8 @@ import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
 import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.Congestion;
+import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
@@ -28,7 +30,8 @@ public final class SimulatedBroker implements NodeListener {
     boolean leftCleanly;
     boolean draining;
     boolean frozen;
-    boolean congested;
+    Congestion congestion = Congestion.NONE;
+    int spell = PublishWindow.CALM;
     String refusal;
     NodeStatus status;
 
@@ -125,9 +128,11 @@ public final class SimulatedBroker implements NodeListener {
     }
 
     @Override
-    public void congested(boolean next) {
-        congested = next;
-        world.congestions += next ? 1 : 0;
+    public void congested(Congestion next) {
+        spell = next == Congestion.NONE
+                ? PublishWindow.CALM
+                : congestion == Congestion.NONE ? ++world.congestions : spell;
+        congestion = next;
         List<Runnable> paused = List.copyOf(onUncongested);
         onUncongested.clear();
         paused.forEach(resume -> world.scheduler.after(0, () -> run(resume)));

@@ -1,7 +1,9 @@
 package io.skipcast.node.sim;
 
 import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
@@ -34,6 +36,7 @@ public final class SimulatedConnection implements MovableClient {
     private final Scheduler.Pipe up;
     private final Scheduler.Pipe down;
     private final Deque<Packet> unread = new ArrayDeque<>();
+    private final PublishWindow window;
     private ClientHandle handle;
     private int unanswered;
     private String movingTo;
@@ -44,6 +47,7 @@ public final class SimulatedConnection implements MovableClient {
         this.life = life;
         this.request = request;
         this.serial = serial;
+        window = new PublishWindow(world.options.routing().windowBytes());
         up = world.scheduler.new Pipe(world.maxDelayMillis);
         down = world.scheduler.new Pipe(world.maxDelayMillis);
         life.onDeath.add(this::broke);
@@ -58,6 +62,7 @@ public final class SimulatedConnection implements MovableClient {
         transmit(new Packet(true, core -> {
             unanswered += message.qos() == 0 ? 0 : 1;
             core.publish(message, packetId);
+            window.add(message.weight());
         }));
     }
 
@@ -130,6 +135,12 @@ public final class SimulatedConnection implements MovableClient {
     }
 
     @Override
+    public void allPublished() {
+        window.published();
+        world.scheduler.after(0, () -> life.run(this::read));
+    }
+
+    @Override
     public void released(int packetId, boolean known) {
         toClient(() -> device.released(packetId));
         answered();
@@ -169,17 +180,25 @@ public final class SimulatedConnection implements MovableClient {
         }));
     }
 
-    /** A congested broker stops reading a connection at its next publish. */
+    /** A broker that pushes a connection back stops reading it at its next publish. */
     private void read() {
-        while (!unread.isEmpty() && !(life.congested && unread.getFirst().isPublish)) {
+        while (!unread.isEmpty() && (!unread.getFirst().isPublish || mayPublish())) {
             Packet packet = unread.removeFirst();
             if (movingTo == null) {
                 packet.effect.accept(handle);
             }
         }
-        if (!unread.isEmpty()) {
+        if (!unread.isEmpty() && life.congestion == Congestion.FULL) {
             life.onUncongested.add(this::read);
         }
+    }
+
+    private boolean mayPublish() {
+        boolean room = window.hasRoom(life.spell);
+        if (window.takeQuestion()) {
+            handle.reportWhenPublished();
+        }
+        return room && life.congestion != Congestion.FULL;
     }
 
     private void answered() {

@@ -7,13 +7,11 @@ import java.util.function.BiConsumer;
 
 /** The broker links: a FIFO pipe for each pair and lane, which can be cut in one direction or both. */
 public final class SimulatedLinks {
-    private record Direction(Machine from, Machine to) {}
-
-    private record Way(Direction direction, Lane lane) {}
+    private record Way(Machine from, Machine to, Lane lane) {}
 
     private final World world;
     private final Map<Way, Scheduler.Pipe> pipes = new HashMap<>();
-    private final Map<Direction, Integer> cuts = new HashMap<>();
+    private final Map<Way, Integer> cuts = new HashMap<>();
     /** Sees each frame as it arrives. */
     public BiConsumer<SimulatedBroker, byte[]> tap = (to, frame) -> {};
 
@@ -23,9 +21,15 @@ public final class SimulatedLinks {
 
     /** Drops the frames from one machine to another for a while. */
     public void cut(Machine from, Machine to, double millis) {
-        Direction direction = new Direction(from, to);
-        cuts.merge(direction, 1, Integer::sum);
-        world.scheduler.after(millis, () -> cuts.compute(direction, (same, count) -> count == 1 ? null : count - 1));
+        for (Lane lane : Lane.values()) {
+            cut(from, to, lane, millis);
+        }
+    }
+
+    void cut(Machine from, Machine to, Lane lane, double millis) {
+        Way way = new Way(from, to, lane);
+        cuts.merge(way, 1, Integer::sum);
+        world.scheduler.after(millis, () -> cuts.compute(way, (same, count) -> count == 1 ? null : count - 1));
     }
 
     boolean whole() {
@@ -37,10 +41,10 @@ public final class SimulatedLinks {
         if (to == null) {
             return;
         }
-        Direction direction = new Direction(from.machine, to.machine);
-        pipes.computeIfAbsent(new Way(direction, lane), way -> world.scheduler.new Pipe(world.maxDelayMillis))
+        Way way = new Way(from.machine, to.machine, lane);
+        pipes.computeIfAbsent(way, none -> world.scheduler.new Pipe(world.maxDelayMillis))
                 .send(() -> {
-                    if (!cuts.containsKey(direction) && from.machine.side == to.machine.side) {
+                    if (!cuts.containsKey(way) && from.machine.side == to.machine.side) {
                         tap.accept(to, frame);
                         to.run(() -> to.node.receive(from.member.id(), lane, frame));
                     }

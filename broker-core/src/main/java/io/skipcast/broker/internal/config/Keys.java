@@ -228,7 +228,7 @@ public final class Keys {
             "routing.window",
             SIZE,
             "16MiB",
-            "What may wait for other brokers' acknowledgement before publishers are pushed back.");
+            "Unfinished publishes. One client may have a sixteenth, and all are paused at twice this.");
     public static final Setting<Duration> ROUTE_LINGER = add(
             "routing.linger",
             time("0", "1d"),

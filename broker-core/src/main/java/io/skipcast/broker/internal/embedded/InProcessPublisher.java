@@ -71,7 +71,7 @@ public final class InProcessPublisher {
                 .at(MessageConversion.toInternal(position));
         node.loop().execute(() -> {
             if (nodeTakesMore()) {
-                node.gateway().publish(progress, RoutedMessage.NO_STREAM, outcome -> {});
+                node.gateway().publish(this, progress, RoutedMessage.NO_STREAM, outcome -> {});
             }
         });
     }
@@ -196,11 +196,16 @@ public final class InProcessPublisher {
             if (brokenBy != null) {
                 finish(publication, brokenBy);
             } else if (publication.quiet) {
-                node.gateway().retain(publication.internal, outcome -> routed(publication, outcome, null));
+                node.gateway()
+                        .retain(
+                                publication.publisher(),
+                                publication.internal,
+                                outcome -> routed(publication, outcome, null));
             } else {
                 CompletableFuture<?> sunk = sinks.offer(publication.message, publication.origin);
                 node.gateway()
                         .publish(
+                                publication.publisher(),
                                 publication.internal,
                                 sequence == null ? RoutedMessage.NO_STREAM : sequence.stream,
                                 outcome -> routed(publication, outcome, sunk));

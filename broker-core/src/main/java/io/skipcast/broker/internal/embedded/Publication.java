@@ -38,6 +38,11 @@ final class Publication {
         this.origin = origin;
     }
 
+    /** What it keeps its order with. */
+    Object publisher() {
+        return sequence == null ? origin : sequence;
+    }
+
     int weight() {
         return OVERHEAD_BYTES + internal.weight();
     }

@@ -39,6 +39,9 @@ final class CurrentNodeGateway implements Gateway {
         public void drained() {}
 
         @Override
+        public void reportWhenPublished() {}
+
+        @Override
         public void returnShared(InternalMessage message, DeliveryOptions options) {}
 
         @Override
@@ -58,18 +61,18 @@ final class CurrentNodeGateway implements Gateway {
     }
 
     @Override
-    public void publish(InternalMessage message, long stream, Consumer<PublishOutcome> done) {
+    public void publish(Object publisher, InternalMessage message, long stream, Consumer<PublishOutcome> done) {
         if (node != null) {
-            node.gateway().publish(message, stream, done);
+            node.gateway().publish(publisher, message, stream, done);
         } else {
             done.accept(PublishOutcome.UNAVAILABLE);
         }
     }
 
     @Override
-    public void retain(InternalMessage message, Consumer<PublishOutcome> done) {
+    public void retain(Object publisher, InternalMessage message, Consumer<PublishOutcome> done) {
         if (node != null) {
-            node.gateway().retain(message, done);
+            node.gateway().retain(publisher, message, done);
         } else {
             done.accept(PublishOutcome.UNAVAILABLE);
         }

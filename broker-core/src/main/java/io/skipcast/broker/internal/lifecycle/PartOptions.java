@@ -96,6 +96,7 @@ final class PartOptions {
                 settings.get(Keys.MAX_IN_FLIGHT),
                 settings.get(Keys.TOPIC_ALIASES),
                 HeapShares.of(settings).partialPacketBytes(),
+                settings.get(Keys.ROUTE_WINDOW),
                 Set.copyOf(settings.get(Keys.REFUSED_FILTERS)));
     }
 

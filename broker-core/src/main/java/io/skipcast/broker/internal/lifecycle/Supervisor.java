@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.mqtt.transport.MqttTransport;
 import io.skipcast.node.Node;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.coordinator.PlacementLookup;
 import io.skipcast.node.model.InternalMessage;
 import java.time.Duration;
@@ -156,7 +157,7 @@ final class Supervisor {
         running = null;
         gateway.node = null;
         placements.clear();
-        congested(false);
+        congested(Congestion.NONE);
         if (closing) {
             drained.complete(null);
         }
@@ -188,8 +189,8 @@ final class Supervisor {
         }
     }
 
-    private void congested(boolean now) {
-        congested = now;
+    private void congested(Congestion now) {
+        congested = now == Congestion.FULL;
         transport.congested(now);
     }
 
@@ -228,7 +229,7 @@ final class Supervisor {
         }
 
         @Override
-        public void congested(boolean now) {
+        public void congested(Congestion now) {
             if (running == incarnation) {
                 Supervisor.this.congested(now);
             }

@@ -32,6 +32,7 @@ public final class SysTopics implements Runnable {
     private void publish(String path, long value) {
         String topic = "$SYS/brokers/" + board.cluster().self() + "/" + path;
         gateway.publish(
+                this,
                 InternalMessage.of(topic, Long.toString(value).getBytes(StandardCharsets.UTF_8), 0, false),
                 RoutedMessage.NO_STREAM,
                 outcome -> {});

@@ -9,6 +9,7 @@ import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
 import io.skipcast.node.storage.Storage;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -21,22 +22,47 @@ import org.jspecify.annotations.Nullable;
 /**
  * The target's end of the streams. It puts each origin's messages in order, drops repeats, and acknowledges once a turn:
  * what has arrived at once, and what is complete only when it is stored and this broker still serves.
+ *
+ * <p>An acknowledgement says how many have arrived, how many from the start are complete, and which later runs have just
+ * become so. The runs keep a message that needs no disk from waiting for one that does. If they are lost, a later count
+ * covers them.
  */
 public final class InboundStreams {
     private record Early(RoutedMessage routed, List<Filter> groups) {}
 
-    /** The messages of one turn. */
+    /** The numbers from {@code from} up to, but not including, {@code to}. */
+    private record Run(long from, long to) {}
+
+    /** The messages of one turn, by their numbers in the stream. */
     private static final class Batch {
+        final long start;
         final List<Long> stored = new ArrayList<>();
         final Map<Long, LocalDelivery.Receipt> refusals = new LinkedHashMap<>();
+        /** Those that were neither stored nor refused, up to {@link #plainFrom}. */
+        final List<Run> plain = new ArrayList<>();
+
+        long plainFrom;
         long end;
         boolean complete;
+
+        Batch(long start) {
+            this.start = start;
+            plainFrom = start;
+        }
+
+        void endPlainRun(long to) {
+            if (plainFrom < to) {
+                plain.add(new Run(plainFrom, to));
+            }
+            plainFrom = to + 1;
+        }
     }
 
     private static final class Stream {
         final long origin;
         final Map<Long, Early> early = new HashMap<>();
         final Deque<Batch> batches = new ArrayDeque<>();
+        final List<Run> justCompleted = new ArrayList<>();
 
         @Nullable
         Batch open;
@@ -115,12 +141,11 @@ public final class InboundStreams {
                 stream.completed = stream.batches.removeFirst().end;
                 stream.acknowledgementDue = true;
             }
-            if (stream.acknowledgementDue) {
-                stream.acknowledgementDue = false;
-                frames.item(stream.origin, Lane.PAYLOAD, Frames.Kind.PUBLISHES_RECEIVED)
-                        .writeVarLong(peers.viewNumber())
-                        .writeVarLong(stream.received)
-                        .writeVarLong(stream.completed);
+            if (!stream.justCompleted.isEmpty()) {
+                stream.justCompleted.removeIf(run -> run.to <= stream.completed || !lease.now());
+            }
+            if (stream.acknowledgementDue || !stream.justCompleted.isEmpty()) {
+                acknowledge(stream);
             }
         }
         if (onClosed != null && !closeSent.get() && streams.stream().allMatch(stream -> stream.batches.isEmpty())) {
@@ -134,18 +159,32 @@ public final class InboundStreams {
         }
     }
 
+    private void acknowledge(Stream stream) {
+        stream.acknowledgementDue = false;
+        WireWriter out = frames.item(stream.origin, Lane.PAYLOAD, Frames.Kind.PUBLISHES_RECEIVED)
+                .writeVarLong(peers.viewNumber())
+                .writeVarLong(stream.received)
+                .writeVarLong(stream.completed)
+                .writeVarLong(stream.justCompleted.size());
+        stream.justCompleted.forEach(run -> out.writeVarLong(run.from).writeVarLong(run.to));
+        stream.justCompleted.clear();
+    }
+
     private void deliver(Stream stream, RoutedMessage routed, List<Filter> groups) {
-        stream.received++;
+        long number = stream.received++;
         if (stream.open == null) {
-            stream.open = new Batch();
+            stream.open = new Batch(number);
         }
         Batch batch = stream.open;
         LocalDelivery.Receipt receipt = localDelivery.deliver(routed, groups);
         if (receipt.stored()) {
-            batch.stored.add(routed.sequence());
+            batch.stored.add(number);
         }
         if (receipt.refused()) {
-            batch.refusals.put(routed.sequence(), receipt);
+            batch.refusals.put(number, receipt);
+        }
+        if (receipt.stored() || receipt.refused()) {
+            batch.endPlainRun(number);
         }
     }
 
@@ -153,16 +192,18 @@ public final class InboundStreams {
         stream.open = null;
         batch.end = stream.received;
         stream.batches.add(batch);
+        batch.endPlainRun(batch.end);
+        stream.justCompleted.addAll(batch.plain);
         if (batch.stored.isEmpty()) {
             finish(stream, batch);
             return;
         }
         storage.whenStored(peers.inThisView(() -> finish(stream, batch)), peers.inThisView(() -> {
-            for (long sequence : batch.stored) {
+            for (long number : batch.stored) {
                 List<Filter> groups = batch.refusals
-                        .getOrDefault(sequence, LocalDelivery.Receipt.PLAIN)
+                        .getOrDefault(number, LocalDelivery.Receipt.PLAIN)
                         .refusedGroups();
-                batch.refusals.put(sequence, new LocalDelivery.Receipt(true, true, groups));
+                batch.refusals.put(number, new LocalDelivery.Receipt(true, true, groups));
             }
             finish(stream, batch);
         }));
@@ -173,7 +214,10 @@ public final class InboundStreams {
         if (batch.refusals.isEmpty()) {
             batch.complete = true;
         } else {
-            peers.ask(stream.origin, new Refusals(batch.refusals), (Peers.Done done) -> batch.complete = true);
+            peers.ask(stream.origin, new Refusals(batch.refusals), (Peers.Done done) -> {
+                batch.complete = true;
+                stream.justCompleted.add(new Run(batch.start, batch.end));
+            });
         }
     }
 }

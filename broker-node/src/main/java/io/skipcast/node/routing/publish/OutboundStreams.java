@@ -7,20 +7,21 @@ import io.skipcast.node.rpc.ResendTimer;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.wire.WireReader;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 
 /**
  * The origin's end of the streams: it numbers its messages for each target and keeps them until they are acknowledged.
- * After a silence it resends them directly, so a dead relay or a reset link costs a timeout and never a message.
+ * After a silence it resends them directly, so a dead relay or a reset link costs a timeout and never a message. A
+ * silent broker relays nothing until it is heard again.
  */
 final class OutboundStreams {
     private static final long FIRST_TIMEOUT_MILLIS = 300;
     private static final long LAST_TIMEOUT_MILLIS = 1_200;
+    /** Shorter, since a message that is stuck at a relay holds up other publishers' messages to a healthy broker. */
+    private static final int RELAY_TIMEOUT_TICKS = 3;
+
     private static final long RESEND_BYTES = 4 << 20;
 
     @FunctionalInterface
@@ -29,12 +30,14 @@ final class OutboundStreams {
     }
 
     private static final class Stream {
-        final Deque<PendingPublish> open = new ArrayDeque<>();
+        final StreamWindow open = new StreamWindow();
         final ResendTimer timer = new ResendTimer(FIRST_TIMEOUT_MILLIS, LAST_TIMEOUT_MILLIS);
-        /** How many the target has in order, and how many of those it has acknowledged. */
+        /** How many the target has in order. */
         long received;
+        /** No message from this number on went through a relay. */
+        long directFrom;
 
-        long completed;
+        int silentTicks;
     }
 
     private final Peers peers;
@@ -50,16 +53,16 @@ final class OutboundStreams {
         this.tree = tree;
         frames.on(Frames.Kind.PUBLISHES_RECEIVED, this::onAcknowledgement);
         peers.answer(Refusals.class, Lane.CONTROL, Peers.Done.class, (from, refusals, reply) -> {
-            for (PendingPublish pending : streams[peers.members().indexOf(from)].open) {
-                LocalDelivery.Receipt receipt = refusals.receipts().get(pending.routed.sequence());
-                if (receipt != null) {
+            refusals.receipts().forEach((number, receipt) -> {
+                PendingPublish pending = streamTo(from).open.get(number);
+                if (pending != null) {
                     onRefusal.refused(pending, from, receipt);
                 }
-            }
+            });
             reply.accept(Peers.DONE);
         });
         peers.answer(StreamClosed.class, Lane.CONTROL, Peers.Done.class, (from, closed, reply) -> {
-            complete(from, closed.completed());
+            streamTo(from).open.acknowledge(0, closed.completed(), from);
             reply.accept(Peers.DONE);
         });
     }
@@ -75,34 +78,43 @@ final class OutboundStreams {
         int first = TreeShape.rowStart(self, brokers);
         for (int i = 0; i < brokers.length; i++) {
             int broker = brokers[(first + i) % brokers.length];
-            Stream stream = streams[broker];
-            targets.add(target(pending, broker, stream.completed + stream.open.size()));
-            stream.open.add(pending);
+            Tree.Target target = target(pending, broker, streams[broker].open.add(pending));
+            if (streams[broker].silentTicks < RELAY_TIMEOUT_TICKS) {
+                targets.add(target);
+            } else {
+                tree.send(self, pending.routed(), List.of(target));
+            }
+        }
+        if (tree.needsRelays(targets.size())) {
+            targets.forEach(target -> streams[target.broker()].directFrom = target.number() + 1);
         }
         pending.awaited += brokers.length;
-        tree.send(self, pending.routed, targets);
+        tree.send(self, pending.routed(), targets);
         targets.clear();
     }
 
     void tick(long nowMillis) {
         for (int broker = 0; broker < streams.length; broker++) {
-            if (streams[broker].timer.due(!streams[broker].open.isEmpty(), nowMillis)) {
-                resend(broker, streams[broker]);
+            Stream stream = streams[broker];
+            stream.silentTicks = stream.received < stream.open.end() ? stream.silentTicks + 1 : 0;
+            boolean relayFailed = stream.silentTicks == RELAY_TIMEOUT_TICKS && stream.received < stream.directFrom;
+            if (stream.timer.due(!stream.open.isEmpty(), nowMillis) || relayFailed) {
+                resend(broker, stream);
             }
         }
     }
 
     private void resend(int broker, Stream stream) {
-        // If all have arrived, the last one goes again in case it was the acknowledgement that got lost.
-        long from = Math.min(stream.received, stream.completed + stream.open.size() - 1);
-        long number = stream.completed;
+        // If all have arrived, one goes again in case it was the acknowledgement that got lost.
+        boolean allArrived = stream.received >= stream.open.end();
+        long end = allArrived ? stream.open.start() + 1 : stream.open.end();
         long bytes = 0;
-        for (Iterator<PendingPublish> open = stream.open.iterator(); open.hasNext() && bytes < RESEND_BYTES; number++) {
-            PendingPublish pending = open.next();
-            if (number >= from) {
-                tree.send(self, pending.routed, List.of(target(pending, broker, number)));
+        for (long number = allArrived ? end - 1 : stream.received; number < end && bytes < RESEND_BYTES; number++) {
+            PendingPublish pending = stream.open.get(number);
+            if (pending != null) {
+                tree.send(self, pending.routed(), List.of(target(pending, broker, number)));
                 stats.add(Count.LINK_MESSAGES_RESENT, 1);
-                bytes += pending.routed.message().weight();
+                bytes += pending.message.weight();
             }
         }
     }
@@ -111,26 +123,24 @@ final class OutboundStreams {
         return new Tree.Target(broker, number, pending.groupsAt(peers.members().get(broker)));
     }
 
+    /** See {@link InboundStreams} for what it says. */
     private void onAcknowledgement(long from, WireReader in) {
-        long view = in.readVarLong();
+        boolean current =
+                in.readVarLong() == peers.viewNumber() && peers.members().contains(from);
+        Stream stream = current ? streamTo(from) : new Stream();
         long received = in.readVarLong();
-        long completed = in.readVarLong();
-        int place = peers.members().indexOf(from);
-        if (view != peers.viewNumber() || place < 0) {
-            return;
-        }
-        Stream stream = streams[place];
         if (received > stream.received) {
             stream.received = received;
+            stream.silentTicks = 0;
             stream.timer.progressed();
         }
-        complete(from, completed);
+        stream.open.acknowledge(0, in.readVarLong(), from);
+        for (int runs = in.readCount(); runs > 0; runs--) {
+            stream.open.acknowledge(in.readVarLong(), in.readVarLong(), from);
+        }
     }
 
-    private void complete(long broker, long completed) {
-        Stream stream = streams[peers.members().indexOf(broker)];
-        for (; stream.completed < completed && !stream.open.isEmpty(); stream.completed++) {
-            stream.open.removeFirst().acknowledgedBy(broker);
-        }
+    private Stream streamTo(long broker) {
+        return streams[peers.members().indexOf(broker)];
     }
 }

@@ -38,7 +38,7 @@ public final class PublishSampler {
         if (--untilNext > 0) {
             return;
         }
-        observer.published(pending.routed.message().topic(), gap);
+        observer.published(pending.message.topic(), gap);
         pending.sampledAtNanos = clock.nanos();
         if (++samples % SAMPLES_PER_TICK == 0) {
             stride = Math.min(MAX_STRIDE, 2 * stride);
@@ -51,7 +51,7 @@ public final class PublishSampler {
     void finished(PendingPublish pending, PublishOutcome outcome) {
         if (pending.sampledAtNanos != PendingPublish.NOT_SAMPLED
                 && outcome == PublishOutcome.ACCEPTED
-                && pending.routed.message().qos() > 0) {
+                && pending.message.qos() > 0) {
             observer.acknowledged(clock.nanos() - pending.sampledAtNanos);
         }
     }

@@ -51,12 +51,12 @@ public final class PublishSender {
             retry(pending, pick -> !peers.members().contains(pick.broker()));
         }
         int[] brokers =
-                pending.picks.isEmpty() && !pending.routed.groupsOnly() ? route.brokers() : withPicks(pending, route);
+                pending.picks.isEmpty() && !pending.routed().groupsOnly() ? route.brokers() : withPicks(pending, route);
         if (brokers.length > 0) {
             streams.send(pending, brokers);
         }
         List<Filter> groups = everyGroupIsHere ? pending.onlyGroups : pending.groupsAt(peers.self());
-        LocalDelivery.Receipt receipt = localDelivery.deliver(pending.routed, groups);
+        LocalDelivery.Receipt receipt = localDelivery.deliver(pending.routed(), groups);
         if (receipt.stored()) {
             pending.awaited++;
             storedHere.add(pending);
@@ -105,7 +105,7 @@ public final class PublishSender {
         IntStream picked = Objects.requireNonNull(pending.picks).stream()
                 .filter(pick -> pick.broker() != peers.self())
                 .mapToInt(pick -> peers.members().indexOf(pick.broker()));
-        IntStream ordinary = pending.routed.groupsOnly() ? IntStream.empty() : IntStream.of(route.brokers());
+        IntStream ordinary = pending.routed().groupsOnly() ? IntStream.empty() : IntStream.of(route.brokers());
         return IntStream.concat(picked, ordinary).sorted().distinct().toArray();
     }
 

@@ -46,6 +46,10 @@ public final class Tree {
         frames.on(Frames.Kind.PUBLISH, (from, in) -> receive(in, arrivals));
     }
 
+    boolean needsRelays(int targets) {
+        return targets > degree;
+    }
+
     void send(int origin, RoutedMessage routed, List<Target> targets) {
         int parts = TreeShape.parts(degree, targets.size());
         for (int part = 0; part < parts; part++) {
@@ -65,7 +69,7 @@ public final class Tree {
             if (afterUnsent) {
                 out.writeVarLong(routed.lastUnsent());
             }
-            writeAll(routed.earlierIds(), out);
+            writeAll(routed.journalIds(), out);
             out.writeVarLong(to - from);
             for (int i = from; i < to; i++) {
                 out.writeVarLong(targets.get(i).broker).writeVarLong(targets.get(i).number);
@@ -84,7 +88,7 @@ public final class Tree {
         int flags = in.readBelow(2 * AFTER_UNSENT);
         long stream = (flags & IN_STREAM) == 0 ? RoutedMessage.NO_STREAM : in.readVarLong();
         long lastUnsent = (flags & AFTER_UNSENT) == 0 ? 0 : in.readVarLong();
-        List<MessageId> earlierIds = readAll(MessageId.class, in);
+        List<MessageId> journalIds = readAll(MessageId.class, in);
         List<Target> targets = new ArrayList<>(2);
         for (int left = in.readCount(); left > 0; left--) {
             targets.add(new Target(in.readBelow(places), in.readVarLong(), readAll(Filter.class, in)));
@@ -96,7 +100,7 @@ public final class Tree {
                     peers.members().get(origin),
                     sequence,
                     message,
-                    earlierIds,
+                    journalIds,
                     (flags & GROUPS_ONLY) != 0,
                     "",
                     stream,

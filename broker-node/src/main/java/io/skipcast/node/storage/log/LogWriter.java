@@ -46,17 +46,17 @@ public final class LogWriter {
         nextSequence = manifest.nextSequence();
     }
 
-    /** Reads a copy's state, up to {@code stateBytes} of its open journal file. It must be rolled before it is written. */
+    /** Reads and checks a copy's state, up to {@code stateBytes} of its open journal file. It must be rolled before it is written. */
     public static Loaded load(FileStore files, String directory, Manifest manifest, long stateBytes, long token)
             throws IOException {
         StateEntries entries = new StateEntries();
         for (Manifest.FileRef file : manifest.state()) {
-            readJournal(files, directory, file).forEach(entries::apply);
+            readJournal(files, directory, file).forEach(entries::add);
         }
         StateEntries.Commit last = new StateEntries.Commit(0, manifest.nextSequence());
         for (Blocks.Block batch :
                 readJournal(files, directory, new Manifest.FileRef(manifest.openState(), stateBytes))) {
-            entries.apply(batch);
+            entries.add(batch);
             last = StateEntries.Commit.read(batch.reader());
         }
         byte[] segment = last.segmentBytes() == 0
@@ -66,7 +66,7 @@ public final class LogWriter {
         writer.segmentBytes = last.segmentBytes();
         writer.stateBytes = stateBytes;
         writer.nextSequence = last.nextSequence();
-        writer.changeCount = entries.changes();
+
         return new Loaded(writer, entries);
     }
 
@@ -106,6 +106,11 @@ public final class LogWriter {
     /** The puts and deletes in the journal, which a load would have to read. */
     public long changeCount() {
         return changeCount;
+    }
+
+    /** Counts the changes of the journal that it was loaded from, once they have all been read. */
+    public void count(StateEntries loaded) {
+        changeCount += loaded.changes();
     }
 
     public long journalBytes() {

@@ -3,15 +3,18 @@ package io.skipcast.node.storage.log;
 import io.skipcast.node.codec.Records;
 import io.skipcast.wire.WireReader;
 import io.skipcast.wire.WireWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** What a shard's state journal amounts to: the last value of each entry, by its type and key. */
+/** What a shard's state journal amounts to: the last value of each entry, by its type and key. It is worked out a step at a time. */
 public final class StateEntries {
     private final Map<Integer, Map<Long, byte[]>> byTag = new HashMap<>();
+    private final Deque<Blocks.Block> unread = new ArrayDeque<>();
     private long changes;
 
     /** The start of each block of the journal, which is one batch. Its messages are those up to these marks. */
@@ -30,7 +33,11 @@ public final class StateEntries {
         out.writeVarLong(Records.tag(type)).writeVarLong(key).writeBytes(value);
     }
 
-    void apply(Blocks.Block batch) {
+    void add(Blocks.Block batch) {
+        unread.add(batch);
+    }
+
+    private void apply(Blocks.Block batch) {
         WireReader in = batch.reader();
         Commit.read(in);
         for (; in.remaining() > 0; changes++) {
@@ -46,15 +53,20 @@ public final class StateEntries {
         }
     }
 
-    long changes() {
+    /** The puts and deletes that have been read. */
+    public long changes() {
         return changes;
     }
 
     /** Takes out up to {@code limit} entries of a type, and returns what is left of the limit. */
     public <R extends Record> int take(Class<R> type, int limit, BiConsumer<Long, R> action) {
+        long before = changes;
+        while (!unread.isEmpty() && changes - before < limit) {
+            apply(unread.removeFirst());
+        }
         Iterator<Map.Entry<Long, byte[]>> entries =
                 byTag.getOrDefault(Records.tag(type), Map.of()).entrySet().iterator();
-        int left = limit;
+        int left = (int) Math.max(0, limit - (changes - before));
         for (; left > 0 && entries.hasNext(); left--) {
             Map.Entry<Long, byte[]> entry = entries.next();
             entries.remove();

@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.codec.PacketReader;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
@@ -36,6 +37,7 @@ final class ConnectionLoop {
     private final Set<ClientConnection> throttled = new LinkedHashSet<>();
     private final List<ClientConnection> moving = new ArrayList<>();
     private volatile boolean paused;
+    private volatile int congestionSpell = PublishWindow.CALM;
     private @Nullable InternalMessage lastCharged;
     private long sweepTimer = -1;
     private long sweeps;
@@ -140,8 +142,14 @@ final class ConnectionLoop {
         return !full;
     }
 
+    /** See {@link PublishWindow#hasRoom}. */
+    int congestionSpell() {
+        return congestionSpell;
+    }
+
     /** For any thread. */
-    void pausePublishers(boolean pause) {
+    void pushBack(int spell, boolean pause) {
+        congestionSpell = spell;
         paused = pause;
         if (!pause) {
             loop.execute(this::resumeThrottled);

@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.InterceptResult;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.plugin.Sink;
+import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.stats.Count;
@@ -30,6 +31,7 @@ final class InboundPublishHandler {
     private final ConnectionHooks hooks;
     private final int receiveMaximum;
     private final RateLimit rate;
+    private final PublishWindow window;
     private @Nullable String lastAllowedTopic;
     private @Nullable Ack first;
     private @Nullable Ack last;
@@ -67,12 +69,28 @@ final class InboundPublishHandler {
         this.permissions = granted.permissions();
         this.hooks = granted.hooks();
         this.receiveMaximum = connection.services().options().receiveMaximum();
+        this.window = new PublishWindow(connection.services().options().windowBytes());
         this.rate = new RateLimit(connection.services().options().publishesPerSecond());
     }
 
     /** A client that runs ahead is made to wait. MQTT 3 has no Receive Maximum, and MQTT.js ignores it. */
     boolean hasRoom() {
-        return unanswered <= receiveMaximum;
+        if (unanswered > receiveMaximum) {
+            return false;
+        }
+        boolean room = window.hasRoom(node.loop().congestionSpell());
+        if (window.takeQuestion()) {
+            node.reportWhenPublished();
+        }
+        if (!room) {
+            connection.services().stats().add(Count.READS_PAUSED, 1);
+        }
+        return room;
+    }
+
+    void allPublished() {
+        window.published();
+        connection.resumeLater();
     }
 
     boolean allAnswered() {
@@ -191,6 +209,7 @@ final class InboundPublishHandler {
     private void pass(InternalMessage message, int packetId) {
         CompletionStage<?> sunk = hooks.sink(message);
         node.publish(message, packetId);
+        window.add(message.weight());
         if (message.qos() == 0) {
             return;
         }

@@ -4,7 +4,9 @@ import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.refusal.RefusalLog;
 import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.Gateway;
+import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
 import io.vertx.core.Future;
@@ -24,7 +26,8 @@ public final class MqttTransport {
     private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
 
     // Confined to the node's loop.
-    private boolean congested;
+    private Congestion congestion = Congestion.NONE;
+    private int spells;
     private boolean backedUp;
 
     public MqttTransport(
@@ -74,10 +77,11 @@ public final class MqttTransport {
         return Audiences::of;
     }
 
-    /** While true, connections stop reading at their next PUBLISH. */
-    public void congested(boolean isCongested) {
+    /** A connection that is pushed back stops reading at its next PUBLISH. */
+    public void congested(Congestion next) {
         Runnable change = () -> {
-            congested = isCongested;
+            spells += congestion == Congestion.NONE ? 1 : 0;
+            congestion = next;
             pauseOrResume();
         };
         if (services.node().inThread()) {
@@ -176,6 +180,7 @@ public final class MqttTransport {
     }
 
     private void pauseOrResume() {
-        loops.forEach(loop -> loop.pausePublishers(congested || backedUp));
+        int spell = congestion == Congestion.NONE ? PublishWindow.CALM : spells;
+        loops.forEach(loop -> loop.pushBack(spell, congestion == Congestion.FULL || backedUp));
     }
 }

@@ -56,6 +56,10 @@ final class NodeHandoff implements MovableClient {
         loop.toNode().charge(message.weight());
     }
 
+    void reportWhenPublished() {
+        loop.toNode().add(() -> handle.reportWhenPublished());
+    }
+
     void release(int packetId) {
         loop.toNode().add((link, id) -> link.handle.release(id), this, packetId);
     }
@@ -126,6 +130,11 @@ final class NodeHandoff implements MovableClient {
     @Override
     public void published(int packetId, PublishOutcome outcome) {
         loop.fromNode().add((to, how, unused, id) -> to.published(how), connection, outcome, outcome, packetId);
+    }
+
+    @Override
+    public void allPublished() {
+        loop.fromNode().add(() -> connection.ifOpen(open -> open.publishes().allPublished()));
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.Set;
  * @param maxInFlight how many unacknowledged messages a client is sent, where its session is not stored
  * @param topicAliasMaximum how many topic aliases a connection may have in each direction
  * @param partialPacketBytes the memory that all connections together may hold in packets not yet read to their end
+ * @param windowBytes how much the broker's publishers may have unfinished, of which each connection gets a share
  * @param refusedFilters the filters that no client may subscribe to
  */
 public record TransportOptions(
@@ -33,6 +34,7 @@ public record TransportOptions(
         int maxInFlight,
         int topicAliasMaximum,
         long partialPacketBytes,
+        long windowBytes,
         Set<String> refusedFilters) {
     public static final TransportOptions DEFAULTS = new TransportOptions(
             Runtime.getRuntime().availableProcessors(),
@@ -49,5 +51,6 @@ public record TransportOptions(
             4096,
             64,
             Runtime.getRuntime().maxMemory() / 4,
+            16L << 20,
             Set.of());
 }

@@ -12,6 +12,7 @@ import io.skipcast.broker.internal.mqtt.codec.Packets;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
@@ -93,7 +94,7 @@ class FlowTest {
 
     @Test
     void congestionPausesPublishersPastTheirKeepAliveButNotSubscribers() {
-        rig.node.run(() -> rig.transport.congested(true)).await();
+        rig.node.run(() -> rig.transport.congested(Congestion.FULL)).await();
         int packetId = 7;
 
         RawClient publisher = rig.open()
@@ -106,7 +107,7 @@ class FlowTest {
         rig.open().connect(hello(Version.MQTT_5, "idle").keepAlive(1)).expectDisconnect(Reason.KEEP_ALIVE_TIMEOUT);
         assertThat(rig.calls).doesNotContain("publish x");
 
-        rig.transport.congested(false);
+        rig.transport.congested(Congestion.NONE);
         publisher.expectSuccess(PacketType.PUBACK, packetId);
         assertThat(subscriber.receive().text()).isEqualTo("x");
     }

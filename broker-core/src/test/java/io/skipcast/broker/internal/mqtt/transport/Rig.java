@@ -104,7 +104,7 @@ final class Rig implements Gateway, AutoCloseable {
     }
 
     @Override
-    public void retain(InternalMessage message, Consumer<PublishOutcome> done) {
+    public void retain(Object publisher, InternalMessage message, Consumer<PublishOutcome> done) {
         throw new AssertionError("the transport never retains");
     }
 
@@ -114,7 +114,7 @@ final class Rig implements Gateway, AutoCloseable {
     }
 
     @Override
-    public void publish(InternalMessage message, long stream, Consumer<PublishOutcome> done) {
+    public void publish(Object publisher, InternalMessage message, long stream, Consumer<PublishOutcome> done) {
         publish(message, done);
     }
 
@@ -193,6 +193,11 @@ final class Rig implements Gateway, AutoCloseable {
             } else {
                 calls.add("completed " + packetId);
             }
+        }
+
+        @Override
+        public void reportWhenPublished() {
+            client.allPublished();
         }
 
         @Override

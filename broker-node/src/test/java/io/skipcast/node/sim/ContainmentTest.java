@@ -1,0 +1,196 @@
+package io.skipcast.node.sim;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.skipcast.node.client.Congestion;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.rpc.Lane;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One broker's trouble delays only the publishers that need it. Times are the simulator's. */
+class ContainmentTest {
+    private static final int TROUBLE_MILLIS = 4_500;
+    private static final int BYSTANDER_MILLIS = 200;
+
+    private World world;
+
+    /** It publishes every 10 ms, and notes how long each acknowledgement takes. */
+    private final class Probe {
+        final Device device;
+        final List<Long> waits = new ArrayList<>();
+        int unanswered;
+
+        Probe(String clientId, String topic, int qos, boolean retain, int payloadBytes) {
+            device = new Device(world, clientId, qos == 2).connect(world.broker(0));
+            publish(InternalMessage.of(topic, new byte[payloadBytes], qos, retain));
+        }
+
+        private void publish(InternalMessage message) {
+            long sentAtMillis = world.scheduler.millis();
+            unanswered++;
+            device.publish(message.qos(), () -> message, outcome -> {
+                assertThat(outcome).isEqualTo(PublishOutcome.ACCEPTED);
+                unanswered--;
+                waits.add(world.scheduler.millis() - sentAtMillis);
+            });
+            world.scheduler.after(10, () -> publish(message));
+        }
+
+        boolean keptGoing() {
+            return unanswered <= BYSTANDER_MILLIS / 10 && waits.stream().allMatch(wait -> wait < BYSTANDER_MILLIS);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aFrozenBrokerDelaysNobodyWhoseSubscribersAreElsewhere(int subscribersBroker) {
+        start(3);
+        subscribe("needy", 2, false);
+        subscribe("other", subscribersBroker, false);
+        Probe needy = new Probe("needy", "needy", 1, false, 100);
+        Probe bystander = new Probe("bystander", "other", 1, false, 100);
+
+        freeze(2);
+
+        assertThat(needy.keptGoing()).isFalse();
+        assertThat(bystander.keptGoing()).isTrue();
+    }
+
+    @Test
+    void publishersThatFillTheWindowArePausedAlone() {
+        world = new World(1);
+        world.options = world.options.withRouting(new RoutingOptions(2, 1 << 20, 400_000, 0));
+        world.grow(3);
+        subscribe("needy", 2, false);
+        subscribe("other", 1, false);
+        // Their shares of the window add up to two and a half of it.
+        IntStream.range(0, 40).forEach(i -> new Probe("needy" + i, "needy", 1, false, 1_000));
+        Probe bystander = new Probe("bystander", "other", 1, false, 100);
+
+        freeze(2);
+
+        assertThat(world.broker(0).congestion).isEqualTo(Congestion.HIGH);
+        assertThat(bystander.keptGoing()).isTrue();
+    }
+
+    @Test
+    void aFrozenRelayDoesNotHoldUpTheBrokersBehindIt() {
+        start(5);
+        IntStream.range(1, 5).forEach(broker -> subscribe("needy", broker, false));
+        subscribe("other", 2, false);
+        new Probe("needy", "needy", 1, false, 100);
+        Probe bystander = new Probe("bystander", "other", 1, false, 100);
+
+        freeze(1);
+
+        assertThat(bystander.keptGoing()).isTrue();
+    }
+
+    @Test
+    void aHungDiskDoesNotDelayItsOwnBrokersCleanSubscribers() {
+        start(3);
+        subscribe("needy", 2, true);
+        subscribe("other", 2, false);
+        Probe needy = new Probe("needy", "needy", 1, false, 100);
+        Probe bystander = new Probe("bystander", "other", 1, false, 100);
+        world.scheduler.runFor(500);
+
+        world.machines.get(2).disk.hungUntilMillis = Long.MAX_VALUE / 1_000_000;
+        world.scheduler.runFor(TROUBLE_MILLIS);
+
+        assertThat(needy.keptGoing()).isFalse();
+        assertThat(bystander.keptGoing()).isTrue();
+    }
+
+    /** Of the two other brokers, one is the standby of this one's sessions. Retained topics are spread over all three. */
+    @Test
+    void writesWaitOnlyForTheirOwnStandby() {
+        List<Boolean> storedKeptGoing = new ArrayList<>();
+        for (int victim = 1; victim <= 2; victim++) {
+            start(3);
+            subscribe("needy", victim, false);
+            subscribe("other", 0, true);
+            List<Probe> retaining = IntStream.range(0, 24)
+                    .mapToObj(i -> new Probe("retaining" + i, "state" + i, 1, true, 10))
+                    .toList();
+            new Probe("needy", "needy", 2, false, 10);
+            Probe stored = new Probe("stored", "other", 2, false, 10);
+
+            freeze(victim);
+
+            assertThat(retaining).extracting(Probe::keptGoing).contains(true, false);
+            storedKeptGoing.add(stored.keptGoing());
+        }
+        assertThat(storedKeptGoing).containsExactlyInAnyOrder(true, false);
+    }
+
+    @Test
+    void theLastLiveValueIsTheRetainedOneThoughItsPublisherWasHeldUp() {
+        start(3);
+        Device subscriber = subscribe("state", 0, false);
+        Device held = new Device(world, "held", false).connect(world.broker(0));
+        Device free = new Device(world, "free", false).connect(world.broker(0));
+        IntStream.range(0, 3).forEach(i -> free.publish("state", "warm"));
+        // A cold topic's lookup needs the control lanes, and a retained write does not.
+        world.machines.forEach(to -> world.links.cut(world.machines.get(0), to, Lane.CONTROL, 250));
+        IntStream.range(0, 20).forEach(i -> held.post(InternalMessage.of("cold" + i, new byte[1], 1, false)));
+        held.post(InternalMessage.of("state", "first".getBytes(UTF_8), 1, true));
+        world.scheduler.runFor(50);
+        free.post(InternalMessage.of("state", "second".getBytes(UTF_8), 1, true));
+        world.scheduler.runFor(2_000);
+
+        assertThat(subscriber.inbox).endsWith("first", "second");
+    }
+
+    @Test
+    void aMemberThatKeepsAViewWaitingStartsAgain() {
+        start(3);
+        Machine joiner = world.addMachine("joiner");
+        world.machines.forEach(to -> world.links.cut(joiner, to, Lane.REPLICATION, 600_000));
+        List<String> log = new ArrayList<>();
+        world.transcript = log::add;
+        world.start(joiner);
+
+        world.await("an eviction", () -> log.stream().anyMatch(line -> line.contains("waiting for too long")));
+
+        assertThat(world.scheduler.millis()).isBetween(60_000L, 80_000L);
+    }
+
+    @Test
+    void aBrokerLeavesWhenItsDiskStopsAnsweringReads() {
+        start(3);
+        world.scheduler.runFor(5_000);
+        SimulatedBroker hung = world.broker(2);
+        hung.machine.disk.hungUntilMillis = Long.MAX_VALUE / 1_000_000;
+
+        world.await("it to leave", () -> hung.refusal != null).converge();
+
+        assertThat(hung.refusal).contains("read from it");
+    }
+
+    private void start(int brokers) {
+        world = new World(1).grow(brokers).replicate();
+    }
+
+    private Device subscribe(String topic, int broker, boolean persistent) {
+        return new Device(world, topic + "-subscriber" + broker, persistent)
+                .connect(world.broker(broker))
+                .subscribe(topic, 1);
+    }
+
+    private void freeze(int broker) {
+        world.scheduler.runFor(500);
+        long view = world.broker(0).status.view();
+        world.broker(broker).freeze(60_000);
+        world.scheduler.runFor(TROUBLE_MILLIS);
+        assertThat(world.broker(0).status.view()).isEqualTo(view);
+    }
+}

@@ -6,7 +6,8 @@ import java.util.Map;
  * An extension of one broker. On its own it is a source: it publishes through its {@link PluginContext}. It takes on
  * more by implementing any of the interfaces in {@code io.skipcast.broker.plugin}.
  *
- * <p>Only {@link #configure} can stop a broker from starting. Whatever else a plugin throws is logged and counted.
+ * <p>Only {@link #configure} can stop a broker from starting. Whatever else a plugin throws is logged and counted,
+ * and only a failure of the JVM itself, such as an {@link OutOfMemoryError}, stops the broker.
  */
 public interface Plugin {
     /** Lower-case letters, digits and dashes. It is also the name of the plugin's section in the configuration. */

@@ -32,4 +32,10 @@ public interface PluginContext {
 
     /** A number that changes whenever the cluster may have lost retained messages. It holds while the broker is ready. */
     long retainedGeneration();
+
+    /**
+     * Stops the broker at once, with no drain, and fails {@link Broker#whenClosed}. It is for an {@link Error} on a
+     * thread that the plugin started. It does not wait.
+     */
+    void fail(Throwable cause);
 }

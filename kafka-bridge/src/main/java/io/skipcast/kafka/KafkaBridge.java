@@ -56,9 +56,8 @@ public final class KafkaBridge implements Sink {
     public void start(PluginContext context) {
         BridgeConfig config = config();
         ClientProperties clients = config.clients();
-        String broker = context.broker().name();
         Function<String, TopicWriter> writerOf =
-                topic -> writersByTopic.computeIfAbsent(topic, absent -> TopicWriter.start(topic, broker, config));
+                topic -> writersByTopic.computeIfAbsent(topic, absent -> TopicWriter.start(topic, context, config));
         for (OutRoute route : config.out()) {
             RouteMeters meters = new RouteMeters(context.meterRegistry(), "out", route.name(), clients);
             String deadLetterTopic = route.deadLetterTopic();

@@ -45,6 +45,7 @@ final class RouteReader {
         this.meters = meters;
         this.start = new StartOffsets(route, meters);
         this.thread = new Thread(this::run, "skipcast-kafka-in-" + route.name());
+        thread.setUncaughtExceptionHandler((dead, failure) -> context.fail(failure));
     }
 
     static RouteReader start(
@@ -107,7 +108,7 @@ final class RouteReader {
                     progress = Progress.of(State.CONNECTING, "it has yet to reach Kafka");
                 }
                 consume();
-            } catch (RuntimeException | Error e) {
+            } catch (RuntimeException e) {
                 if (!stopping) {
                     progress = Progress.of(State.CONNECTING, meters.error("consume", e));
                 }

@@ -1,5 +1,6 @@
 package io.skipcast.kafka;
 
+import io.skipcast.broker.PluginContext;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -10,6 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
@@ -82,9 +84,11 @@ final class TopicWriter {
         this.thread = new Thread(this::run, "skipcast-kafka-out-" + topic);
     }
 
-    static TopicWriter start(String topic, String broker, BridgeConfig config) {
+    static TopicWriter start(String topic, PluginContext context, BridgeConfig config) {
+        String broker = context.broker().name();
         TopicWriter writer = new TopicWriter(topic, config.clients().forProducer(broker, topic), config.bufferBytes());
         writer.thread.setDaemon(true);
+        writer.thread.setUncaughtExceptionHandler((dead, failure) -> context.fail(failure));
         writer.thread.start();
         return writer;
     }
@@ -198,6 +202,7 @@ final class TopicWriter {
         try {
             if (producer == null) {
                 producer = new KafkaProducer<>(properties);
+                watchNetworkThread();
             }
             producer.send(write.record(), (written, failure) -> {
                 // The producer refuses by calling back at once, on the thread that sends.
@@ -208,11 +213,19 @@ final class TopicWriter {
                 }
             });
             return refusal;
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException e) {
             // It could not be made, as when no address resolves, or it is in a state that it never leaves.
             closeProducer(Duration.ZERO);
             return new UnavailableException("the producer failed", e);
         }
+    }
+
+    /** An Error ends the producer's own thread with only a line in the log, and no write would ever be answered. */
+    private void watchNetworkThread() {
+        String name = KafkaProducer.NETWORK_THREAD_PREFIX + " | " + properties.get(ProducerConfig.CLIENT_ID_CONFIG);
+        Thread.getAllStackTraces().keySet().stream()
+                .filter(other -> other.getName().equals(name))
+                .forEach(network -> network.setUncaughtExceptionHandler(thread.getUncaughtExceptionHandler()));
     }
 
     private boolean staysMissing(Exception failure) {

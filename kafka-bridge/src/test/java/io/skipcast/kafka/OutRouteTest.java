@@ -18,20 +18,64 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Port;
 import io.skipcast.broker.Qos;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedKafka.class)
 class OutRouteTest {
+    /** Throws an Error on the thread that the topic's name gives. */
+    public static final class Failing implements ProducerInterceptor<byte[], byte[]> {
+        @Override
+        public ProducerRecord<byte[], byte[]> onSend(ProducerRecord<byte[], byte[]> record) {
+            if (record.topic().startsWith("writer")) {
+                throw new InternalError("on purpose");
+            }
+            return record;
+        }
+
+        @Override
+        public void onAcknowledgement(RecordMetadata written, Exception failure) {
+            throw new InternalError("on purpose");
+        }
+
+        @Override
+        public void close() {}
+
+        @Override
+        public void configure(Map<String, ?> configs) {}
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"writer", "network"})
+    void anErrorOnAThreadThatWritesStopsTheBroker(String thread, Rig rig) {
+        String topic = Rig.unique(thread);
+        rig.kafka.createTopic(topic, 1);
+        Broker broker = rig.start(
+                "out[0].from=a",
+                "out[0].to=" + topic,
+                "out[0].key=k",
+                "producer.interceptor.classes=" + Failing.class.getName());
+
+        broker.publish("a", new byte[1], Qos.AT_LEAST_ONCE);
+
+        assertThat(broker.whenClosed()).failsWithin(Duration.ofSeconds(60));
+        assertThat(broker.cluster().waitingFor()).contains("on purpose");
+    }
+
     @Test
     void writesWithKeyAndHeadersBeforeItAcknowledges(Rig rig) {
         String topic = rig.topic(1);

@@ -51,6 +51,24 @@ class ServeTest {
         }
     }
 
+    @Test
+    void isLiveWhileItsJoinIsHeldUpAndEndsAtAnErrorOnAPluginsThread() throws Exception {
+        buildPlugin(Files.createDirectory(folder.resolve("plugins")).resolve("greeter.jar"));
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+                ServeProcess broker = ServeProcess.start(
+                        folder, "--join", "127.0.0.1:" + silent.getLocalPort(), "--set", "greeter.word=fail")) {
+            assertThat(broker.get("/health/live").status()).isEqualTo(200);
+            assertThat(broker.get("/health/ready").status()).isEqualTo(503);
+            assertThat(broker.get("/api/v1/cluster").json().path("waitingFor").asText())
+                    .contains("an answer", ":" + silent.getLocalPort());
+
+            Files.createFile(folder.resolve("fail"));
+
+            assertThat(broker.child().awaitExit()).isOne();
+            assertThat(broker.child().err()).contains("cannot go on", "on purpose");
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"--mqtt-port, --admin-port", "--admin-port, --mqtt-port"})
     void aBusyPortIsOneLine(String busyFlag, String otherFlag) throws IOException {
@@ -70,6 +88,14 @@ class ServeTest {
                     public String name() { return "greeter"; }
                     public void configure(io.skipcast.broker.ConfigSection own) { word = own.text("word").orElse(""); }
                     public java.util.Map<String, Object> status() { return java.util.Map.of("word", word); }
+                    public void start(io.skipcast.broker.PluginContext context) {
+                        new Thread(() -> {
+                            while (word.equals("fail")) {
+                                if (new java.io.File(word).exists()) throw new AssertionError("on purpose");
+                                java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);
+                            }
+                        }).start();
+                    }
                     public void beforeDrain() throws Exception { new java.io.File("greeter-drained").createNewFile(); }
                 }
                 """);

@@ -1,6 +1,9 @@
 package io.skipcast.server.cli;
 
+import io.skipcast.server.node.Configuration;
 import io.skipcast.server.node.StandaloneNode;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -19,7 +22,17 @@ final class ServeCommand extends Subcommand {
 
     @Override
     void run(Terminal terminal) {
-        try (StandaloneNode node = StandaloneNode.start(flags.load(terminal))) {
+        Configuration configuration = flags.load(terminal);
+        CompletableFuture<StandaloneNode> started = new CompletableFuture<>();
+        // Plugins and libraries start threads that the broker does not know of.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
+            if (failure instanceof Error error) {
+                started.thenAccept(node -> node.fail(thread, error));
+            }
+            LoggerFactory.getLogger(ServeCommand.class).error("The thread {} has failed", thread.getName(), failure);
+        });
+        try (StandaloneNode node = StandaloneNode.start(configuration)) {
+            started.complete(node);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> drainAndHalt(node), "skipcast-shutdown"));
             terminal.out().println(node.describe());
             node.awaitStop();

@@ -11,6 +11,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Port;
+import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
 import java.util.Locale;
@@ -62,6 +63,11 @@ public final class StandaloneNode implements AutoCloseable {
             broker.close();
             throw e;
         }
+    }
+
+    /** Stops the broker, as an Error on one of its own threads does. */
+    public void fail(Thread thread, Error error) {
+        Inspection.of(broker).fail(thread, error);
     }
 
     /** One line with the ports that are really bound, as {@code name=port}. */

@@ -6,13 +6,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs tasks one at a time and in order, holding a thread only while there are some. Its users bound what they add. */
 public final class Serial implements Executor {
-    private static final Logger LOG = LoggerFactory.getLogger(Serial.class);
-
     private final Executor workers;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicInteger unfinished = new AtomicInteger();
@@ -46,7 +42,7 @@ public final class Serial implements Executor {
             try {
                 tasks.remove().run();
             } catch (RuntimeException | Error e) {
-                LOG.error("A background task failed", e);
+                FatalErrors.reportAsUncaught(e);
             }
             runner = null;
         } while (unfinished.decrementAndGet() > 0);

@@ -13,23 +13,28 @@ public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
 
     private final ScheduledThreadPoolExecutor executor;
+
+    /** Guards each task, since the executor would keep a failure in a future that nobody reads. */
+    private final FatalErrors fatal;
+
     private volatile @Nullable Thread thread;
 
-    public Worker(String name) {
+    public Worker(String name, FatalErrors fatal) {
+        this.fatal = fatal;
         executor = new ScheduledThreadPoolExecutor(1, task -> newThread(task, name));
         executor.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
     }
 
     public void run(Runnable task) {
-        executor.execute(logged(task));
+        executor.execute(fatal.guarded(task));
     }
 
     public void runAfter(long delayMillis, Runnable task) {
-        executor.schedule(logged(task), delayMillis, TimeUnit.MILLISECONDS);
+        executor.schedule(fatal.guarded(task), delayMillis, TimeUnit.MILLISECONDS);
     }
 
     public void runEvery(long delayMillis, Runnable task) {
-        executor.scheduleWithFixedDelay(logged(task), delayMillis, delayMillis, TimeUnit.MILLISECONDS);
+        executor.scheduleWithFixedDelay(fatal.guarded(task), delayMillis, delayMillis, TimeUnit.MILLISECONDS);
     }
 
     /** Runs what is already queued, and waits for the thread to end. */
@@ -73,18 +78,8 @@ public final class Worker {
     private Thread newThread(Runnable task, String name) {
         Thread created = new Thread(task, name);
         created.setDaemon(true);
+        created.setUncaughtExceptionHandler(fatal);
         thread = created;
         return created;
-    }
-
-    /** The executor would keep a failure in a future that nobody reads. */
-    private static Runnable logged(Runnable task) {
-        return () -> {
-            try {
-                task.run();
-            } catch (RuntimeException | Error e) {
-                LOG.error("A task failed on {}", Thread.currentThread().getName(), e);
-            }
-        };
     }
 }

@@ -24,6 +24,7 @@ public final class Workers implements Executor, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Workers.class);
     private static final Duration GRACE = Duration.ofSeconds(2);
 
+    private final FatalErrors fatal;
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicInteger made = new AtomicInteger();
     private final @Nullable ClassLoader hostLoader = Thread.currentThread().getContextClassLoader();
@@ -31,7 +32,8 @@ public final class Workers implements Executor, AutoCloseable {
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
             1, task -> newThread("timer", task), new ThreadPoolExecutor.DiscardPolicy());
 
-    public Workers() {
+    public Workers(FatalErrors fatal) {
+        this.fatal = fatal;
         timer.setRemoveOnCancelPolicy(true);
     }
 
@@ -47,12 +49,12 @@ public final class Workers implements Executor, AutoCloseable {
 
     /** Runs a short task later. */
     public ScheduledFuture<?> after(Duration delay, Runnable task) {
-        return timer.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        return timer.schedule(fatal.guarded(task), delay.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Runs a short task again and again, until closed. */
     public void every(Duration period, Runnable task) {
-        timer.scheduleWithFixedDelay(task, period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
+        timer.scheduleWithFixedDelay(fatal.guarded(task), period.toNanos(), period.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     public boolean ownsCurrentThread() {
@@ -80,6 +82,7 @@ public final class Workers implements Executor, AutoCloseable {
         threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
         Thread thread = new Thread(task, "skipcast-" + role + "-" + made.incrementAndGet());
         thread.setDaemon(true);
+        thread.setUncaughtExceptionHandler(fatal);
         thread.setContextClassLoader(hostLoader);
         threads.add(thread);
         return thread;

@@ -295,6 +295,12 @@ public final class Keys {
             SIZE,
             "",
             "What may wait in memory for all subscribers together. Left out, an eighth of the heap.");
+    public static final Setting<Long> SOCKET_BUFFERS = add(
+            "limits.socket-buffers",
+            SIZE,
+            "",
+            "What has been written to clients' sockets and not yet sent, all together. Left out, half of the heap"
+                    + " or of the JVM's direct memory, whichever is less.");
     public static final Setting<Long> PARTIAL_PACKETS = add(
             "limits.partial-packets",
             SIZE,

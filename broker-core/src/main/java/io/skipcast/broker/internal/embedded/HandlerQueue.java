@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.embedded;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Serial;
 import io.skipcast.broker.internal.plugins.MessageConversion;
 import io.skipcast.node.model.DeliveryOptions;
@@ -79,6 +80,9 @@ final class HandlerQueue {
                 handler.accept(MessageConversion.toMessage(item.message, item.options.retain(item.message)));
             } catch (Exception | Error e) {
                 failures.add("its handler", e);
+                if (FatalErrors.isOfTheJvm(e)) {
+                    FatalErrors.reportAsUncaught(e);
+                }
             }
         }
     }

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.lifecycle;
 
 import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.internal.concurrent.Deadline;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
@@ -29,6 +30,7 @@ record BrokerContext(
         ValidatedConfig config,
         String name,
         FileStore files,
+        FatalErrors fatal,
         Workers workers,
         Vertx vertx,
         Loop nodeLoop,
@@ -38,7 +40,8 @@ record BrokerContext(
         Set<InetSocketAddress> metMembers) {
     static BrokerContext open(ValidatedConfig config, @Nullable Vertx borrowed, Resources resources) {
         Settings settings = config.settings();
-        Workers workers = resources.add(new Workers());
+        FatalErrors fatal = new FatalErrors();
+        Workers workers = resources.add(new Workers(fatal));
         DataDirectory directory = openDirectory(settings, resources);
         String name =
                 directory != null ? directory.name() : settings.find(Keys.NAME).orElseGet(DataDirectory::madeUpName);
@@ -48,9 +51,10 @@ record BrokerContext(
                 config,
                 name,
                 directory != null ? directory.files() : new MemoryFileStore(),
+                fatal,
                 workers,
                 vertx,
-                Loop.create(vertx),
+                Loop.create(vertx, fatal),
                 stats,
                 PartOptions.queues(settings, stats),
                 new StatusBoard(name, workers),
@@ -63,8 +67,16 @@ record BrokerContext(
 
     /** Gets a value from the node's thread. */
     <T> T ask(String failure, Supplier<T> question) {
-        return Deadline.after(settings().get(Keys.EMBEDDING_WAIT))
-                .get(CompletableFuture.supplyAsync(question, nodeLoop), failure);
+        return Deadline.after(settings().get(Keys.EMBEDDING_WAIT)).get(onNodeLoop(question), failure);
+    }
+
+    /** Runs a step on the node's thread. An Error fails the result, and stops the broker too. */
+    <T> CompletableFuture<T> onNodeLoop(Supplier<T> step) {
+        return CompletableFuture.supplyAsync(step, nodeLoop).whenComplete((result, failure) -> {
+            if (failure != null && failure.getCause() instanceof Error error) {
+                fatal.report(error);
+            }
+        });
     }
 
     private static @Nullable DataDirectory openDirectory(Settings settings, Resources resources) {

@@ -4,8 +4,8 @@ import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
-import io.skipcast.broker.internal.io.hazelcast.HazelcastCluster;
 import io.skipcast.broker.internal.io.hazelcast.HazelcastOptions;
+import io.skipcast.broker.internal.io.hazelcast.JoiningMember;
 import io.skipcast.broker.internal.io.link.HostPort;
 import io.skipcast.broker.internal.io.link.LinkOptions;
 import io.skipcast.broker.internal.io.link.Links;
@@ -15,13 +15,12 @@ import io.vertx.core.Future;
 import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One incarnation's ties to the other brokers: its links and its Hazelcast member. A lone broker never makes one. */
-record ClusterConnections(Member self, Links links, HazelcastCluster hazelcast) {
+record ClusterConnections(Member self, Links links, JoiningMember hazelcast) {
     /**
      * Blocks until both are listening.
      *
@@ -55,7 +54,7 @@ record ClusterConnections(Member self, Links links, HazelcastCluster hazelcast) 
                 context.config().secret(),
                 settings.get(Keys.EVICTION).toMillis(),
                 context.metMembers());
-        return new ClusterConnections(self, links, HazelcastCluster.start(options, self, nodeLoop));
+        return new ClusterConnections(self, links, JoiningMember.start(options, self, nodeLoop, context.fatal()));
     }
 
     Map<Port, Integer> ports() {
@@ -80,7 +79,6 @@ record ClusterConnections(Member self, Links links, HazelcastCluster hazelcast) 
     }
 
     private static <T> Future<T> onNodeLoop(BrokerContext context, Supplier<Future<T>> step) {
-        return Future.fromCompletionStage(CompletableFuture.supplyAsync(step, context.nodeLoop()))
-                .compose(started -> started);
+        return Future.fromCompletionStage(context.onNodeLoop(step)).compose(started -> started);
     }
 }

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.lifecycle;
 
+import io.netty.util.internal.PlatformDependent;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
 
@@ -32,6 +33,11 @@ record HeapShares(Settings settings, long heapBytes) {
     /** A buffer grows by half at a time, so the largest packet needs more than its own size. */
     long partialPacketBytes() {
         return settings.find(Keys.PARTIAL_PACKETS).orElse(Math.max(heapBytes / 8, 2 * settings.get(Keys.MAX_PACKET)));
+    }
+
+    /** These lie outside the heap, where the JVM allows as much again unless it is told otherwise. */
+    long socketBytes() {
+        return settings.find(Keys.SOCKET_BUFFERS).orElse(Math.min(heapBytes, PlatformDependent.maxDirectMemory()) / 2);
     }
 
     long sessionMemoryBytes() {

@@ -4,6 +4,7 @@ import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.io.disk.ThreadedDisk;
+import io.skipcast.broker.internal.io.hazelcast.HazelcastCluster;
 import io.skipcast.node.Node;
 import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
@@ -43,11 +44,12 @@ final class Incarnation implements Executor {
     private final @Nullable ClusterConnections connections;
     private final ThreadedDisk disk;
     private @Nullable Recovered recovered;
+    private volatile @Nullable HazelcastCluster hazelcast;
     private volatile boolean over;
     private @Nullable Node begun;
     private Duration leaveLimit = Duration.ZERO;
 
-    /** Blocks while it reads the disk and joins Hazelcast. If it fails, it has released what it took. */
+    /** Blocks while it reads the disk and binds its ports. If it fails, it has released what it took. */
     Incarnation(BrokerContext context, BoundPorts boundPorts, Map<Port, Integer> earlierPorts) {
         this.context = context;
         long id = new SecureRandom().nextLong(1, Long.MAX_VALUE);
@@ -61,7 +63,7 @@ final class Incarnation implements Executor {
                 context.settings().find(Keys.ZONE).orElse(""));
         try {
             recovered = Recovered.scan(context.files());
-            disk = resources.add(new ThreadedDisk(context.files(), this));
+            disk = resources.add(new ThreadedDisk(context.files(), this, context.fatal()));
             ClusterConnections joined = ValidatedConfig.clustered(context.settings())
                     ? ClusterConnections.open(context, alone, earlierPorts, this, resources)
                     : null;
@@ -95,7 +97,20 @@ final class Incarnation implements Executor {
         });
     }
 
-    /** Makes the node and connects its inputs, on the node's thread. */
+    /** Waits up to the limit for Hazelcast to join. Returns what it still waits for, or empty once it has. */
+    String awaitJoin(Duration limit) {
+        if (connections == null) {
+            return "";
+        }
+        try {
+            hazelcast = connections.hazelcast().awaitJoin(limit);
+            return hazelcast == null ? connections.hazelcast().waitsFor() : "";
+        } catch (IOException e) {
+            throw new BrokerException(String.valueOf(e.getMessage()), e.getCause());
+        }
+    }
+
+    /** Makes the node and connects its inputs, on the node's thread, once Hazelcast has joined. */
     Node begin(int evictedFrom, Audience.Factory audiences, NodeListener listener) {
         Network network = connections == null ? (broker, lane, frame) -> {} : connections.links();
         Recovered found = Objects.requireNonNull(recovered);
@@ -159,10 +174,12 @@ final class Incarnation implements Executor {
             peers.links().membersChanged(members);
             node.membersChanged(members);
         };
-        peers.hazelcast().whenStopped(() -> {
+        HazelcastCluster member = Objects.requireNonNull(hazelcast);
+        member.whenSilent(context.board()::showSilent);
+        member.whenStopped(() -> {
             node.stop();
             listener.evicted("its Hazelcast member stopped");
         });
-        peers.hazelcast().listen(membersChanged);
+        member.listen(membersChanged);
     }
 }

@@ -41,6 +41,11 @@ public final class Inspection {
         return ((RunningBroker) broker).inspection();
     }
 
+    /** Stops the broker for an Error on a thread that is not its own, in a process that is. */
+    public void fail(Thread thread, Error error) {
+        parts.context.fatal().uncaughtException(thread, error);
+    }
+
     public CompletionStage<Overview> overview() {
         return ask(Inspector::overview);
     }

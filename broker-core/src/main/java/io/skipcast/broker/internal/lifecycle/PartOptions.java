@@ -97,6 +97,7 @@ final class PartOptions {
                 settings.get(Keys.TOPIC_ALIASES),
                 HeapShares.of(settings).partialPacketBytes(),
                 settings.get(Keys.ROUTE_WINDOW),
+                HeapShares.of(settings).socketBytes(),
                 Set.copyOf(settings.get(Keys.REFUSED_FILTERS)));
     }
 

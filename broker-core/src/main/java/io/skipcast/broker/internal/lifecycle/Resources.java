@@ -38,7 +38,7 @@ final class Resources implements AutoCloseable {
         while (!taken.isEmpty()) {
             try {
                 taken.pop().close();
-            } catch (Exception | LinkageError e) {
+            } catch (Exception | Error e) {
                 LOG.warn("A part of the broker did not close cleanly", e);
             }
         }

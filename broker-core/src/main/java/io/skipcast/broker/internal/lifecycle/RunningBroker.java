@@ -28,7 +28,6 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -46,16 +45,20 @@ final class RunningBroker implements Broker {
 
     private final Resources resources;
     private final BrokerContext context;
-    private final BrokerComponents parts;
+    final BrokerComponents parts;
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final Thread starter = Thread.currentThread();
     private @Nullable Thread closer;
 
+    /** Why the broker stops itself. It may come in the middle of a drain. */
+    private volatile @Nullable BrokerException failure;
+
     private RunningBroker(BrokerContext context, @Nullable MeterRegistry registry, Resources resources) {
         this.resources = resources;
         this.context = context;
-        this.parts = new BrokerComponents(context, registry, this::beginClose, resources);
+        this.parts = new BrokerComponents(context, registry, reason -> fail(new BrokerException(reason)), resources);
+        resources.add(context.fatal()).start(this::fail);
     }
 
     static Broker start(ValidatedConfig config, @Nullable Vertx vertx, @Nullable MeterRegistry registry) {
@@ -187,7 +190,7 @@ final class RunningBroker implements Broker {
 
     @Override
     public void close() {
-        Thread thread = beginClose(null);
+        Thread thread = beginClose();
         Thread caller = Thread.currentThread();
         boolean awaitedByCloser =
                 context.workers().ownsCurrentThread() || caller == thread || (caller == starter && !started.isDone());
@@ -196,34 +199,52 @@ final class RunningBroker implements Broker {
         }
     }
 
-    /** Closing has a thread of its own, because it outlasts all the others. {@code refusal} is why it must stop. */
-    private synchronized Thread beginClose(@Nullable String refusal) {
+    private synchronized void fail(BrokerException why) {
+        if (failure == null) {
+            failure = why;
+        }
+        parts.supervisor.abort();
+        context.board().showStopped(String.valueOf(why.getMessage()));
+        beginClose();
+        LOG.error("Broker {} cannot go on: {}", name(), why.getMessage(), why.getCause());
+    }
+
+    /** Closing has a thread of its own, because it outlasts all the others. */
+    private synchronized Thread beginClose() {
         if (closer == null) {
-            closer = new Thread(() -> drainAndRelease(refusal), "skipcast-close");
-            closer.setDaemon(false);
-            closer.start();
+            Thread thread = new Thread(this::drainAndRelease, "skipcast-close");
+            thread.setDaemon(false);
+            thread.start();
+            closer = thread;
         }
         return closer;
     }
 
-    private void drainAndRelease(@Nullable String refusal) {
-        if (started.handle((done, failure) -> failure != null).join()) {
+    private void drainAndRelease() {
+        if (started.handle((done, notStarted) -> notStarted != null).join()) {
             return;
         }
         try {
-            if (refusal == null) {
-                parts.drain();
-            } else {
-                LOG.error("Broker {} cannot go on: {}", name(), refusal);
+            if (failure == null) {
+                context.fatal().guarded(parts::drain).run();
             }
+            context.fatal().close();
+            context.board().showStopped("it was closed");
         } finally {
-            context.board().showStopped(Objects.requireNonNullElse(refusal, "it was closed"));
+            release();
+        }
+    }
+
+    private void release() {
+        try {
             resources.close();
             LOG.info("Broker {} has stopped", name());
-            if (refusal == null) {
+        } finally {
+            BrokerException why = failure;
+            if (why == null) {
                 closed.complete(null);
             } else {
-                closed.completeExceptionally(new BrokerException(refusal));
+                closed.completeExceptionally(why);
             }
         }
     }
@@ -293,6 +314,11 @@ final class RunningBroker implements Broker {
         @Override
         public long retainedGeneration() {
             return broker.context.board().node().retainedGeneration();
+        }
+
+        @Override
+        public void fail(Throwable cause) {
+            broker.context.fatal().report(cause);
         }
 
         @Override

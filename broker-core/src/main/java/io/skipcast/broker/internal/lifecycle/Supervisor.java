@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.lifecycle;
 
 import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.concurrent.Deadline;
+import io.skipcast.broker.internal.io.hazelcast.JoiningMember;
 import io.skipcast.broker.internal.mqtt.transport.MqttTransport;
 import io.skipcast.node.Node;
 import io.skipcast.node.NodeListener;
@@ -22,6 +23,11 @@ import org.slf4j.LoggerFactory;
 final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Duration RETRY = Duration.ofSeconds(2);
+
+    /** How long a start waits for Hazelcast's join. One that takes longer goes on in the background. */
+    private static final Duration JOIN_WAIT = Duration.ofSeconds(3);
+
+    private static final Duration JOIN_CHECK = Duration.ofMillis(250);
 
     private final BrokerContext context;
     private final CurrentNodeGateway gateway;
@@ -113,6 +119,12 @@ final class Supervisor {
         }
     }
 
+    /** Stops the node ahead of all that waits for it, and starts no new incarnation. It does not wait. */
+    void abort() {
+        closing = true;
+        context.nodeLoop().executeFirst(this::stopNode);
+    }
+
     /** Stops the node, if it has not drained, and releases its incarnation. */
     synchronized void close(Duration leaveLimit) {
         closing = true;
@@ -127,18 +139,49 @@ final class Supervisor {
         Incarnation incarnation = new Incarnation(context, boundPorts, ports);
         opened = incarnation;
         ports = incarnation.ports();
-        Deadline.after(Duration.ofMinutes(10))
-                .get(
-                        CompletableFuture.runAsync(() -> begin(incarnation), context.nodeLoop()),
-                        "cannot start broker " + context.name());
+        String waitsFor = incarnation.awaitJoin(JOIN_WAIT);
+        if (waitsFor.isEmpty()) {
+            startNode(incarnation);
+        } else {
+            LOG.info("Broker {} has yet to join: it waits for {}", context.name(), waitsFor);
+            context.board().showJoining(waitsFor);
+            context.workers().execute(() -> finishJoin(incarnation));
+        }
     }
 
-    private void begin(Incarnation incarnation) {
+    private void finishJoin(Incarnation incarnation) {
+        try {
+            while (!closing) {
+                String waitsFor = incarnation.awaitJoin(JOIN_CHECK);
+                if (waitsFor.isEmpty()) {
+                    startNode(incarnation);
+                    return;
+                }
+                context.board().showJoining(waitsFor);
+            }
+        } catch (RuntimeException e) {
+            if (e.getCause() instanceof JoiningMember.OlderReleaseException) {
+                onRefused.accept(String.valueOf(e.getMessage()));
+            } else {
+                rejoinLater(e);
+            }
+        }
+    }
+
+    private synchronized void startNode(Incarnation incarnation) {
+        if (!closing) {
+            Deadline.after(Duration.ofMinutes(10))
+                    .get(context.onNodeLoop(() -> begin(incarnation)), "cannot start broker " + context.name());
+        }
+    }
+
+    private Node begin(Incarnation incarnation) {
         Node node = incarnation.begin(lastViewSize, transport.audiences(), new Events(incarnation));
         running = incarnation;
         gateway.node = node;
         incarnation.pausePayloads(backedUp);
         show(node.status());
+        return node;
     }
 
     private void stopNode() {
@@ -169,10 +212,16 @@ final class Supervisor {
             opened = null;
         }
         try {
-            if (!closing) {
+            if (!closing && !context.fatal().happened()) {
                 open();
             }
         } catch (RuntimeException e) {
+            rejoinLater(e);
+        }
+    }
+
+    private void rejoinLater(RuntimeException e) {
+        if (!closing) {
             LOG.warn("Broker {} cannot rejoin yet: {}", context.name(), e.getMessage());
             context.board().showJoining("a way to rejoin: " + e.getMessage());
             context.workers().after(RETRY, () -> context.workers().execute(this::rejoin));
@@ -246,7 +295,8 @@ final class Supervisor {
                 LOG.warn("Broker {} rejoins as a newcomer: {}", context.name(), reason);
                 detach();
                 context.board().showJoining("a new view, after leaving the last: " + reason);
-                context.workers().execute(Supervisor.this::rejoin);
+                // As a task, by when an Error that has ended the node has been reported too.
+                context.nodeLoop().execute(() -> context.workers().execute(Supervisor.this::rejoin));
             }
         }
 

@@ -6,6 +6,7 @@ import io.skipcast.broker.ClusterStatus.State;
 import io.skipcast.broker.Subscription;
 import io.skipcast.broker.internal.concurrent.Deadline;
 import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Serial;
 import io.skipcast.node.NodeStatus;
 import java.time.Duration;
@@ -31,6 +32,7 @@ public final class StatusBoard {
     private volatile NodeStatus node = withoutNode(NodeStatus.State.JOINING, "its own start");
     private volatile ClusterStatus cluster;
     private boolean draining;
+    private String silent = "";
 
     public StatusBoard(String name, Executor workers) {
         this.name = name;
@@ -64,8 +66,17 @@ public final class StatusBoard {
     }
 
     /** Between two nodes. */
-    public void showJoining(String waitingFor) {
+    public synchronized void showJoining(String waitingFor) {
+        silent = "";
         show(withoutNode(NodeStatus.State.JOINING, waitingFor));
+    }
+
+    /** The addresses of the members that are not heard, or empty. They are named for as long as the broker waits. */
+    public synchronized void showSilent(String addresses) {
+        if (!addresses.equals(silent)) {
+            silent = addresses;
+            show(node);
+        }
     }
 
     /** From now on the broker is not ready, whatever its node says. */
@@ -123,12 +134,17 @@ public final class StatusBoard {
         return new ClusterStatus(
                 name,
                 state,
-                closing ? "it is draining" : status.waitingFor(),
+                closing ? "it is draining" : waitingFor(status),
                 status.view(),
                 status.leader(),
                 brokers,
                 new ClusterStatus.Election(graph.size(), edges, status.electionMessagesSent(), graph),
                 new ClusterStatus.Overlay(status.overlayKeys(), status.overlayLinks()));
+    }
+
+    private String waitingFor(NodeStatus status) {
+        boolean waits = status.state() == NodeStatus.State.JOINING || status.state() == NodeStatus.State.PAUSED;
+        return status.waitingFor() + (waits && !silent.isEmpty() ? "; it hears nothing from " + silent : "");
     }
 
     private static NodeStatus withoutNode(NodeStatus.State state, String waitingFor) {
@@ -163,6 +179,9 @@ public final class StatusBoard {
                 }
             } catch (Exception | Error e) {
                 failures.add("its callback", e);
+                if (FatalErrors.isOfTheJvm(e)) {
+                    FatalErrors.reportAsUncaught(e);
+                }
             }
         }
 

@@ -5,12 +5,14 @@ import io.skipcast.broker.Plugin;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PluginStatus;
 import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Workers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeoutException;
@@ -23,6 +25,7 @@ final class ManagedPlugin {
     final String name;
     final FailureLog failures;
     private volatile @Nullable String notRunning = "not started";
+    private volatile @Nullable PluginContext context;
 
     /** A call that may throw anything. */
     @FunctionalInterface
@@ -44,12 +47,13 @@ final class ManagedPlugin {
     }
 
     void start(PluginContext context) {
+        this.context = context;
         try {
             plugin.start(context);
             notRunning = null;
         } catch (Exception | Error e) {
             notRunning = "failed to start: " + e;
-            failures.add("start", e);
+            record("start", e);
             tell("stop", plugin::stop);
         }
     }
@@ -65,7 +69,7 @@ final class ManagedPlugin {
         try {
             call.run();
         } catch (Exception | Error e) {
-            failures.add(what, e);
+            record(what, e);
         }
     }
 
@@ -107,9 +111,18 @@ final class ManagedPlugin {
         return new PluginStatus(name, notRunning, Collections.unmodifiableMap(details));
     }
 
+    private void record(String what, Throwable failure) {
+        failures.add(what, failure);
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        PluginContext broker = context;
+        if (broker != null && cause != null && FatalErrors.isOfTheJvm(cause)) {
+            broker.fail(cause);
+        }
+    }
+
     private void fail(CompletableFuture<?> answer, String what, Throwable failure) {
         if (!answer.isDone()) {
-            failures.add(what, failure);
+            record(what, failure);
             answer.completeExceptionally(failure);
         }
     }

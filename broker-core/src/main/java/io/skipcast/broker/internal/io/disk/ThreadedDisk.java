@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.io.disk;
 
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Worker;
 import io.skipcast.node.storage.log.Disk;
 import io.skipcast.node.storage.log.FileStore;
@@ -17,11 +18,11 @@ public final class ThreadedDisk implements Disk, AutoCloseable {
     private final Executor node;
     private final Map<Disk.Queue, Worker> workers = new EnumMap<>(Disk.Queue.class);
 
-    public ThreadedDisk(FileStore files, Executor node) {
+    public ThreadedDisk(FileStore files, Executor node, FatalErrors fatal) {
         this.files = files;
         this.node = node;
         for (Disk.Queue queue : Disk.Queue.values()) {
-            workers.put(queue, new Worker("skipcast-disk-" + queue.name().toLowerCase(Locale.ROOT)));
+            workers.put(queue, new Worker("skipcast-disk-" + queue.name().toLowerCase(Locale.ROOT), fatal));
         }
     }
 
@@ -33,7 +34,7 @@ public final class ThreadedDisk implements Disk, AutoCloseable {
                 node.execute(() -> done.accept(result));
             } catch (IOException e) {
                 node.execute(() -> failed.accept(e));
-            } catch (RuntimeException | Error e) {
+            } catch (RuntimeException e) {
                 // The node would wait for ever, so it fails instead, and starts again from the disk.
                 node.execute(() -> {
                     throw new IllegalStateException("a task on the disk failed", e);

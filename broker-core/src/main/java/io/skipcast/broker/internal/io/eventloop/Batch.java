@@ -45,7 +45,7 @@ public final class Batch {
         return size;
     }
 
-    /** Makes up to {@code limit} more of the calls. One that throws does not stop the rest. True once all are made. */
+    /** Makes up to {@code limit} more of the calls. An exception does not stop the rest. True once all are made. */
     @SuppressWarnings("unchecked") // add() checked each call against its arguments.
     boolean make(int limit) {
         int end = made + Math.min(limit, size - made);
@@ -54,7 +54,7 @@ public final class Batch {
             try {
                 ((Call<Object, Object, Object>) references[at])
                         .make(references[at + 1], references[at + 2], references[at + 3], numbers[i]);
-            } catch (RuntimeException | Error e) {
+            } catch (RuntimeException e) {
                 LOG.error("A call between event loops failed", e);
             }
         }

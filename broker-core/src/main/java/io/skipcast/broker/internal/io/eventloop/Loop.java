@@ -1,6 +1,8 @@
 package io.skipcast.broker.internal.io.eventloop;
 
 import io.netty.channel.EventLoop;
+import io.skipcast.broker.BrokerException;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -14,6 +16,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +34,7 @@ public final class Loop implements Executor {
 
     private final Context context;
     private final EventLoop thread;
+    private final FatalErrors fatal;
     private final long turnNanos;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Queue<Runnable> urgent = new ConcurrentLinkedQueue<>();
@@ -38,33 +42,41 @@ public final class Loop implements Executor {
     private final List<Runnable> outputHooks = new CopyOnWriteArrayList<>();
     private final AtomicBoolean turnDue = new AtomicBoolean();
     private final Handler<Void> turn = ignored -> turn();
+    private final Consumer<Runnable> guard = this::runGuarded;
     private @Nullable Runnable unfinished;
     private long turnStartNanos;
 
-    public Loop(Context context) {
-        this(context, TURN_NANOS);
-    }
-
-    Loop(Context context, long turnNanos) {
+    Loop(Context context, FatalErrors fatal, long turnNanos) {
+        this.fatal = fatal;
         this.turnNanos = turnNanos;
         this.context = context;
         this.thread = VertxInternals.eventLoop(context);
+        context.exceptionHandler(fatal::caught);
+        fatal.check(() -> {
+            if (thread.isShuttingDown()) {
+                throw new BrokerException("one of its event loops has ended");
+            }
+        });
     }
 
     /** A loop on a context of its own, whichever thread asks. */
-    public static Loop create(Vertx vertx) {
-        return new Loop(VertxInternals.newContext(vertx));
+    public static Loop create(Vertx vertx, FatalErrors fatal) {
+        return new Loop(VertxInternals.newContext(vertx), fatal, TURN_NANOS);
     }
 
     /** Up to {@code count} loops of the same Vert.x instance, each on a thread of its own. */
     public List<Loop> siblings(int count) {
         return VertxInternals.otherContexts(context, count).stream()
-                .map(Loop::new)
+                .map(other -> new Loop(other, fatal, TURN_NANOS))
                 .toList();
     }
 
     public Context context() {
         return context;
+    }
+
+    public FatalErrors fatalErrors() {
+        return fatal;
     }
 
     public boolean inThread() {
@@ -150,8 +162,8 @@ public final class Loop implements Executor {
             runGuarded(task);
             task = unfinished != null || turnIsOver() ? null : tasks.poll();
         }
-        turnEndHooks.forEach(Loop::runGuarded);
-        outputHooks.forEach(Loop::runGuarded);
+        turnEndHooks.forEach(guard);
+        outputHooks.forEach(guard);
         turnDue.set(false);
         boolean moreToDo = unfinished != null || !tasks.isEmpty() || !urgent.isEmpty();
         if (moreToDo && !thread.isShuttingDown() && turnDue.compareAndSet(false, true)) {
@@ -160,11 +172,11 @@ public final class Loop implements Executor {
         }
     }
 
-    private static void runGuarded(Runnable task) {
+    private void runGuarded(Runnable task) {
         try {
             task.run();
         } catch (RuntimeException | Error e) {
-            LOG.error("A task failed on an event loop", e);
+            fatal.caught(e);
         }
     }
 }

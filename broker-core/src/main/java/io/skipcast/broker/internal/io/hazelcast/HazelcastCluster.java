@@ -3,88 +3,65 @@ package io.skipcast.broker.internal.io.hazelcast;
 import com.hazelcast.cluster.Address;
 import com.hazelcast.cluster.MembershipEvent;
 import com.hazelcast.cluster.MembershipListener;
-import com.hazelcast.config.Config;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent;
+import io.skipcast.broker.BrokerException;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Worker;
 import io.skipcast.broker.internal.io.link.HostPort;
 import io.skipcast.node.membership.Member;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One incarnation of a broker as a Hazelcast member. {@link #start} and {@link #close} block; callbacks are on the node. */
+/** One incarnation of a broker as a Hazelcast member. {@link #close} blocks; callbacks are on the node. */
 public final class HazelcastCluster {
     private static final Logger LOG = LoggerFactory.getLogger(HazelcastCluster.class);
     private static final long CHORES_MILLIS = 250;
 
-    private static final Duration INTERRUPT_INTERVAL = Duration.ofMillis(250);
-    private static final int MAX_INTERRUPTS = 120;
+    private static final Duration TERMINATE_LIMIT = Duration.ofMillis(250);
 
     private final HazelcastInstance hazelcast;
     private final Executor nodeLoop;
+    private final FatalErrors fatal;
     private final String host;
     private final int port;
-    private final Worker chores = new Worker("skipcast-members");
+    private final Worker chores;
     private final MemberListWatcher memberList;
-
+    private final FailureDetector detector;
+    private final MemberThreads threads;
     private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile boolean steady = true;
     private volatile Runnable stoppedListener = () -> {};
+    private volatile Consumer<String> silenceListener = silent -> {};
 
-    private HazelcastCluster(
-            HazelcastInstance hazelcast, HazelcastOptions options, JoinList joinList, Executor nodeLoop) {
+    /** Takes over a member that has joined: see {@link JoiningMember}. */
+    HazelcastCluster(
+            HazelcastInstance hazelcast,
+            HazelcastOptions options,
+            JoinList joinList,
+            Executor nodeLoop,
+            FatalErrors fatal) {
         this.hazelcast = hazelcast;
         this.nodeLoop = nodeLoop;
+        this.fatal = fatal;
         Address advertised = hazelcast.getCluster().getLocalMember().getAddress();
         host = advertised.getHost();
         port = options.port() != 0 ? options.port() : advertised.getPort();
         memberList = new MemberListWatcher(hazelcast.getCluster(), options.secret(), joinList, nodeLoop);
         memberList.refresh();
-
+        detector = new FailureDetector(hazelcast.getCluster(), options.suspicionMillis());
         hazelcast.getCluster().addMembershipListener(new Changes());
         hazelcast.getLifecycleService().addLifecycleListener(this::onLifecycle);
-
+        threads = new MemberThreads(hazelcast.getName());
+        chores = new Worker("skipcast-members", fatal);
         chores.runEvery(CHORES_MILLIS, this::doChores);
-    }
-
-    /** Joins the members that can be reached, or starts alone and merges with them later. */
-    public static HazelcastCluster start(HazelcastOptions options, Member self, Executor nodeLoop) throws IOException {
-        return start(options, self, nodeLoop, InetAddress::getAllByName);
-    }
-
-    static HazelcastCluster start(HazelcastOptions options, Member self, Executor nodeLoop, JoinList.Resolver resolver)
-            throws IOException {
-        HazelcastInstance hazelcast = null;
-        Config config = null;
-        try {
-            JoinList joinList = new JoinList(options, resolver);
-            config = MemberConfig.of(options, self, joinList);
-            hazelcast = Hazelcast.newHazelcastInstance(config);
-            if (!MemberAttributes.isOfThisRelease(
-                    hazelcast.getCluster().getMembers().iterator().next().getAttributes())) {
-                throw new IOException(
-                        "the cluster runs an older release. Stop all of its brokers, and then start them on this release");
-            }
-            return new HazelcastCluster(hazelcast, options, joinList, nodeLoop);
-        } catch (IOException | RuntimeException e) {
-            if (hazelcast != null) {
-                hazelcast.getLifecycleService().terminate();
-            }
-            if (config != null) {
-                endThreads(config.getInstanceName());
-            }
-            throw new IOException(
-                    "Cannot start the cluster member on " + new HostPort(options.bind(), options.port())
-                            + " (cluster.port): " + e.getMessage(),
-                    e);
-        }
     }
 
     /** The address at which other members reach this one. */
@@ -107,6 +84,11 @@ public final class HazelcastCluster {
         stoppedListener = listener;
     }
 
+    /** The listener is told, a few times a second, the addresses of the members that have fallen silent, or nothing. */
+    public void whenSilent(Consumer<String> listener) {
+        silenceListener = listener;
+    }
+
     /** Says goodbye to the others for up to {@code limit}, then leaves and ends all its threads. */
     public void close(Duration limit) {
         if (closed.getAndSet(true)) {
@@ -116,15 +98,16 @@ public final class HazelcastCluster {
         Runnable leave = limit.isZero() ? hazelcast.getLifecycleService()::terminate : hazelcast::shutdown;
         Thread leaving = new Thread(leave, "skipcast-cluster-leave");
         leaving.setDaemon(true);
+        leaving.setUncaughtExceptionHandler(fatal);
         leaving.start();
-        Worker.join(leaving, limit.isZero() ? INTERRUPT_INTERVAL : limit);
+        Worker.join(leaving, limit.isZero() ? TERMINATE_LIMIT : limit);
         if (!limit.isZero() && leaving.isAlive()) {
             LOG.warn("The other members did not answer within {} ms; leaving anyway", limit.toMillis());
         }
-        end(leaving);
+        MemberThreads.end(leaving);
 
         chores.abort();
-        endThreads(hazelcast.getName());
+        threads.endAll();
     }
 
     HazelcastInstance instance() {
@@ -132,9 +115,20 @@ public final class HazelcastCluster {
     }
 
     private void doChores() {
+        String ended = steady ? threads.findEnded() : null;
+        if (ended != null && steady && !closed.get()) {
+            fatal.report(new BrokerException("Hazelcast's thread " + ended + " has ended"));
+        }
         try {
             // A merge resets the member list without an event.
             memberList.refresh();
+            String silent = detector.check().stream()
+                    .map(member -> new HostPort(
+                                    member.getAddress().getHost(),
+                                    member.getAddress().getPort())
+                            .toString())
+                    .collect(Collectors.joining(", "));
+            nodeLoop.execute(() -> silenceListener.accept(silent));
 
         } catch (RuntimeException e) {
             LOG.debug("Cannot read the member list yet", e);
@@ -148,6 +142,7 @@ public final class HazelcastCluster {
     }
 
     private void onLifecycle(LifecycleEvent event) {
+        steady = event.getState() == LifecycleEvent.LifecycleState.MERGED;
         if (closed.get()) {
             return;
         }
@@ -157,26 +152,6 @@ public final class HazelcastCluster {
         } else if (event.getState() == LifecycleEvent.LifecycleState.SHUTTING_DOWN) {
             LOG.error("Hazelcast has stopped by itself");
             nodeLoop.execute(stoppedListener);
-        }
-    }
-
-    /** Hazelcast tells its threads to end, but does not wait for all of them. */
-    private static void endThreads(String instanceName) {
-        for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().startsWith("hz." + instanceName + ".")) {
-                end(thread);
-            }
-        }
-    }
-
-    /** Hazelcast waits for several things in turn, and an interrupt ends only one of the waits. */
-    private static void end(Thread thread) {
-        for (int i = 0; i < MAX_INTERRUPTS && thread.isAlive(); i++) {
-            thread.interrupt();
-            Worker.join(thread, INTERRUPT_INTERVAL);
-        }
-        if (thread.isAlive()) {
-            LOG.warn("The thread {} has not ended", thread.getName());
         }
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 for any free one
  * @param advertise the {@code host} or {@code host:port} at which others reach this member, if not the one it binds
  * @param join {@code host} or {@code host:port} of some members, maybe this one. A name stands for all its addresses.
- * @param evictionMillis how long a silent member stays, rounded up to whole seconds, and at least two
+ * @param evictionMillis how long the brokers wait for a silent one
  * @param remembered the members that this broker has met, the latest last, which outlive each Hazelcast member that it runs
  */
 public record HazelcastOptions(
@@ -31,6 +31,11 @@ public record HazelcastOptions(
         ClusterSecret secret,
         long evictionMillis,
         Set<InetSocketAddress> remembered) {
+    /** Later than the brokers' own timeout, so that a master that has gone deaf ends before it suspects anyone. */
+    long suspicionMillis() {
+        return evictionMillis + 2_000;
+    }
+
     /** The host that other brokers should dial. Where all addresses are bound, it picks one of this machine's. */
     public static String reachableHost(String bind, @Nullable String advertise) throws IOException {
         if (advertise != null) {

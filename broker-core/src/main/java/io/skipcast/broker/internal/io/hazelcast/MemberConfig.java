@@ -32,7 +32,7 @@ final class MemberConfig {
         MemberAttributes.of(self, options.secret()).forEach(config.getMemberAttributeConfig()::setAttribute);
         keepToItself(config);
         useFewThreads(config);
-        actQuickly(config, options.evictionMillis());
+        actQuickly(config, options.suspicionMillis());
         configureNetwork(config.getAdvancedNetworkConfig(), options, joinList);
         restrictSerialization(config.getSerializationConfig());
 
@@ -63,13 +63,14 @@ final class MemberConfig {
         config.setProperty("hazelcast.health.monitoring.level", "OFF");
     }
 
-    private static void actQuickly(Config config, long evictionMillis) {
-        // Later than the brokers' own timeout, so that a master that has gone deaf ends before it suspects anyone.
-        long evictionSeconds = (evictionMillis + 999) / 1_000 + 2;
+    private static void actQuickly(Config config, long suspicionMillis) {
         config.setProperty("hazelcast.wait.seconds.before.join", "0");
         config.setProperty("hazelcast.max.join.seconds", "30");
         config.setProperty("hazelcast.heartbeat.interval.seconds", "1");
-        config.setProperty("hazelcast.max.no.heartbeat.seconds", Long.toString(evictionSeconds));
+        // FailureDetector takes the place of this timeout, by which Hazelcast also drops heartbeats that look old.
+        config.setProperty("hazelcast.max.no.heartbeat.seconds", Integer.toString(Integer.MAX_VALUE));
+        // A joiner would wait two minutes for a member that it cannot reach. The views deal with such a one.
+        config.setProperty("hazelcast.connect.all.wait.seconds", "0");
         // The mastership claim timeout stays at its default. It is also a count of tries, and with few of them a new
         // master drops the healthy members that have yet to miss the old one.
         config.setProperty("hazelcast.merge.first.run.delay.seconds", "1");
@@ -82,7 +83,7 @@ final class MemberConfig {
         config.setProperty("hazelcast.partition.table.send.interval", "5");
         config.setProperty("hazelcast.invocation.retry.pause.millis", "100");
 
-        config.setProperty("hazelcast.operation.call.timeout.millis", Long.toString(3_000 * evictionSeconds));
+        config.setProperty("hazelcast.operation.call.timeout.millis", Long.toString(3 * suspicionMillis));
     }
 
     /** With an endpoint for members only, Hazelcast refuses its clients, REST and Memcache. */

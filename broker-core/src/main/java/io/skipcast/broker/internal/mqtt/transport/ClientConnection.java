@@ -17,6 +17,7 @@ import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -75,6 +76,10 @@ final class ClientConnection implements PacketHandler {
         return sender;
     }
 
+    SocketBudget socketBudget() {
+        return loop.socketBudget();
+    }
+
     ConnectionCloser closer() {
         return closer;
     }
@@ -110,6 +115,20 @@ final class ClientConnection implements PacketHandler {
 
     void logRefusal(String action, String cause) {
         services().refusals().refused(action, clientId, user, ConnectNegotiation.describe(socket.address()), cause);
+    }
+
+    /**
+     * Reports what ends this connection. An Error ends the broker too, unless a buffer outside the heap was refused:
+     * that leaves nothing else half done, and strangers can bring it about.
+     */
+    void reportFailure(Throwable failure) {
+        boolean noBuffer = failure instanceof OutOfMemoryError
+                && String.valueOf(failure.getMessage()).toLowerCase(Locale.ROOT).contains("direct");
+        if (failure instanceof Error && !noBuffer) {
+            loop.loop().fatalErrors().report(failure);
+        } else {
+            LOG.error("The connection of {} failed", socket.address(), failure);
+        }
     }
 
     /** Any bytes keep a connection alive, also those of a TLS record or a WebSocket frame that is not whole yet. */

@@ -5,10 +5,13 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.stream.ChunkedWriteHandler;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.stats.Count;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -32,9 +35,20 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
 
     private static final int LINGER_SECONDS = 5;
 
+    /** What Netty counts for each write, beyond its bytes. */
+    private static final int WRITE_OVERHEAD_BYTES = 96;
+
     private final InetSocketAddress address;
     private final boolean advertised;
     private boolean lingers;
+    private boolean encrypted;
+    private boolean inBudget;
+
+    /** The shared payloads that are not yet sent to their end. */
+    private int payloadBytes;
+
+    /** What waits behind {@link PayloadSlices}, where Netty does not count it. */
+    private int bytesBehindSlices;
 
     @SuppressWarnings("NullAway.Init") // Set by attach(), before any event.
     private ChannelHandlerContext context;
@@ -66,7 +80,11 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         if (context.channel().config().getRecvByteBufAllocator() instanceof MaxMessagesRecvByteBufAllocator reads) {
             reads.maxMessagesPerRead(READS_PER_TURN);
         }
-        if (context.pipeline().get(SslHandler.class) != null) {
+        encrypted = context.pipeline().get(SslHandler.class) != null;
+        if (encrypted) {
+            if (context.pipeline().get(ChunkedWriteHandler.class) == null) {
+                context.pipeline().addBefore(context.name(), null, new ChunkedWriteHandler());
+            }
             context.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
                 @Override
                 public void channelRead(ChannelHandlerContext first, Object bytes) {
@@ -110,11 +128,68 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     }
 
     void write(ByteBuf bytes) {
+        if (inBudget) {
+            // One that has emptied meanwhile loses its place among those that are full.
+            updateBudget();
+            bytesBehindSlices += encrypted && payloadBytes > 0 ? bytes.readableBytes() + WRITE_OVERHEAD_BYTES : 0;
+        }
         context.write(frame(bytes), context.voidPromise());
+    }
+
+    /** Writes a payload that other sockets may be sending too. */
+    final void write(SocketBudget.Payload payload) {
+        ByteBuf bytes = payload.bytes();
+        int size = bytes.readableBytes();
+        Object message = encrypted ? new PayloadSlices(bytes, this) : frame(bytes.retainedDuplicate());
+        payload.retain();
+        payloadBytes += size;
+        context.write(message).addListener(written -> {
+            payloadBytes -= size;
+            bytesBehindSlices = 0;
+            payload.release();
+            if (!written.isSuccess()) {
+                exceptionCaught(context, written.cause());
+            }
+        });
     }
 
     final void flush() {
         context.flush();
+        if (holdsBytes()) {
+            updateBudget();
+            connection.socketBudget().enforce(this);
+        }
+    }
+
+    /** Whether the operating system has yet to take some of what was written. */
+    final boolean holdsBytes() {
+        return bytesInNetty() > 0;
+    }
+
+    /** What it holds apart from shared payloads. */
+    final long ownBytes() {
+        return Math.max(0, encrypted ? bytesInNetty() + bytesBehindSlices : bytesInNetty() - payloadBytes);
+    }
+
+    /** Closes at once, to give back what it holds. The client would not read a last word, not even TLS's. */
+    final void abandon() {
+        if (!connection.closed()) {
+            connection.services().stats().add(Count.SLOW_CLIENTS_DISCONNECTED, 1);
+            connection.logRefusal("connection", "it does not read, and others need the memory (limits.socket-buffers)");
+        }
+        Channel channel = context.channel();
+        context.pipeline().firstContext().close();
+        // Slices that wait are let go only at a flush.
+        channel.flush();
+    }
+
+    private long bytesInNetty() {
+        ChannelOutboundBuffer queue = context.channel().unsafe().outboundBuffer();
+        return queue == null ? 0 : queue.totalPendingWriteBytes();
+    }
+
+    private void updateBudget() {
+        inBudget = connection.socketBudget().update(this);
     }
 
     final boolean writable() {
@@ -183,18 +258,26 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
 
     @Override
     public final void channelWritabilityChanged(ChannelHandlerContext ignored) {
+        if (inBudget && writable()) {
+            connection.socketBudget().progressed(this);
+        }
         connection.sender().writabilityChanged();
     }
 
     @Override
     public final void channelInactive(ChannelHandlerContext ignored) {
+        updateBudget();
         connection.peerClosed();
         context.fireChannelInactive();
     }
 
     @Override
     public final void exceptionCaught(ChannelHandlerContext ignored, Throwable cause) {
-        LOG.debug("The socket of {} failed", address, cause);
+        if (cause instanceof Error) {
+            connection.reportFailure(cause);
+        } else {
+            LOG.debug("The socket of {} failed", address, cause);
+        }
         context.close();
     }
 }

@@ -11,13 +11,9 @@ import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import java.util.EnumSet;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Ends a connection from the broker's side, and tells the client why as far as its protocol allows. */
 final class ConnectionCloser {
-    private static final Logger LOG = LoggerFactory.getLogger(ConnectionCloser.class);
-
     /** The ends of an open connection that are no fault of its client's, or that every mobile client meets. */
     private static final Set<Reason> ROUTINE = EnumSet.of(
             Reason.SESSION_TAKEN_OVER,
@@ -64,7 +60,7 @@ final class ConnectionCloser {
             }
             close(violation.reason(), String.valueOf(violation.getMessage()), violation.detail());
         } else {
-            LOG.error("The connection of {} failed", socket.address(), failure);
+            connection.reportFailure(failure);
             close(Reason.UNSPECIFIED_ERROR, "an error in the broker");
         }
     }

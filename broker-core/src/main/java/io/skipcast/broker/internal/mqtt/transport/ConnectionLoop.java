@@ -28,6 +28,7 @@ final class ConnectionLoop {
 
     private final TransportContext services;
     private final Loop loop;
+    private final SocketBudget socketBudget;
     private final LoopOutput output;
     private final Handoff toNode;
     private final Handoff fromNode;
@@ -49,7 +50,9 @@ final class ConnectionLoop {
     ConnectionLoop(TransportContext services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
         this.services = services;
         this.loop = loop;
-        this.output = new LoopOutput(loop, services.stats(), new FanOutMeter(onFanOut));
+        this.socketBudget = new SocketBudget(
+                services.options().socketBytes() / services.options().eventLoops());
+        this.output = new LoopOutput(loop, socketBudget, services.stats(), new FanOutMeter(onFanOut));
         this.toNode = new Handoff(loop, services.node(), () -> loop.execute(this::sendToNode), this::resumeThrottled);
         this.fromNode = new Handoff(services.node(), loop, services.node()::wake, onDeliveriesDrained);
     }
@@ -71,6 +74,10 @@ final class ConnectionLoop {
 
     Loop loop() {
         return loop;
+    }
+
+    SocketBudget socketBudget() {
+        return socketBudget;
     }
 
     LoopOutput output() {

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
-import io.netty.buffer.ByteBuf;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.codec.PacketWriter;
 import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
@@ -30,6 +29,7 @@ final class LoopOutput {
     private static final int VARIANTS = 12;
 
     private final Loop loop;
+    private final SocketBudget budget;
     private final Stats stats;
     private final FanOutMeter meter;
     private final PacketWriter encoded = new PacketWriter(16 << 10);
@@ -40,7 +40,7 @@ final class LoopOutput {
     private final Frame personal = new Frame();
     private @Nullable InternalMessage lastMessage;
     private int variantsEncoded;
-    private @Nullable ByteBuf largePayload;
+    private SocketBudget.@Nullable Payload largePayload;
     private int ranges;
     private long messagesSent;
     private long bytesSent;
@@ -52,7 +52,8 @@ final class LoopOutput {
         int packetIdAt;
     }
 
-    LoopOutput(Loop loop, Stats stats, FanOutMeter meter) {
+    LoopOutput(Loop loop, SocketBudget budget, Stats stats, FanOutMeter meter) {
+        this.budget = budget;
         this.meter = meter;
         this.loop = loop;
         this.stats = stats;
@@ -87,12 +88,12 @@ final class LoopOutput {
     }
 
     /** The payload of the message just given to {@link #publish}, for one write. */
-    ByteBuf largePayload(InternalMessage message, ClientSocket socket) {
+    SocketBudget.Payload largePayload(InternalMessage message, ClientSocket socket) {
         if (largePayload == null) {
-            largePayload = socket.allocate(message.payload().length).writeBytes(message.payload());
+            largePayload = budget.payloadOf(message, socket);
         }
         bytesSent += message.payload().length;
-        return largePayload.retainedDuplicate();
+        return largePayload;
     }
 
     /** Lends an outbox until the next flush, so that an idle connection holds none. */

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
-import io.netty.buffer.ByteBuf;
 import io.skipcast.broker.internal.mqtt.codec.Connect;
 import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.codec.PacketWriter;
@@ -13,13 +12,9 @@ import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends one connection's packets, in order, through its loop's {@link LoopOutput}. */
 final class PacketSender {
-    private static final Logger LOG = LoggerFactory.getLogger(PacketSender.class);
-
     /** An outbox of this size is written at once, which is how a socket's filling up comes to light within a turn. */
     private static final int FLUSH_BYTES = 64 << 10;
 
@@ -105,7 +100,7 @@ final class PacketSender {
         try {
             flush(null);
         } catch (RuntimeException | OutOfMemoryError e) {
-            LOG.error("Could not write to {}", socket.address(), e);
+            connection.reportFailure(e);
             socket.context().close();
         } finally {
             outbox = null;
@@ -147,7 +142,7 @@ final class PacketSender {
         return outbox;
     }
 
-    private void flush(@Nullable ByteBuf largePayload) {
+    private void flush(SocketBudget.@Nullable Payload largePayload) {
         if (outbox == null || outbox.bytes() == 0) {
             return;
         }

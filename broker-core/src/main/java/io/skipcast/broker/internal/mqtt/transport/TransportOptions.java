@@ -17,6 +17,7 @@ import java.util.Set;
  * @param topicAliasMaximum how many topic aliases a connection may have in each direction
  * @param partialPacketBytes the memory that all connections together may hold in packets not yet read to their end
  * @param windowBytes how much the broker's publishers may have unfinished, of which each connection gets a share
+ * @param socketBytes the memory that all connections together may hold in what their clients have yet to read
  * @param refusedFilters the filters that no client may subscribe to
  */
 public record TransportOptions(
@@ -35,6 +36,7 @@ public record TransportOptions(
         int topicAliasMaximum,
         long partialPacketBytes,
         long windowBytes,
+        long socketBytes,
         Set<String> refusedFilters) {
     public static final TransportOptions DEFAULTS = new TransportOptions(
             Runtime.getRuntime().availableProcessors(),
@@ -52,5 +54,6 @@ public record TransportOptions(
             64,
             Runtime.getRuntime().maxMemory() / 4,
             16L << 20,
+            Runtime.getRuntime().maxMemory() / 4,
             Set.of());
 }

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.security.auth;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
@@ -65,6 +66,9 @@ final class CheckQueue {
             } catch (RuntimeException | Error e) {
                 LOG.warn("A check of credentials failed, which counts as a refusal", e);
                 check.result.complete(new CheckResult.Failed(Denial.UNAVAILABLE, "the check failed: " + e));
+                if (FatalErrors.isOfTheJvm(e)) {
+                    FatalErrors.reportAsUncaught(e);
+                }
             }
         }
     }

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.io.eventloop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class LoopTest {
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(2));
-    private final Loop loop = Loop.create(vertx);
+    private final Loop loop = Loop.create(vertx, new FatalErrors());
     private final List<Object> events = new CopyOnWriteArrayList<>();
 
     @AfterEach
@@ -23,7 +24,7 @@ class LoopTest {
 
     @Test
     void hooksRunOnceAfterAllTheTasksOfATurnEvenIfOneThrows() {
-        Loop unhurried = new Loop(loop.context(), Long.MAX_VALUE);
+        Loop unhurried = new Loop(loop.context(), loop.fatalErrors(), Long.MAX_VALUE);
         unhurried.onOutput(() -> events.add("output"));
         unhurried.onTurnEnd(() -> events.add("end"));
 

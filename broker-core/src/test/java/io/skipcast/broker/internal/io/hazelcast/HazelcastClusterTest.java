@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.internal.cluster.impl.ClusterServiceImpl;
+import com.hazelcast.internal.networking.nio.NioThread;
 import com.hazelcast.map.IMap;
 import com.hazelcast.nio.serialization.HazelcastSerializationException;
+import io.skipcast.broker.BrokerException;
 import io.skipcast.broker.internal.concurrent.ChildJvm;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Worker;
 import io.skipcast.broker.internal.io.link.ClusterSecret;
 import io.skipcast.broker.testing.LogCapture;
@@ -32,6 +36,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -43,9 +48,11 @@ import org.junit.jupiter.api.io.TempDir;
 class HazelcastClusterTest {
     private static final String LOOPBACK = "127.0.0.1";
     private static final long EVICTION_MILLIS = 5_000;
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Set<Thread> earlierThreads = Thread.getAllStackTraces().keySet();
-    private final Worker nodeLoop = new Worker("core");
+    private final FatalErrors fatal = new FatalErrors();
+    private final Worker nodeLoop = new Worker("core", fatal);
     private final List<Broker> started = new ArrayList<>();
     private Path secretFile;
     private ClusterSecret secret;
@@ -61,6 +68,7 @@ class HazelcastClusterTest {
     void closingLeavesNoThread() {
         started.forEach(broker -> broker.cluster.close(Duration.ZERO));
         nodeLoop.finish();
+        fatal.close();
         assertThat(Thread.getAllStackTraces().keySet())
                 .filteredOn(thread -> !earlierThreads.contains(thread))
                 .extracting(Thread::getName)
@@ -71,7 +79,9 @@ class HazelcastClusterTest {
     static final class Bystander {
         public static void main(String[] arguments) throws IOException {
             ClusterSecret secret = ClusterSecret.read(Path.of(arguments[0]));
-            HazelcastCluster cluster = HazelcastCluster.start(options(0, secret, arguments[1]), member(9), task -> {});
+            HazelcastCluster cluster = JoiningMember.start(
+                            options(0, secret, arguments[1]), member(9), task -> {}, new FatalErrors())
+                    .awaitJoin(PATIENCE);
             System.out.println("joined " + cluster.port());
             System.in.readAllBytes();
             cluster.close(Duration.ZERO);
@@ -137,6 +147,7 @@ class HazelcastClusterTest {
 
         known.set(true);
         await(() -> a.members.size() == 2 && a.members.equals(b.members));
+        assertThat(fatal.happened()).isFalse();
     }
 
     @Test
@@ -152,19 +163,66 @@ class HazelcastClusterTest {
     }
 
     @Test
-    void aGoodbyeThatCannotEndIsCutShort() throws Exception {
+    void aFrozenMemberHoldsUpNeitherAJoinNorAGoodbye() throws Exception {
         HazelcastOptions patient =
                 new HazelcastOptions(LOOPBACK, 0, null, List.of(), secret, 600_000, new LinkedHashSet<>());
         Broker a = new Broker(1, patient, InetAddress::getAllByName);
         try (ChildJvm child = new ChildJvm(Bystander.class, secretFile.toString(), a.address())) {
-            assertThat(child.next("joined ")).isNotNull();
+            int frozenPort = Integer.parseInt(child.next("joined "));
 
             child.freeze();
+
+            Broker joiner = new Broker(2, a.address());
+            CompletableFuture<String> silent = new CompletableFuture<>();
+            joiner.cluster.whenSilent(addresses -> {
+                if (addresses.contains(":" + frozenPort)) {
+                    silent.complete(addresses);
+                }
+            });
+            assertThat(silent).succeedsWithin(PATIENCE);
+
             a.cluster.close(Duration.ofMillis(200));
             assertThat(Thread.getAllStackTraces().keySet())
                     .noneMatch(thread -> thread.getName().endsWith("cluster-leave"));
             new ServerSocket(a.cluster.port(), 1, InetAddress.getByName(LOOPBACK)).close();
         }
+    }
+
+    /** Hazelcast reads the time as the wall clock plus an offset, so a step of the offset is a step of its clock. */
+    @Test
+    void aStepOfAnyMembersClockEitherWayDropsNobody() throws IOException {
+        Broker a = new Broker(1);
+        Broker b = new Broker(2, a.address());
+        await(() -> a.members.size() == 2);
+        Set<com.hazelcast.cluster.Member> before = a.service().getMembers();
+        for (Broker stepped : List.of(a, b)) {
+            for (long stepMillis : List.of(60_000L, -60_000L)) {
+                stepped.service()
+                        .getClusterClock()
+                        .setMasterTime(stepped.service().getClusterTime() + stepMillis);
+                awaitHeartbeats(a, b);
+                assertThat(a.service().getMembers()).isEqualTo(before);
+                assertThat(b.service().getMembers()).isEqualTo(before);
+            }
+        }
+    }
+
+    @Test
+    void anErrorThatEndsOneOfHazelcastsThreadsIsFatal() throws IOException {
+        CompletableFuture<BrokerException> stop = new CompletableFuture<>();
+        fatal.start(stop::complete);
+        String name = new Broker(1).cluster.instance().getName();
+        NioThread reader = (NioThread) Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("hz." + name + ".IO.thread-in-0"))
+                .findFirst()
+                .orElseThrow();
+
+        reader.addTaskAndWakeup(() -> {
+            throw new InternalError("on purpose");
+        });
+
+        await(stop::isDone);
+        assertThat(stop.join()).hasMessageContaining(reader.getName());
     }
 
     @Test
@@ -231,6 +289,13 @@ class HazelcastClusterTest {
                 LOOPBACK, port, null, List.of(join), secret, EVICTION_MILLIS, new LinkedHashSet<>());
     }
 
+    /** Waits until each has taken a heartbeat from the other. */
+    private static void awaitHeartbeats(Broker a, Broker b) {
+        long heardByA = a.lastHeartbeatOf(b);
+        long heardByB = b.lastHeartbeatOf(a);
+        await(() -> a.lastHeartbeatOf(b) != heardByA && b.lastHeartbeatOf(a) != heardByB);
+    }
+
     private static Member member(long id) {
         return new Member(id, "b" + id, 3, "link:1", "mqtt:2", "", "east");
     }
@@ -252,9 +317,21 @@ class HazelcastClusterTest {
         }
 
         Broker(long id, HazelcastOptions options, JoinList.Resolver dns) throws IOException {
-            cluster = HazelcastCluster.start(options, member(id), nodeLoop::run, dns);
+            cluster = JoiningMember.start(options, member(id), nodeLoop::run, fatal, dns)
+                    .awaitJoin(PATIENCE);
+            assertThat(cluster).as("the member has joined").isNotNull();
             started.add(this);
             cluster.listen((list, obstacle) -> members = list);
+        }
+
+        ClusterServiceImpl service() {
+            return (ClusterServiceImpl) cluster.instance().getCluster();
+        }
+
+        long lastHeartbeatOf(Broker other) {
+            return service()
+                    .getClusterHeartbeatManager()
+                    .getLastHeartbeatTime(other.service().getLocalMember());
         }
 
         String address() {

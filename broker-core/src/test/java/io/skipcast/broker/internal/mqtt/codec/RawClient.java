@@ -182,6 +182,14 @@ public final class RawClient implements AutoCloseable {
         send(Packets.DISCONNECT).expectClosed();
     }
 
+    /** Waits until the next packet has begun to arrive, or the connection has ended, and leaves it unread. */
+    public RawClient awaitBytes() throws IOException {
+        in.mark(1);
+        in.read();
+        in.reset();
+        return this;
+    }
+
     /** The next packet, or null at the end of the connection. */
     public Reply next() {
         try {

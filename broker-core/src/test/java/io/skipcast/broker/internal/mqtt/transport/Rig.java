@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.codec.Packets;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
@@ -51,6 +52,7 @@ final class Rig implements Gateway, AutoCloseable {
     final List<String> calls = new CopyOnWriteArrayList<>();
     final Map<String, ConnectedClient> clients = new ConcurrentHashMap<>();
     final Map<String, ConnectRequest> logins = new ConcurrentHashMap<>();
+    final FatalErrors fatal = new FatalErrors();
     final Loop node;
     final MqttTransport transport;
     final int port;
@@ -66,7 +68,7 @@ final class Rig implements Gateway, AutoCloseable {
 
     /** {@code changes} names the options that differ from the defaults. */
     Rig(Gatekeeper gatekeeper, Map<String, Object> changes) {
-        node = Loop.create(vertx);
+        node = Loop.create(vertx, fatal);
         transport = new MqttTransport(node, this, gatekeeper, queues, stats, options(changes));
         port = transport.listenTcp(Listener.plain("127.0.0.1", 0)).await();
     }

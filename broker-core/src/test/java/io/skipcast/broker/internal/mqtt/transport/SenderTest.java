@@ -13,6 +13,7 @@ import io.skipcast.broker.internal.security.refusal.RefusalLog;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.vertx.core.net.SocketAddress;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -30,12 +31,12 @@ class SenderTest {
         }
 
         @Override
-        void write(ByteBuf bytes) {
+        Object frame(ByteBuf bytes) {
             if (bytes.readableBytes() == LARGE.payload().length) {
                 bytes.release();
                 throw new OutOfMemoryError("Direct buffer memory");
             }
-            super.write(bytes);
+            return bytes;
         }
     }
 
@@ -69,6 +70,26 @@ class SenderTest {
                         },
                         rig.node)
                 .join();
+    }
+
+    @Test
+    void aRefusedBufferEndsItsConnectionAndAnyOtherErrorTheBroker() {
+        for (String memory : List.of("Cannot reserve 8 bytes of direct buffer memory", "Java heap space")) {
+            assertThat(rig.fatal.happened()).isFalse();
+            rig.node
+                    .run(() -> {
+                        EmbeddedChannel socket = new EmbeddedChannel(new ChannelInboundHandlerAdapter());
+                        newLoop()
+                                .open(
+                                        new TearingWire(socket.pipeline().lastContext()),
+                                        socket.pipeline().lastContext());
+                        socket.pipeline().fireExceptionCaught(new OutOfMemoryError(memory));
+                        rig.calls.add(socket.isOpen() ? "open" : "closed");
+                    })
+                    .await();
+        }
+        assertThat(rig.calls).containsExactly("closed", "closed");
+        assertThat(rig.fatal.happened()).isTrue();
     }
 
     private ConnectionLoop newLoop() {

@@ -13,6 +13,7 @@ import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.util.Base64URL;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.broker.internal.mqtt.codec.Packets;
 import io.skipcast.broker.testing.LogCapture;
@@ -87,7 +88,7 @@ class JwksTest extends TokenCase {
 
     @Test
     void aRemovedKeyGoesWithoutAnyLoginAndDespiteAFailedFetch() throws Exception {
-        try (Workers workers = new Workers()) {
+        try (Workers workers = new Workers(new FatalErrors())) {
             answer = keys(first.toPublicJWK());
             JwksKeys keys = new JwksKeys(
                     URI.create("http://127.0.0.1:" + provider.getAddress().getPort() + "/keys"),

@@ -1,0 +1,103 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.netty.buffer.ByteBuf;
+import io.skipcast.node.model.InternalMessage;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One event loop's share of {@code limits.socket-buffers}: the bytes that were written to sockets, and that the
+ * operating system has yet to take. A socket that keeps up is never in it. Over the limit, the sockets that have been
+ * full for longest are closed, so those that read go on.
+ */
+final class SocketBudget {
+    private final long limitBytes;
+
+    /** What each socket held when it was last looked at, apart from shared payloads. The longest full comes first. */
+    private final Map<ClientSocket, Long> holders = new LinkedHashMap<>();
+
+    private final Map<String, Payload> latestByTopic = new HashMap<>();
+    private long usedBytes;
+
+    /** A large payload outside the heap, which counts once however many sockets are sending it. */
+    final class Payload {
+        private final String topic;
+        private final ByteBuf bytes;
+        private int users;
+
+        private Payload(String topic, ByteBuf bytes) {
+            this.topic = topic;
+            this.bytes = bytes;
+        }
+
+        ByteBuf bytes() {
+            return bytes;
+        }
+
+        Payload retain() {
+            users++;
+            return this;
+        }
+
+        void release() {
+            if (--users == 0) {
+                usedBytes -= bytes.readableBytes();
+                latestByTopic.remove(topic, this);
+                bytes.release();
+            }
+        }
+    }
+
+    SocketBudget(long limitBytes) {
+        this.limitBytes = limitBytes;
+    }
+
+    /** The caller releases it. A retained or stored message is read anew for each client, so equal bytes are shared. */
+    Payload payloadOf(InternalMessage message, ClientSocket socket) {
+        byte[] bytes = message.payload();
+        Payload payload = latestByTopic.get(message.topic());
+        if (payload == null || !payload.bytes.nioBuffer().equals(ByteBuffer.wrap(bytes))) {
+            payload = new Payload(message.topic(), socket.allocate(bytes.length).writeBytes(bytes));
+            latestByTopic.put(message.topic(), payload);
+            usedBytes += bytes.length;
+        }
+        return payload.retain();
+    }
+
+    /** Counts what a socket holds now. False if that is nothing. */
+    boolean update(ClientSocket socket) {
+        boolean holds = socket.holdsBytes();
+        long bytes = holds ? socket.ownBytes() : 0;
+        Long before = holds ? holders.put(socket, bytes) : holders.remove(socket);
+        usedBytes += bytes - (before == null ? 0 : before);
+        return holds;
+    }
+
+    /** A socket whose client has read goes to the back of the line. */
+    void progressed(ClientSocket socket) {
+        Long bytes = holders.remove(socket);
+        if (bytes != null) {
+            holders.put(socket, bytes);
+        }
+    }
+
+    /** Makes room after a write. The socket that was written to stays, so that a message of any size can pass. */
+    void enforce(ClientSocket writer) {
+        if (usedBytes <= limitBytes) {
+            return;
+        }
+        List<ClientSocket> longestFullFirst = List.copyOf(holders.keySet());
+        longestFullFirst.forEach(this::update);
+        // Well under the limit, or each write would look at every socket.
+        long targetBytes = limitBytes - limitBytes / 8;
+        for (ClientSocket socket : longestFullFirst) {
+            if (usedBytes > targetBytes && socket != writer && holders.containsKey(socket)) {
+                socket.abandon();
+                update(socket);
+            }
+        }
+    }
+}

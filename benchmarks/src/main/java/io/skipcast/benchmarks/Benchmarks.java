@@ -6,6 +6,7 @@ import io.skipcast.benchmarks.kafka.KafkaTakeover;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
+import io.skipcast.benchmarks.requests.LargeRequests;
 import io.skipcast.benchmarks.scale.Scale;
 import io.skipcast.benchmarks.speed.Acl;
 import io.skipcast.benchmarks.speed.Cold;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ExitCode;
             Soak.class,
             OfflineSessions.class,
             LargeBacklog.class,
+            LargeRequests.class,
             KafkaToSocket.class,
             KafkaTakeover.class,
             LinkTraffic.class,

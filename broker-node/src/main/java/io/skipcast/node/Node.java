@@ -21,6 +21,7 @@ import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.session.ClientInfo;
 import io.skipcast.node.session.Sessions;
 import io.skipcast.node.stats.Count;
@@ -55,6 +56,7 @@ public final class Node {
     private final Frames frames;
     private final Peers peers;
     private final LeaseGate lease;
+    private final Slices slices = new Slices();
     private final Storage storage;
     private final RetainedStore retained;
     private final Router router;
@@ -118,20 +120,16 @@ public final class Node {
                 clock,
                 stats,
                 options.sessions(),
+                slices,
                 router,
-                new Backlogs(
-                        self.name(),
+                newBacklogs(outside),
+                new RetainedReads(
                         peers,
                         lease,
-                        storage,
-                        router.pipeline(),
-                        clock,
-                        outside.random(),
-                        outside.queues(),
-                        outside.rights(),
-                        stats),
-                new RetainedReads(
-                        peers, lease, retained, router.flush(), Math.min(MAX_RETAINED_PAGE_BYTES, queueBytes / 4)),
+                        slices,
+                        retained,
+                        router.flush(),
+                        Math.min(MAX_RETAINED_PAGE_BYTES, queueBytes / 4)),
                 queueBytes,
                 outside.audiences(),
                 listener::willPublished);
@@ -285,6 +283,20 @@ public final class Node {
         return peers.protocol();
     }
 
+    private Backlogs newBacklogs(NodeEnvironment outside) {
+        return new Backlogs(
+                self.name(),
+                peers,
+                lease,
+                storage,
+                router.pipeline(),
+                clock,
+                outside.random(),
+                outside.queues(),
+                outside.rights(),
+                stats);
+    }
+
     private void tickTheRest() {
         if (cluster.unavailable()) {
             sessions.dismiss(Integer.MAX_VALUE, DisconnectReason.UNAVAILABLE);
@@ -312,6 +324,7 @@ public final class Node {
             moved = peers.deliverLocal();
             moved |= lease.release();
             moved |= router.advance();
+            moved |= slices.advance();
             moved |= sessions.advance();
             if (!moved) {
                 router.endTurn();
@@ -321,7 +334,9 @@ public final class Node {
         }
         if (!stopped) {
             frames.flush();
-
+            if (slices.endTurn()) {
+                listener.turnWanted();
+            }
             reportCongestion();
             reportStatus();
         }

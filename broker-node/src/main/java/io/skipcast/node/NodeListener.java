@@ -12,6 +12,9 @@ public interface NodeListener extends CoordinatorListener {
     /** Says how far publishers must be pushed back, each time that changes. */
     void congested(Congestion congestion);
 
+    /** The node has work left, so it needs another turn even if no event comes. */
+    void turnWanted();
+
     /** A will has been routed from here. Its client may have been a departed broker's. */
     default void willPublished(String clientId, InternalMessage will) {}
 

@@ -3,15 +3,15 @@ package io.skipcast.benchmarks.process;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The least MQTT 5 client, on a blocking socket. A client library would cost more than the broker, and be what is measured. */
 public final class SocketClient implements AutoCloseable {
@@ -19,7 +19,11 @@ public final class SocketClient implements AutoCloseable {
     private static final int PUBLISH = 3;
     private static final int PUBACK = 4;
     private static final int SUBACK = 9;
+    private static final int UNSUBACK = 11;
     private static final int WINDOW = 512;
+
+    /** It is sent at QoS 1. */
+    public record Will(String topic, byte[] payload) {}
 
     private final Socket socket = new Socket();
     private final OutputStream out;
@@ -36,16 +40,25 @@ public final class SocketClient implements AutoCloseable {
 
     public SocketClient(InetSocketAddress broker, String clientId, boolean persistent, int bufferBytes)
             throws IOException {
+        this(broker, clientId, persistent, bufferBytes, null);
+    }
+
+    public SocketClient(
+            InetSocketAddress broker, String clientId, boolean persistent, int bufferBytes, @Nullable Will will)
+            throws IOException {
         socket.connect(broker);
         socket.setTcpNoDelay(true);
         socket.setSoTimeout((int) Wait.PATIENCE.toMillis());
         out = new BufferedOutputStream(socket.getOutputStream(), bufferBytes);
         in = ByteBuffer.allocate(bufferBytes).limit(0);
-        send(
-                0x10,
-                text("MQTT"),
-                persistent ? new byte[] {5, 0, 0, 0, 5, 0x11, 0, 1, 0x51, (byte) 0x80} : new byte[] {5, 2, 0, 0, 0},
-                text(clientId));
+        byte[] header =
+                persistent ? new byte[] {5, 0, 0, 0, 5, 0x11, 0, 1, 0x51, (byte) 0x80} : new byte[] {5, 2, 0, 0, 0};
+        if (will == null) {
+            send(0x10, text("MQTT"), header, text(clientId));
+        } else {
+            header[1] |= 0b1100;
+            send(0x10, text("MQTT"), header, text(clientId), new byte[1], text(will.topic), sized(will.payload));
+        }
         expect(CONNACK);
         sessionPresent = in.get() == 1;
         refuseUnless(in.get() == 0, "the connection");
@@ -60,15 +73,17 @@ public final class SocketClient implements AutoCloseable {
     }
 
     public SocketClient subscribe(List<String> filters, int qos) throws IOException {
-        List<byte[]> parts = new ArrayList<>();
-        parts.add(new byte[] {0, 1, 0});
-        filters.forEach(filter -> Collections.addAll(parts, text(filter), new byte[] {(byte) qos}));
-        send(0x82, parts.toArray(byte[][]::new));
+        sendFilters(0x82, filters, new byte[] {(byte) qos});
         expect(SUBACK);
         for (int i = 1; i <= filters.size(); i++) {
             refuseUnless(in.get(packetEnd - i) == qos, "the subscription");
         }
         return this;
+    }
+
+    public void unsubscribe(List<String> filters) throws IOException {
+        sendFilters(0xA2, filters, new byte[0]);
+        expect(UNSUBACK);
     }
 
     /** At QoS 1. It waits only while many are unacknowledged. */
@@ -112,6 +127,15 @@ public final class SocketClient implements AutoCloseable {
         socket.close();
     }
 
+    private void sendFilters(int header, List<String> filters, byte[] options) throws IOException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        for (String filter : filters) {
+            body.writeBytes(text(filter));
+            body.writeBytes(options);
+        }
+        send(header, new byte[] {0, 1, 0}, body.toByteArray());
+    }
+
     private void send(int header, byte[]... parts) throws IOException {
         out.write(header);
         int length = 0;
@@ -128,7 +152,10 @@ public final class SocketClient implements AutoCloseable {
     }
 
     private static byte[] text(String text) {
-        byte[] bytes = text.getBytes(UTF_8);
+        return sized(text.getBytes(UTF_8));
+    }
+
+    private static byte[] sized(byte[] bytes) {
         return ByteBuffer.allocate(2 + bytes.length)
                 .putShort((short) bytes.length)
                 .put(bytes)

@@ -14,6 +14,8 @@ public enum DisconnectReason {
     PROTOCOL_ERROR,
     /** The broker is not in a working cluster. */
     UNAVAILABLE,
+    /** The CONNECT waited too long for another broker or for the disk. */
+    TIMED_OUT,
     SHUTTING_DOWN,
     ADMINISTRATIVE
 }

@@ -4,8 +4,10 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.FilterTree;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.RetainedPage;
+import io.skipcast.node.model.Topics;
 import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.rpc.ViewLocal;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,15 +29,21 @@ public final class RetainedReads {
     /** Bounds the answers that wait on the links. In a storm of subscriptions, those that wait share a query. */
     private static final int MAX_OPEN_QUERIES = 64;
 
+    // A broker answers its own queries within the turn. One with a wildcard may have a page of topics to search.
+    private static final int COST_PER_TURN = 2_048;
+    private static final int WILDCARD_COST = 16;
+
     private record Query(String pattern, String after) {}
 
     private final RetainedStore store;
     private final PublishFlush flush;
     private final LeaseGate lease;
+    private final Slices slices;
     private final long pageBytes;
     private final Set<Read> open = new LinkedHashSet<>();
     private final FilterTree<Set<Read>> openByPattern = new FilterTree<>();
     private final ViewLocal<Queries> queries;
+    private int credit = COST_PER_TURN;
 
     /** A new view starts with every read that has no answer yet. */
     private final class Queries {
@@ -63,34 +71,46 @@ public final class RetainedReads {
             this.ready = ready;
         }
 
-        /**
-         * Ends the read, and returns the page as it stands now.
-         *
-         * @param tookLive whether the subscription has been sent the live messages meanwhile, which then leave the page
-         */
-        public RetainedPage close(boolean tookLive) {
+        /** Call as the subscription starts to take live messages. Those that it has missed go into the page. */
+        public void catchUp() {
+            applyLive(true);
+        }
+
+        /** Ends the read, and returns the page less the topics on which the subscription has had a live message. */
+        public RetainedPage close() {
             ready = null;
             Set<Read> others = openByPattern.get(query.pattern);
             if (open.remove(this) && others != null && others.remove(this) && others.isEmpty()) {
                 openByPattern.remove(query.pattern);
             }
-            if (live.isEmpty()) {
-                return found;
-            }
-            Map<String, InternalMessage> messages = new TreeMap<>();
-            found.messages().forEach(message -> messages.put(message.topic(), message));
-            if (tookLive) {
-                live.keySet().forEach(messages::remove);
-            } else {
-                messages.putAll(live);
-            }
-            messages.values().removeIf(message -> message.payload().length == 0);
-            return new RetainedPage(List.copyOf(messages.values()), found.resumeAfter());
+            applyLive(false);
+            return found;
+        }
+
+        /** Whether nothing was found, and no page follows. */
+        public boolean isEmpty() {
+            return found.equals(RetainedPage.EMPTY);
         }
 
         /** The weight of what was found. */
         public long bytes() {
             return found.messages().stream().mapToLong(InternalMessage::weight).sum();
+        }
+
+        private void applyLive(boolean missed) {
+            if (live.isEmpty()) {
+                return;
+            }
+            Map<String, InternalMessage> messages = new TreeMap<>();
+            found.messages().forEach(message -> messages.put(message.topic(), message));
+            if (missed) {
+                messages.putAll(live);
+            } else {
+                live.keySet().forEach(messages::remove);
+            }
+            live.clear();
+            messages.values().removeIf(message -> message.payload().length == 0);
+            found = new RetainedPage(List.copyOf(messages.values()), found.resumeAfter());
         }
 
         private void finish(RetainedPage page) {
@@ -103,8 +123,10 @@ public final class RetainedReads {
         }
     }
 
-    public RetainedReads(Peers peers, LeaseGate lease, RetainedStore store, PublishFlush flush, long pageBytes) {
+    public RetainedReads(
+            Peers peers, LeaseGate lease, Slices slices, RetainedStore store, PublishFlush flush, long pageBytes) {
         this.lease = lease;
+        this.slices = slices;
         this.store = store;
         this.flush = flush;
         this.pageBytes = pageBytes;
@@ -132,7 +154,7 @@ public final class RetainedReads {
     /** Sends each query once, however many subscriptions wait for it. False if none could be sent. */
     public boolean flush() {
         Queries now = queries.get();
-        if (now.unsent.isEmpty() || !lease.now()) {
+        if (now.unsent.isEmpty() || credit <= 0 || !lease.now()) {
             return false;
         }
         List<Query> due = now.unsent.keySet().stream()
@@ -140,11 +162,15 @@ public final class RetainedReads {
                 .limit(MAX_OPEN_QUERIES - now.asked.size())
                 .toList();
         due.forEach(query -> ask(now, query, Objects.requireNonNull(now.unsent.remove(query))));
+        if (credit <= 0) {
+            slices.nextTurn(() -> credit = COST_PER_TURN);
+        }
         return !due.isEmpty();
     }
 
     private void ask(Queries now, Query query, List<Read> reads) {
         now.asked.add(query);
+        credit -= Topics.hasWildcard(query.pattern) ? WILDCARD_COST : 1;
         store.find(query.pattern, query.after, pageBytes, page -> {
             now.asked.remove(query);
             if (page.messages().isEmpty()) {

@@ -17,14 +17,14 @@ import java.util.function.Consumer;
 /**
  * Makes one broker at a time the claimant of a client id, and tells it who holds that id's session. It is Ricart and
  * Agrawala's mutual exclusion: ask every member, and keep a later claimant waiting until your own claim is over. No
- * directory of sessions has to be kept or rebuilt.
+ * directory of sessions has to be kept or rebuilt. A claim changes nothing where it is heard, so it can be given up.
  */
 final class ClientIdLock {
     @Tag(30)
-    record Claim(String clientId, String user, boolean cleanStart, long ballot) implements Peers.Request<Holding> {}
+    record Claim(String clientId, long ballot) implements Peers.Request<Holding> {}
 
     /** What one broker has of the client id. */
-    record Holding(Optional<SessionVersion> session, boolean remnants) {}
+    record Holding(Optional<SessionVersion> session, boolean remnants, boolean delayedWill) {}
 
     private static final class Open {
         final long ballot;
@@ -55,13 +55,14 @@ final class ClientIdLock {
                 (from, claim, reply) -> lease.then(peers.inThisView(() -> onClaim(from, claim, reply))));
     }
 
-    /** Gives the holdings by broker, this one's included. Call {@link #release} when done. A new view cancels it. */
+    /** Gives the holdings by broker, this one's included. Call {@link #release} when done, or to give up. A new view cancels it. */
     void acquire(ConnectRequest request, Consumer<Map<Long, Holding>> acquired) {
-        Claim claim = new Claim(request.clientId(), request.user(), request.cleanStart(), ++lamportTime);
+        Claim claim = new Claim(request.clientId(), ++lamportTime);
         open.get().put(claim.clientId, new Open(claim.ballot));
         peers.askEach(request.uniqueId() ? List.of() : peers.others(), claim, (Map<Long, Holding> holdings) -> {
             holdings.put(peers.self(), answer(claim));
-            holdings.values().removeIf(holding -> holding.session.isEmpty() && !holding.remnants);
+            holdings.values()
+                    .removeIf(holding -> holding.session.isEmpty() && !holding.remnants && !holding.delayedWill);
             acquired.accept(holdings);
         });
     }
@@ -89,9 +90,10 @@ final class ClientIdLock {
     }
 
     private Holding answer(Claim claim) {
-        wills.clientReturned(claim.clientId, claim.user, claim.cleanStart);
+
         return new Holding(
                 Optional.ofNullable(table.find(claim.clientId)).map(Session::version),
-                backlogs.hasRemnants(claim.clientId));
+                backlogs.hasRemnants(claim.clientId),
+                wills.hasDelayed(claim.clientId));
     }
 }

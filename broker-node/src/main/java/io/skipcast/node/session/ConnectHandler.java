@@ -12,17 +12,18 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes each CONNECT to its session, one at a time for a client id. */
+/**
+ * Takes each CONNECT to its session, one at a time for a client id. The id stays claimed until CONNACK, or two clients
+ * that share it could each end the other's CONNECT for ever.
+ */
 final class ConnectHandler {
     private static final Logger LOG = LoggerFactory.getLogger(ConnectHandler.class);
 
@@ -34,9 +35,10 @@ final class ConnectHandler {
      * FETCHING -> SECURING   it has arrived
      * FETCHING -> RETIRING   it had ended, so the client starts a new one
      * SECURING -> RETIRING   it is stored here, so the old owner may let go
-     * RETIRING -> DONE       no other copy is left; the {@link SessionBinder} sends CONNACK
+     * RETIRING -> ACCEPTING  no other copy is left
+     * ACCEPTING -> DONE      the session and the will are stored, and the {@link SessionBinder} has sent CONNACK
      * any      -> DONE       the client has gone or is refused
-     * any      -> WAITING    a new view is installed
+     * any      -> WAITING    a new view is installed, before ACCEPTING
      * </pre>
      */
     private enum State {
@@ -45,6 +47,7 @@ final class ConnectHandler {
         FETCHING,
         SECURING,
         RETIRING,
+        ACCEPTING,
         DONE
     }
 
@@ -65,7 +68,9 @@ final class ConnectHandler {
     private final SessionTable table;
     private final Wills wills;
     private final Steps steps;
-    private final Set<String> running = new HashSet<>();
+    private final long connackMillis;
+    private final Deadlines<SessionConnection> deadlines = new Deadlines<>();
+    private final Map<String, Admission> running = new HashMap<>();
     private final Map<String, SessionConnection> next = new HashMap<>();
 
     ConnectHandler(
@@ -77,7 +82,9 @@ final class ConnectHandler {
             Backlogs backlogs,
             SessionTable table,
             Wills wills,
-            Steps steps) {
+            Steps steps,
+            long connackMillis) {
+        this.connackMillis = connackMillis;
         this.peers = peers;
         this.lease = lease;
         this.storage = storage;
@@ -94,15 +101,37 @@ final class ConnectHandler {
     }
 
     void admit(SessionConnection connection) {
+        deadlines.set(connection, clock.millis() + connackMillis);
         String clientId = connection.request.clientId();
-        if (running.add(clientId)) {
-            peers.untilDone(finished -> new Admission(connection, finished).start());
+        if (!running.containsKey(clientId)) {
+            start(connection);
             return;
         }
         SessionConnection overtaken = next.put(clientId, connection);
         if (overtaken != null) {
+            deadlines.cancel(overtaken);
             steps.binder.dismiss(overtaken, DisconnectReason.TAKEN_OVER);
         }
+    }
+
+    void tick() {
+        deadlines.runDue(clock.millis(), connection -> {
+            String clientId = connection.request.clientId();
+            stats.add(Count.REFUSED_CONNACK_TIMEOUT, connection.ended() ? 0 : 1);
+            if (next.remove(clientId, connection)) {
+                steps.binder.dismiss(connection, DisconnectReason.TIMED_OUT);
+            } else {
+                Objects.requireNonNull(running.get(clientId)).timeOut();
+            }
+        });
+    }
+
+    private void start(SessionConnection connection) {
+        peers.untilDone(finished -> {
+            Admission admission = new Admission(connection, finished);
+            running.put(connection.request.clientId(), admission);
+            admission.start();
+        });
     }
 
     /** One CONNECT in one view. */
@@ -112,6 +141,9 @@ final class ConnectHandler {
         private final Runnable finished;
         private State state = State.WAITING;
         private long epoch;
+        /** How long the session was to last before this CONNECT, which must not change that if it is refused. */
+        private long earlierExpirySeconds;
+
         private List<Long> otherHolders = List.of();
 
         Admission(SessionConnection connection, Runnable finished) {
@@ -130,6 +162,17 @@ final class ConnectHandler {
                     steps.lock.acquire(request, this::claimed);
                 }
             }));
+        }
+
+        /**
+         * A session that is half way between brokers must not be claimed again, so that move goes on without its client,
+         * until it is done or a new view ends it. In any other state the id is free at once.
+         */
+        void timeOut() {
+            steps.binder.refuse(connection, DisconnectReason.TIMED_OUT, earlierExpirySeconds);
+            if (state == State.WAITING || state == State.CLAIMING || state == State.ACCEPTING) {
+                finish();
+            }
         }
 
         private void claimed(Map<Long, ClientIdLock.Holding> holdings) {
@@ -162,7 +205,7 @@ final class ConnectHandler {
 
         private void fetch(long owner, SessionVersion version) {
             enter(State.FETCHING);
-            steps.retirer.retireHere(new SessionRetirer.Retire(request.clientId(), false, Optional.of(version)));
+            steps.retirer.retireHere(retireFor(Optional.of(version)));
             steps.handover.fetch(
                     request.clientId(),
                     version,
@@ -181,37 +224,46 @@ final class ConnectHandler {
 
         private void retireOthers(Session session) {
             enter(State.RETIRING);
-            steps.retirer.retireElsewhere(
-                    otherHolders,
-                    new SessionRetirer.Retire(request.clientId(), false, Optional.of(session.version())),
-                    remnants -> {
-                        steps.duplicates.clear(session);
-                        steps.binder.takeOver(session, false);
-                        if (table.find(request.clientId()) != session) {
-                            startAfresh();
-                            return;
-                        }
-                        if (admissible(false)) {
-                            steps.binder.attach(
-                                    connection, new SessionBinder.Admitted(session, epoch, true, false, remnants));
-                        }
-                        finish();
-                    });
+            steps.retirer.retireElsewhere(otherHolders, retireFor(Optional.of(session.version())), remnants -> {
+                steps.duplicates.clear(session);
+                steps.binder.takeOver(session, false);
+                if (table.find(request.clientId()) != session) {
+                    startAfresh();
+                    return;
+                }
+                if (admissible(false)) {
+                    earlierExpirySeconds = session.backlog().session().expirySeconds();
+                    accept(new SessionBinder.Admitted(session, epoch, true, false, remnants));
+                } else {
+                    finish();
+                }
+            });
         }
 
         private void startAfresh() {
             enter(State.RETIRING);
-            SessionRetirer.Retire retire = new SessionRetirer.Retire(request.clientId(), true, Optional.empty());
+            SessionRetirer.Retire retire = retireFor(Optional.empty());
             boolean endedStored = steps.retirer.retireHere(retire);
             steps.retirer.retireElsewhere(otherHolders, retire, none -> {
                 if (admissible(request.expirySeconds() > 0)) {
-                    steps.binder.attach(
-                            connection,
-                            new SessionBinder.Admitted(
-                                    table.create(request, epoch), epoch, false, endedStored, List.of()));
+                    accept(new SessionBinder.Admitted(
+                            table.create(request, epoch), epoch, false, endedStored, List.of()));
+                } else {
+                    finish();
                 }
-                finish();
             });
+        }
+
+        private SessionRetirer.Retire retireFor(Optional<SessionVersion> successor) {
+            return new SessionRetirer.Retire(
+                    request.clientId(), successor.isEmpty(), successor, Optional.of(request.user()));
+        }
+
+        /** The session is this connection's now, whatever view follows. */
+        private void accept(SessionBinder.Admitted admitted) {
+            enter(State.ACCEPTING);
+            finished.run();
+            steps.binder.attach(connection, admitted, this::finish);
         }
 
         /** Refuses the CONNECT if there is no room for what it adds. */
@@ -227,14 +279,19 @@ final class ConnectHandler {
             return !connection.ended();
         }
 
+        /** What an admission waited for may still come after its deadline has finished it. */
         private void finish() {
+            if (state == State.DONE) {
+                return;
+            }
             enter(State.DONE);
+            deadlines.cancel(connection);
             finished.run();
             running.remove(request.clientId());
             steps.lock.release(request.clientId());
             SessionConnection waiting = next.remove(request.clientId());
             if (waiting != null) {
-                admit(waiting);
+                ConnectHandler.this.start(waiting);
             }
         }
 

@@ -33,6 +33,9 @@ public final class Relocation {
     /** A session that expires sooner might not outlast its move. */
     private static final long MIN_EXPIRY_SECONDS = 5;
 
+    /** A session is counted again at each change to its subscriptions, so that must not visit them all. */
+    private static final int FILTERS_SEARCHED = 16;
+
     private final Clock clock;
     private final Stats stats;
     private final Wills wills;
@@ -119,6 +122,7 @@ public final class Relocation {
             return;
         }
         String topic = session.subscriptions.keySet().stream()
+                .limit(FILTERS_SEARCHED)
                 .filter(filter -> !filter.shared() && !Topics.hasWildcard(filter.pattern()))
                 .map(Filter::pattern)
                 .findFirst()

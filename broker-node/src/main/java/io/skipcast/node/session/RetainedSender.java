@@ -68,7 +68,7 @@ final class RetainedSender {
 
     void close() {
         if (reading != null) {
-            reading.close(true);
+            reading.close();
         }
     }
 
@@ -90,7 +90,7 @@ final class RetainedSender {
         while (!owed.isEmpty()) {
             SessionSubscription subscription = owed.keySet().iterator().next();
             String after = Objects.requireNonNull(owed.get(subscription));
-            if (!subscription.isRemoved()) {
+            if (!subscription.removed) {
                 reading = reads.start(
                         subscription.filter().pattern(), after, () -> lease.then(() -> pageCame(subscription, after)));
                 return;
@@ -104,10 +104,10 @@ final class RetainedSender {
         if (connection.ended()) {
             return;
         }
-        RetainedPage page = Objects.requireNonNull(reading).close(true);
+        RetainedPage page = Objects.requireNonNull(reading).close();
         reading = null;
         // Another SUBSCRIBE may have started the filter again meanwhile.
-        if (!subscription.isRemoved() && after.equals(owed.get(subscription))) {
+        if (!subscription.removed && after.equals(owed.get(subscription))) {
             send(subscription, page);
         }
         busy = false;

@@ -27,6 +27,7 @@ final class SessionBinder {
     private final SubscriptionIndex index;
     private final Wills wills;
     private final Relocation relocation;
+    private final TakeoverLog takeovers;
     private final int maxInFlight;
     private final Set<SessionConnection> connections = new LinkedHashSet<>();
 
@@ -38,6 +39,7 @@ final class SessionBinder {
             SubscriptionIndex index,
             Wills wills,
             Relocation relocation,
+            TakeoverLog takeovers,
             int maxInFlight) {
         this.lease = lease;
         this.storage = storage;
@@ -46,6 +48,7 @@ final class SessionBinder {
         this.index = index;
         this.wills = wills;
         this.relocation = relocation;
+        this.takeovers = takeovers;
         this.maxInFlight = maxInFlight;
     }
 
@@ -54,8 +57,8 @@ final class SessionBinder {
         return connections;
     }
 
-    /** Sends CONNACK once what it promises is stored. */
-    void attach(SessionConnection connection, Admitted admitted) {
+    /** Sends CONNACK once what it promises is stored, and then runs {@code answered}. */
+    void attach(SessionConnection connection, Admitted admitted, Runnable answered) {
         ConnectRequest request = connection.request;
         Session session = admitted.session;
         connection.session = session;
@@ -64,13 +67,21 @@ final class SessionBinder {
         if (request.will() != null) {
             connection.will = wills.arm(request, request.will());
         }
-        Runnable accept = () -> lease.then(() -> accept(connection, admitted));
+        Runnable accept = () -> lease.then(() -> {
+            accept(connection, admitted);
+            answered.run();
+        });
         if (session.stored() || admitted.endedStored || request.will() != null) {
             // On a failing disk, a client that comes back to read its backlog must not be turned away, and its session
             // ended.
             storage.whenStored(
                     accept,
-                    admitted.resumed ? accept : () -> dismiss(connection, DisconnectReason.STORAGE_FULL, false, 0));
+                    admitted.resumed
+                            ? accept
+                            : () -> {
+                                refuse(connection, DisconnectReason.STORAGE_FULL, 0);
+                                answered.run();
+                            });
         } else {
             accept.run();
         }
@@ -80,9 +91,15 @@ final class SessionBinder {
         dismiss(connection, reason, true, connection.request.expirySeconds());
     }
 
+    /** Turns away a client that has had no CONNACK. If it has been given a session, that lasts for {@code expirySeconds}. */
+    void refuse(SessionConnection connection, DisconnectReason reason, long expirySeconds) {
+        dismiss(connection, reason, false, expirySeconds);
+    }
+
     /** Ends the connection that a session has, if it has one. The session may end with it. */
     void takeOver(Session session, boolean cleanStart) {
         if (session.connection != null) {
+            takeovers.takenOver(session.connection.request);
             dismiss(session.connection, DisconnectReason.TAKEN_OVER);
         }
         wills.clientReturned(session.clientId, session.user, cleanStart);

@@ -21,10 +21,15 @@ import java.util.function.Consumer;
  * stays as a remnant, and any other is discarded.
  */
 final class SessionRetirer {
-    /** {@code successor} is empty if the client starts a new session. */
+    /** {@code successor} is empty if the client starts a new session, and {@code returningUser} if no CONNECT is the cause. */
     @Tag(33)
-    record Retire(String clientId, boolean cleanStart, Optional<SessionVersion> successor)
-            implements Peers.Request<Retired> {}
+    record Retire(
+            String clientId, boolean cleanStart, Optional<SessionVersion> successor, Optional<String> returningUser)
+            implements Peers.Request<Retired> {
+        Retire(String clientId, boolean cleanStart, Optional<SessionVersion> successor) {
+            this(clientId, cleanStart, successor, Optional.empty());
+        }
+    }
 
     record Retired(List<Cursor.Remnant> remnants) {}
 
@@ -32,6 +37,7 @@ final class SessionRetirer {
     private final Backlogs backlogs;
     private final SessionTable table;
     private final SessionBinder binder;
+    private final Wills wills;
 
     SessionRetirer(
             Peers peers,
@@ -45,6 +51,7 @@ final class SessionRetirer {
         this.backlogs = backlogs;
         this.table = table;
         this.binder = binder;
+        this.wills = wills;
         peers.answer(Retire.class, Lane.CONTROL, Retired.class, (from, request, reply) -> {
             boolean stored = retireHere(request);
             Retired retired = new Retired(remnantsHere(request));
@@ -66,6 +73,7 @@ final class SessionRetirer {
                 retire(session.backlog, request.successor);
             }
         }
+        request.returningUser.ifPresent(user -> wills.clientReturned(request.clientId, user, request.cleanStart));
         return (session != null && session.stored()) || backlogs.hasRemnants(request.clientId);
     }
 

@@ -18,6 +18,7 @@ final class SessionSubscription {
     }
 
     final Session session;
+    final FilterSubscribers subscribers;
     SubscribeOptions options;
 
     // What each delivery needs of the options.
@@ -25,6 +26,7 @@ final class SessionSubscription {
     boolean noLocal;
 
     boolean active;
+    boolean removed;
 
     @Nullable
     FeedSpan span;
@@ -40,8 +42,9 @@ final class SessionSubscription {
     /** Whether a message has matched both this and another filter of the session. */
     boolean overlaps;
 
-    SessionSubscription(Session session, SubscribeOptions options) {
+    SessionSubscription(Session session, FilterSubscribers subscribers, SubscribeOptions options) {
         this.session = session;
+        this.subscribers = subscribers;
         this.options = options;
         delivery = DeliveryOptions.of(options);
         noLocal = options.noLocal();
@@ -49,10 +52,6 @@ final class SessionSubscription {
 
     Filter filter() {
         return options.filter();
-    }
-
-    boolean isRemoved() {
-        return session.subscriptions.get(filter()) != this;
     }
 
     void replaceOptions(SubscribeOptions next) {

@@ -5,12 +5,15 @@ import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -139,11 +142,22 @@ final class SessionTable {
         index.activate(subscription, options);
     }
 
-    void unsubscribe(SessionSubscription subscription) {
-        index.remove(subscription);
-        if (subscription.span != null) {
-            subscription.session.backlog().unsubscribe(subscription.span);
+    /** Says for each filter whether the session had it. */
+    List<Boolean> unsubscribe(Session session, List<Filter> filters) {
+        List<Boolean> existed = new ArrayList<>(filters.size());
+        List<SessionSubscription> ended = new ArrayList<>();
+        for (Filter filter : filters) {
+            SessionSubscription subscription = session.subscriptions.remove(filter);
+            existed.add(subscription != null);
+            if (subscription != null) {
+                ended.add(subscription);
+                if (subscription.span != null) {
+                    session.backlog().unsubscribe(subscription.span);
+                }
+            }
         }
+        index.remove(session, ended);
+        return existed;
     }
 
     /** Ends a session that has no client. */

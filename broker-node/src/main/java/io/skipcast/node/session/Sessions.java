@@ -19,6 +19,7 @@ import io.skipcast.node.routing.publish.LocalDelivery;
 import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Shard;
@@ -60,6 +61,7 @@ public final class Sessions {
             Clock clock,
             Stats stats,
             SessionOptions options,
+            Slices slices,
             Router router,
             Backlogs backlogs,
             RetainedReads retained,
@@ -72,13 +74,22 @@ public final class Sessions {
         this.backlogs = backlogs;
         this.retained = retained;
         flush = router.flush();
-        wills = new Wills(backlogs, router.pipeline(), clock, stats, options.willBytes(), onWillPublished);
+        wills = new Wills(backlogs, router.pipeline(), slices, clock, stats, options.willBytes(), onWillPublished);
         relocation = new Relocation(clock, stats, wills);
-        index = new SubscriptionIndex(router.advertiser(), relocation);
+        index = new SubscriptionIndex(router.advertiser(), relocation, slices);
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes());
         dispatcher = new Dispatcher(index, table, backlogs, retained, audiences, stats);
-        binder = new SessionBinder(lease, storage, backlogs, table, index, wills, relocation, options.maxInFlight());
+        binder = new SessionBinder(
+                lease,
+                storage,
+                backlogs,
+                table,
+                index,
+                wills,
+                relocation,
+                new TakeoverLog(clock),
+                options.maxInFlight());
         SessionRetirer retirer = new SessionRetirer(peers, lease, storage, backlogs, table, binder, wills);
         duplicates = new DuplicateSessionResolver(peers, storage, table, binder, retirer);
         connects = new ConnectHandler(
@@ -95,11 +106,12 @@ public final class Sessions {
                         new Handover(peers, flush, backlogs, table, index, binder, stats),
                         duplicates,
                         retirer,
-                        binder));
+                        binder),
+                options.connackMillis());
         services = new SessionConnection.Services(
                 publishes,
                 new SubscribeHandler(
-                        lease, storage, index, table, retained, options.maxSubscriptions(), clientQueueBytes),
+                        lease, storage, slices, index, table, retained, options.maxSubscriptions(), clientQueueBytes),
                 binder,
                 router.pipeline());
     }
@@ -167,9 +179,9 @@ public final class Sessions {
         return connection != null;
     }
 
-    /** Whether no client is connected or being admitted. */
+    /** Whether no client is connected or being admitted, and no will waits its turn. */
     public boolean deserted() {
-        return binder.connections().isEmpty() && connects.idle();
+        return binder.connections().isEmpty() && connects.idle() && wills.noneWaiting();
     }
 
     public List<ClientInfo> list(String afterClientId, int limit) {
@@ -224,6 +236,7 @@ public final class Sessions {
     public void tick() {
         backlogs.tick();
         relocation.tick();
+        connects.tick();
         if (lease.now()) {
             table.expire();
             wills.tick();

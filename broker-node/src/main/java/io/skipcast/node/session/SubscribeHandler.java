@@ -1,35 +1,45 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.rpc.Countdown;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out SUBSCRIBE and UNSUBSCRIBE. A subscription is advertised, then the first page of its retained messages
- * is read, and then in one step it is acknowledged, gets that page and starts to take live messages. A stored session's
- * subscription takes them from the start, since its place in the log is what is stored.
+ * is read, and then in one step it is acknowledged and starts to take live messages. The page follows, less what they
+ * have replaced. A stored session's subscription takes them from the start, since its place in the log is what is stored.
+ * All but that one step is done in slices.
  */
 final class SubscribeHandler {
     /** A SUBSCRIBE that has not been answered. */
     static final class Request {
         private final int packetId;
+        private final int filterCount;
+        /** Shared by a connection's open requests, so that their filters take effect in order. */
+        private final PacedTasks tasks;
+
         private final List<Boolean> granted = new ArrayList<>();
         private final List<Part> parts = new ArrayList<>();
+        private boolean storing;
         private boolean ready;
         private boolean abandoned;
 
-        private Request(int packetId) {
+        private Request(int packetId, int filterCount, PacedTasks tasks) {
             this.packetId = packetId;
+            this.filterCount = filterCount;
+            this.tasks = tasks;
         }
 
         boolean ready() {
@@ -44,6 +54,8 @@ final class SubscribeHandler {
 
         /** Whether its retained messages wait until the connection has room. */
         boolean postponed;
+        /** Whether its stored session has noted that it is owed them. */
+        boolean noted;
 
         Part(SessionSubscription subscription, SubscribeOptions options) {
             this.subscription = subscription;
@@ -53,6 +65,7 @@ final class SubscribeHandler {
 
     private final LeaseGate lease;
     private final Storage storage;
+    private final Slices slices;
     private final SubscriptionIndex index;
     private final SessionTable table;
     private final RetainedReads retained;
@@ -62,6 +75,7 @@ final class SubscribeHandler {
     SubscribeHandler(
             LeaseGate lease,
             Storage storage,
+            Slices slices,
             SubscriptionIndex index,
             SessionTable table,
             RetainedReads retained,
@@ -69,6 +83,7 @@ final class SubscribeHandler {
             long clientQueueBytes) {
         this.lease = lease;
         this.storage = storage;
+        this.slices = slices;
         this.index = index;
         this.table = table;
         this.retained = retained;
@@ -85,74 +100,58 @@ final class SubscribeHandler {
             SessionConnection connection,
             int packetId,
             List<SubscribeOptions> subscriptions,
-            Queue<Request> open,
+            Deque<Request> open,
             Runnable onReady) {
-        Session session = connection.session();
-        Request request = new Request(packetId);
+        Request request = new Request(
+                packetId, subscriptions.size(), open.isEmpty() ? new PacedTasks(slices) : open.getLast().tasks);
         open.add(request);
         Countdown steps = new Countdown(() -> lease.then(() -> {
             request.ready = true;
             onReady.run();
         }));
         for (SubscribeOptions options : subscriptions) {
-            SessionSubscription existing = session.subscriptions.get(options.filter());
-            boolean room = session.subscriptions.size() < maxSubscriptions
-                    && (session.backlog == null || session.backlog.shard().hasRoom())
-                    && (existing != null || table.grantsMemory());
-            request.granted.add(existing != null || room);
-            if (existing != null || room) {
-                Part part = new Part(existing == null ? index.add(session, options) : existing, options);
-                request.parts.add(part);
-                if (session.stored() && (existing == null || !existing.options.equals(options))) {
-                    table.store(part.subscription, options);
-                    storage.whenStored(steps.add());
-                } else if (existing == null && options.filter().shared()) {
-                    // Its key draws messages at once, and their origins would try again until it took them.
-                    index.activate(part.subscription, options);
-                }
-                advertise(connection, request, part, wantsRetained(options, existing == null), steps.add());
-            }
+            request.tasks.add(finished -> {
+                Runnable step = steps.add();
+                begin(connection, request, options, () -> {
+                    finished.run();
+                    step.run();
+                });
+            });
         }
-        steps.start();
+        request.tasks.add(finished -> {
+            if (request.storing) {
+                storage.whenStored(steps.add());
+            }
+            finished.run();
+            steps.start();
+        });
     }
 
     void complete(Request request, SessionConnection connection) {
         connection.client.subscribed(request.packetId, request.granted);
         for (Part part : request.parts) {
-            RetainedPage page = part.retained == null ? RetainedPage.EMPTY : part.retained.close(false);
-            SessionSubscription subscription = part.subscription;
-            if (subscription.session.stored()
-                    ? subscription.isRemoved()
-                    : !index.activate(subscription, part.options)) {
-                continue;
+            if (!connection.session().stored()) {
+                index.activate(part.subscription, part.options);
             }
-            if (part.postponed) {
-                connection.retained().sendAfter(subscription, "");
-            } else if (!page.equals(RetainedPage.EMPTY)) {
-                connection.retained().send(subscription, page);
+            if (part.retained != null) {
+                part.retained.catchUp();
             }
         }
+        slices.forEach(request.parts, part -> sendFirstPage(connection, part));
     }
 
-    /** The client has gone. A stored session keeps the subscriptions. */
+    /** The client has gone. A stored session keeps the subscriptions that have been made. */
     void abandon(Request request) {
         request.abandoned = true;
-        for (Part part : request.parts) {
+        slices.forEach(request.parts, part -> {
             if (part.retained != null) {
-                part.retained.close(false);
+                part.retained.close();
             }
-        }
+        });
     }
 
     void unsubscribe(Session session, List<Filter> filters, Consumer<List<Boolean>> done) {
-        List<Boolean> existed = new ArrayList<>();
-        for (Filter filter : filters) {
-            SessionSubscription subscription = session.subscriptions.get(filter);
-            existed.add(subscription != null);
-            if (subscription != null) {
-                table.unsubscribe(subscription);
-            }
-        }
+        List<Boolean> existed = table.unsubscribe(session, filters);
         if (session.stored()) {
             storage.whenStored(() -> lease.then(() -> done.accept(existed)));
         } else {
@@ -160,23 +159,67 @@ final class SubscribeHandler {
         }
     }
 
-    private void advertise(
-            SessionConnection connection, Request request, Part part, boolean readRetained, Runnable done) {
-        index.advertise(part.subscription, () -> {
-            if (!readRetained || request.abandoned) {
-                done.run();
-                return;
+    private void begin(SessionConnection connection, Request request, SubscribeOptions options, Runnable done) {
+        Session session = connection.session();
+        SessionSubscription existing = session.subscriptions.get(options.filter());
+        boolean granted = !request.abandoned && (existing != null || hasRoom(session));
+        request.granted.add(granted);
+        if (!granted) {
+            done.run();
+            return;
+        }
+        Part part = new Part(existing == null ? index.add(session, options) : existing, options);
+        request.parts.add(part);
+        if (session.stored() && (existing == null || !existing.options.equals(options))) {
+            table.store(part.subscription, options);
+            request.storing = true;
+        } else if (existing == null && options.filter().shared()) {
+            // Its key draws messages at once, and their origins would try again until it took them.
+            index.activate(part.subscription, options);
+        }
+        index.advertise(
+                part.subscription,
+                wantsRetained(options, existing == null) ? () -> readFirstPage(connection, request, part, done) : done);
+    }
+
+    private boolean hasRoom(Session session) {
+        return session.subscriptions.size() < maxSubscriptions
+                && (session.backlog == null || session.backlog.shard().hasRoom())
+                && table.grantsMemory();
+    }
+
+    private void readFirstPage(SessionConnection connection, Request request, Part part, Runnable done) {
+        if (request.abandoned) {
+            done.run();
+            return;
+        }
+        part.retained = retained.start(part.options.filter().pattern(), "", () -> {
+            RetainedReads.Read read = Objects.requireNonNull(part.retained);
+            FeedSpan span = part.subscription.span;
+            // The page may follow its SUBACK by some turns, and the client may be gone by then.
+            if (span != null && request.filterCount > Slices.FIRST_STEPS && !request.abandoned && !read.isEmpty()) {
+                connection.session().backlog().setRetainedAfter(span, "");
+                part.noted = true;
             }
-            part.retained = retained.start(part.options.filter().pattern(), "", () -> {
-                RetainedReads.Read read = Objects.requireNonNull(part.retained);
-                if (read.bytes() > 0 && !connection.retained().admits(read.bytes())) {
-                    read.close(false);
-                    part.retained = null;
-                    part.postponed = true;
-                }
-                done.run();
-            });
+            if (read.bytes() > 0 && !connection.retained().admits(read.bytes())) {
+                read.close();
+                part.retained = null;
+                part.postponed = true;
+            }
+            done.run();
         });
+    }
+
+    private static void sendFirstPage(SessionConnection connection, Part part) {
+        RetainedPage page = part.retained == null ? RetainedPage.EMPTY : part.retained.close();
+        if (connection.ended() || part.subscription.removed) {
+            return;
+        }
+        if (part.postponed) {
+            connection.retained().sendAfter(part.subscription, "");
+        } else if (part.noted || !page.equals(RetainedPage.EMPTY)) {
+            connection.retained().send(part.subscription, page);
+        }
     }
 
     private static boolean wantsRetained(SubscribeOptions options, boolean isNew) {

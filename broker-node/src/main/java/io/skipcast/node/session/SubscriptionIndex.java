@@ -7,14 +7,17 @@ import io.skipcast.node.model.Topics;
 import io.skipcast.node.routing.interest.Advertiser;
 import io.skipcast.node.routing.interest.Interest;
 import io.skipcast.node.rpc.Countdown;
+import io.skipcast.node.rpc.Slices;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. */
+/**
+ * This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. However
+ * many subscriptions change together, deliveries follow at once, and the keys and the trees catch up in slices.
+ */
 final class SubscriptionIndex {
     // Estimates of memory. A filter in use has a key in the Skip Graph, and one with wildcards a tree node per level.
     private static final int SUBSCRIPTION_BYTES = 300;
@@ -23,6 +26,8 @@ final class SubscriptionIndex {
 
     private final Advertiser advertiser;
     private final Relocation relocation;
+    private final Slices slices;
+    private final PacedTasks arrivals;
     private final FilterTree<FilterSubscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, FilterSubscribers>> shared = new FilterTree<>();
     private final List<FilterSubscribers> lastMatches = new ArrayList<>();
@@ -30,7 +35,9 @@ final class SubscriptionIndex {
     private int size;
     private long bytes;
 
-    SubscriptionIndex(Advertiser advertiser, Relocation relocation) {
+    SubscriptionIndex(Advertiser advertiser, Relocation relocation, Slices slices) {
+        this.slices = slices;
+        arrivals = new PacedTasks(slices);
         this.relocation = relocation;
         this.advertiser = advertiser;
     }
@@ -46,11 +53,12 @@ final class SubscriptionIndex {
     /** Adds a subscription to its session and to the index. The caller then advertises it. */
     SessionSubscription add(Session session, SubscribeOptions options) {
         Filter filter = options.filter();
-        SessionSubscription subscription = new SessionSubscription(session, options);
+
         FilterSubscribers subscribers = filter.shared()
                 ? shared.computeIfAbsent(filter.pattern(), pattern -> new LinkedHashMap<>(2))
                         .computeIfAbsent(filter.group(), group -> new FilterSubscribers(filter))
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new FilterSubscribers(filter));
+        SessionSubscription subscription = new SessionSubscription(session, subscribers, options);
         bytes += weight(filter, subscribers.size++ == 0);
         subscribers.stored += session.stored() ? 1 : 0;
         subscribers.list(subscription);
@@ -58,18 +66,23 @@ final class SubscriptionIndex {
         session.subscriptions.put(filter, subscription);
         size++;
         relocation.subscriptionsChanged(session);
-        recount(subscription, session.client != null);
+        if (recount(subscription, session.client != null)) {
+            settle(subscribers);
+        }
         return subscription;
     }
 
     /** Runs {@code routed} once every broker will send the subscription's messages here. */
     void advertise(SessionSubscription subscription, Runnable routed) {
-        Countdown keys = new Countdown(routed);
-        advertiser.want(Interest.in(subscription.filter()), keys.add());
-        if (subscription.countedOnline) {
-            advertiser.want(new Interest(subscription.filter(), true), keys.add());
+        Session session = subscription.session;
+        if (session.isArriving() && session.subscriptions.size() > Slices.FIRST_STEPS) {
+            arrivals.add(finished -> want(subscription, () -> {
+                finished.run();
+                routed.run();
+            }));
+        } else {
+            want(subscription, routed);
         }
-        keys.start();
     }
 
     void advertiseBeforeActivation(SessionSubscription subscription) {
@@ -78,10 +91,10 @@ final class SubscriptionIndex {
 
     /** Lets a subscription take messages, with these options, unless it has been removed. */
     boolean activate(SessionSubscription subscription, SubscribeOptions options) {
-        if (subscription.isRemoved()) {
+        if (subscription.removed) {
             return false;
         }
-        FilterSubscribers subscribers = subscribersOf(subscription);
+        FilterSubscribers subscribers = subscription.subscribers;
         subscription.active = true;
         if (subscription.options.equals(options)) {
             subscribers.changed();
@@ -93,42 +106,42 @@ final class SubscriptionIndex {
         return true;
     }
 
-    void remove(SessionSubscription subscription) {
-        Filter filter = subscription.filter();
-        recount(subscription, false);
-        FilterSubscribers subscribers = subscribersOf(subscription);
-        subscribers.unlist(subscription);
-        subscribers.stored -= subscription.session.stored() ? 1 : 0;
-        lastTopic = null;
-        subscription.session.subscriptions.remove(filter);
-        size--;
-        relocation.subscriptionsChanged(subscription.session);
-        bytes -= weight(filter, --subscribers.size == 0);
-        if (subscribers.size > 0) {
-            return;
+    /** For subscriptions that have been taken out of their session. */
+    void remove(Session session, List<SessionSubscription> subscriptions) {
+        List<FilterSubscribers> unsettled = new ArrayList<>();
+
+        for (SessionSubscription subscription : subscriptions) {
+            FilterSubscribers subscribers = subscription.subscribers;
+            subscription.removed = true;
+            subscribers.unlist(subscription);
+            subscribers.stored -= session.stored() ? 1 : 0;
+            bytes -= weight(subscribers.filter, --subscribers.size == 0);
+            if (recount(subscription, false) || subscribers.size == 0) {
+                unsettled.add(subscribers);
+            }
         }
-        advertiser.release(Interest.in(filter));
-        Map<String, FilterSubscribers> groups = filter.shared() ? shared.get(filter.pattern()) : null;
-        if (groups == null) {
-            ordinary.remove(filter.pattern());
-        } else if (groups.remove(filter.group()) != null && groups.isEmpty()) {
-            shared.remove(filter.pattern());
-        }
+        size -= subscriptions.size();
+        relocation.subscriptionsChanged(session);
+        slices.forEach(unsettled, this::settle);
     }
 
     void removeAll(Session session) {
-        List.copyOf(session.subscriptions.values()).forEach(this::remove);
+        List<SessionSubscription> all = List.copyOf(session.subscriptions.values());
+        session.subscriptions.clear();
+        remove(session, all);
     }
 
     /** Call when a session's client comes or goes. */
     void presenceChanged(Session session) {
+        List<FilterSubscribers> unsettled = new ArrayList<>();
         for (SessionSubscription subscription : session.subscriptions.values()) {
-            if (subscription.filter().shared()) {
-                recount(subscription, session.client != null);
-            } else {
-                subscribersOf(subscription).list(subscription);
+            if (!subscription.filter().shared()) {
+                subscription.subscribers.list(subscription);
+            } else if (recount(subscription, session.client != null)) {
+                unsettled.add(subscription.subscribers);
             }
         }
+        slices.forEach(unsettled, this::settle);
     }
 
     /** The list holds until the next call. A publisher's messages come in runs, so the last answer is kept. */
@@ -149,6 +162,7 @@ final class SubscriptionIndex {
         shared.match(topic, matches);
         return matches.stream()
                 .flatMap(groups -> groups.values().stream())
+                .filter(group -> group.size > 0)
                 .map(group -> group.filter)
                 .toList();
     }
@@ -168,27 +182,57 @@ final class SubscriptionIndex {
         if (!onlyUse) {
             return SUBSCRIPTION_BYTES + length;
         }
-        long levels = Topics.hasWildcard(pattern)
-                ? 1 + pattern.chars().filter(c -> c == '/').count()
-                : 0;
+        long levels = 0;
+        if (Topics.hasWildcard(pattern)) {
+            for (int start = 0; start <= pattern.length(); start = Topics.levelEnd(pattern, start) + 1) {
+                levels++;
+            }
+        }
         return SUBSCRIPTION_BYTES + FILTER_BYTES + 4 * length + LEVEL_BYTES * levels;
     }
 
-    private FilterSubscribers subscribersOf(SessionSubscription subscription) {
-        return Objects.requireNonNull(find(subscription.filter()));
+    private void want(SessionSubscription subscription, Runnable routed) {
+        Countdown keys = new Countdown(routed);
+        if (!subscription.removed) {
+            advertiser.want(Interest.in(subscription.filter()), keys.add());
+        }
+        if (subscription.countedOnline) {
+            advertiser.want(new Interest(subscription.filter(), true), keys.add());
+        }
+        keys.start();
     }
 
-    private void recount(SessionSubscription subscription, boolean online) {
-        if (!subscription.filter().shared() || subscription.countedOnline == online) {
-            return;
+    /** True if that changed how many of a group's members are online. */
+    private static boolean recount(SessionSubscription subscription, boolean online) {
+        if (subscription.countedOnline == online || !subscription.filter().shared()) {
+            return false;
         }
         subscription.countedOnline = online;
-        FilterSubscribers group = subscribersOf(subscription);
-        group.online += online ? 1 : -1;
-        if (online) {
-            advertiser.want(new Interest(group.filter, true), () -> {});
-        } else if (group.online == 0) {
-            advertiser.release(new Interest(group.filter, true));
+        subscription.subscribers.online += online ? 1 : -1;
+        return true;
+    }
+
+    /** Brings a filter's keys, and its place in the trees, into line with the subscriptions that it has by now. */
+    private void settle(FilterSubscribers subscribers) {
+        Filter filter = subscribers.filter;
+        if (find(filter) != subscribers) {
+            return;
+        }
+        if (subscribers.online > 0) {
+            advertiser.want(new Interest(filter, true), () -> {});
+        } else if (filter.shared()) {
+            advertiser.release(new Interest(filter, true));
+        }
+        if (subscribers.size > 0) {
+            return;
+        }
+        lastTopic = null;
+        advertiser.release(Interest.in(filter));
+        Map<String, FilterSubscribers> groups = filter.shared() ? shared.get(filter.pattern()) : null;
+        if (groups == null) {
+            ordinary.remove(filter.pattern());
+        } else if (groups.remove(filter.group()) != null && groups.isEmpty()) {
+            shared.remove(filter.pattern());
         }
     }
 }

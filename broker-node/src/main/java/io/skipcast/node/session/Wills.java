@@ -10,10 +10,12 @@ import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +25,8 @@ import java.util.function.BiConsumer;
 final class Wills {
     /** An estimate of the memory of a will, less its message. */
     private static final int WILL_BYTES = 200;
+    /** Beyond this on their way, wills wait. Nothing else would push them back, and publishers would queue behind them. */
+    private static final long WINDOW_BYTES = 1 << 20;
 
     /** A will, and where it is stored. */
     static final class Armed {
@@ -39,6 +43,7 @@ final class Wills {
 
     private final Backlogs backlogs;
     private final Pipeline pipeline;
+    private final Slices slices;
     private final Clock clock;
     private final Stats stats;
     private final long limitBytes;
@@ -48,16 +53,22 @@ final class Wills {
     private final Map<String, Integer> onTheirWay = new HashMap<>();
     private final List<Armed> adopted = new ArrayList<>();
     private final Map<SessionShard, Long> bytesByShard = new HashMap<>();
+    /** The wills that are due and wait for room, by client id. */
+    private final Map<String, List<Armed>> waiting = new LinkedHashMap<>();
+
+    private long bytesOnTheirWay;
 
     Wills(
             Backlogs backlogs,
             Pipeline pipeline,
+            Slices slices,
             Clock clock,
             Stats stats,
             long limitBytes,
             BiConsumer<String, InternalMessage> onPublished) {
         this.backlogs = backlogs;
         this.pipeline = pipeline;
+        this.slices = slices;
         this.clock = clock;
         this.stats = stats;
         this.limitBytes = limitBytes;
@@ -101,6 +112,14 @@ final class Wills {
         }
     }
 
+    boolean hasDelayed(String clientId) {
+        return delayed.containsKey(clientId);
+    }
+
+    boolean noneWaiting() {
+        return waiting.isEmpty();
+    }
+
     /** A client that resumes its session cancels its delayed will. One that ends it sends the will off. */
     void clientReturned(String clientId, String user, boolean cleanStart) {
         Armed will = delayed.get(clientId);
@@ -113,10 +132,12 @@ final class Wills {
                 withdraw(will);
             }
         }
+        sendWaiting(clientId);
     }
 
     /** Waits for a client's will, so that its "offline" cannot overtake what the client publishes on another broker. */
     void afterWillOf(String clientId, Runnable action) {
+        sendWaiting(clientId);
         if (onTheirWay.containsKey(clientId)) {
             pipeline.afterPublishedBy(clientId, action);
         } else {
@@ -138,6 +159,8 @@ final class Wills {
     void closing(SessionShard shard) {
         bytesByShard.remove(shard);
         adopted.removeIf(will -> will.shard == shard);
+        waiting.values().forEach(wills -> wills.removeIf(will -> will.shard == shard));
+        waiting.values().removeIf(List::isEmpty);
         for (Armed will : List.copyOf(delayed.values())) {
             if (will.shard == shard) {
                 delayed.remove(will.entry.clientId());
@@ -159,14 +182,38 @@ final class Wills {
         return WILL_BYTES + (long) will.message().weight();
     }
 
-    private void publish(Armed armed) {
+    private void publish(Armed will) {
+        waiting.computeIfAbsent(will.entry.clientId(), id -> new ArrayList<>(1)).add(will);
+        fillWindow();
+    }
+
+    private void fillWindow() {
+        while (bytesOnTheirWay < WINDOW_BYTES && !waiting.isEmpty()) {
+            sendWaiting(waiting.keySet().iterator().next());
+        }
+    }
+
+    /** A client that is back does not wait for room, since its will must go before what it publishes now. */
+    private void sendWaiting(String clientId) {
+        List<Armed> wills = waiting.remove(clientId);
+        if (wills != null) {
+            wills.forEach(this::send);
+        }
+    }
+
+    private void send(Armed armed) {
         Will will = armed.entry.will();
         InternalMessage message = will.lifetimeSeconds() == Will.UNLIMITED
                 ? will.message()
                 : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
         onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
+        bytesOnTheirWay += weight(will);
         pipeline.publishAs(armed.entry.clientId(), message, RoutedMessage.NO_STREAM, outcome -> {
             onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
+            bytesOnTheirWay -= weight(will);
+            if (!waiting.isEmpty()) {
+                slices.nextTurn(this::fillWindow);
+            }
             // If the broker has stopped, the will stays in its shard for the next owner.
             if (outcome != PublishOutcome.UNAVAILABLE) {
                 stats.add(Count.WILLS_PUBLISHED, 1);

@@ -177,9 +177,13 @@ public final class Device {
     }
 
     void subscribe(SubscribeOptions options, Runnable done) {
+        subscribe(List.of(options), done);
+    }
+
+    void subscribe(List<SubscribeOptions> options, Runnable done) {
         int packetId = ++lastPacketId;
         subscribes.put(packetId, done);
-        connection.ask(core -> core.subscribe(packetId, List.of(options)));
+        connection.ask(core -> core.subscribe(packetId, options));
     }
 
     void unsubscribe(Filter filter) {

@@ -34,6 +34,7 @@ public final class SimulatedBroker implements NodeListener {
     int spell = PublishWindow.CALM;
     String refusal;
     NodeStatus status;
+    Runnable afterTurn = () -> {};
 
     private final World world;
     private final Deque<Runnable> backlog = new ArrayDeque<>();
@@ -139,6 +140,11 @@ public final class SimulatedBroker implements NodeListener {
     }
 
     @Override
+    public void turnWanted() {
+        world.scheduler.after(0, () -> run(() -> {}));
+    }
+
+    @Override
     public void evicted(String reason) {
         world.log(machine + " was evicted: " + reason);
         world.scheduler.after(0, this::kill);
@@ -162,6 +168,7 @@ public final class SimulatedBroker implements NodeListener {
             backlog.add(() -> {});
         } else if (alive) {
             node.endTurn();
+            afterTurn.run();
         }
         turnEndScheduled = false;
     }

@@ -73,7 +73,7 @@ class SimulationTest {
     @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
     void theCheckerCatchesAMissingSafeguard(Sabotage sabotage) {
         // About one churn seed in a hundred needs the parking rule, so that search starts at one that does.
-        long first = sabotage == Sabotage.NO_PARKING ? 1_976 : 0;
+        long first = sabotage == Sabotage.NO_PARKING ? 2_832 : 0;
         int step = sabotage == Sabotage.NO_PARKING ? Simulation.CHURN_EVERY : 1;
         Optional<String> caught = LongStream.range(0, 300)
                 .mapToObj(seed -> violation(first + step * seed, sabotage))

@@ -279,6 +279,11 @@ public final class Keys {
             add("limits.publish-rate", COUNT, "5000000", "Publishes a second of one connection.");
     public static final Setting<Duration> CONNECT_TIMEOUT =
             add("limits.connect-timeout", TIME, "10s", "The time to send CONNECT and be authenticated.");
+    public static final Setting<Duration> CONNACK_TIMEOUT = add(
+            "limits.connack-timeout",
+            TIME,
+            "10s",
+            "How long an authenticated CONNECT may wait for other brokers and for the disk.");
     public static final Setting<Long> AUTH_QUEUE = add(
             "limits.auth-queue",
             SIZE,

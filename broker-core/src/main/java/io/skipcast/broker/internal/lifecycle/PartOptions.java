@@ -54,7 +54,8 @@ final class PartOptions {
                 settings.get(Keys.MAX_STORED_IN_FLIGHT),
                 settings.get(Keys.DRAIN_RATE),
                 HeapShares.of(settings).sessionMemoryBytes(),
-                HeapShares.of(settings).willBytes());
+                HeapShares.of(settings).willBytes(),
+                settings.get(Keys.CONNACK_TIMEOUT).toMillis());
         return new NodeOptions(
                 cluster,
                 routing,

@@ -285,6 +285,11 @@ final class Supervisor {
         }
 
         @Override
+        public void turnWanted() {
+            incarnation.execute(() -> {});
+        }
+
+        @Override
         public void willPublished(String clientId, InternalMessage will) {
             onWill.accept(clientId, will);
         }

@@ -48,6 +48,10 @@ final class ConnectionCloser {
             case PROTOCOL_ERROR ->
                 failed(Violation.protocolError("an acknowledgement is of the wrong kind for its packet id"));
             case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");
+            case TIMED_OUT ->
+                close(
+                        Reason.SERVER_UNAVAILABLE,
+                        "another broker or the disk did not answer in time (limits.connack-timeout)");
             case SHUTTING_DOWN -> close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
             case ADMINISTRATIVE -> close(Reason.ADMINISTRATIVE_ACTION, "an operator ended the connection");
         }

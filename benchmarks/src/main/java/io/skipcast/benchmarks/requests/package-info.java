@@ -1,0 +1,4 @@
+@NullMarked
+package io.skipcast.benchmarks.requests;
+
+import org.jspecify.annotations.NullMarked;

@@ -26,6 +26,7 @@
     <module>broker-core</module>
     <module>local-kafka</module>
     <module>kafka-bridge</module>
+    <module>schema-registry</module>
     <module>client</module>
     <module>server</module>
     <module>spring-boot-starter</module>

@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>io.skipcast</groupId>
+      <artifactId>schema-registry</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.skipcast</groupId>
       <artifactId>client</artifactId>
       <version>${project.version}</version>
     </dependency>

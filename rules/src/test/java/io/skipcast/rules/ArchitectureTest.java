@@ -31,6 +31,10 @@ class ArchitectureTest {
                     "broker.internal.lifecycle",
                     "io.skipcast.kafka.KafkaBridge bridge;"),
             new Offence(Rule.KAFKA_BRIDGE_USES_ONLY_THE_API, "kafka", "io.skipcast.broker.internal.config.Keys keys;"),
+            new Offence(
+                    Rule.SCHEMA_REGISTRY_USES_ONLY_THE_API_AND_THE_BRIDGE,
+                    "registry",
+                    "io.skipcast.broker.internal.config.Keys keys;"),
             new Offence(Rule.STARTER_USES_ONLY_THE_API, "spring", "io.skipcast.broker.internal.config.Keys keys;"),
             new Offence(Rule.CLIENT_USES_NO_OTHER_MODULE, "client", "io.skipcast.broker.Qos qos;"),
             new Offence(Rule.SERVER_USES_ONLY_WHAT_LIES_BELOW, "server", "io.skipcast.localkafka.LocalKafka kafka;"),

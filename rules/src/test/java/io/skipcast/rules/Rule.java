@@ -25,6 +25,8 @@ enum Rule {
     PLACEMENT_NEEDS_ONLY_THE_JDK(onTheJdkAlone("placement")),
     BROKER_USES_ONLY_WHAT_LIES_BELOW(ofOursUsesOnly("broker", Packages.ALGORITHMS.or(Packages.NODE))),
     KAFKA_BRIDGE_USES_ONLY_THE_API(ofOursUsesOnly("kafka", Packages.API)),
+    SCHEMA_REGISTRY_USES_ONLY_THE_API_AND_THE_BRIDGE(
+            ofOursUsesOnly("registry", Packages.API.or(Packages.module("kafka")))),
     STARTER_USES_ONLY_THE_API(ofOursUsesOnly("spring", Packages.API)),
     CLIENT_USES_NO_OTHER_MODULE(ofOursUsesOnly("client", Packages.module("client"))),
     SERVER_USES_ONLY_WHAT_LIES_BELOW(

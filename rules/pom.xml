@@ -9,13 +9,20 @@
   </parent>
 
   <artifactId>rules</artifactId>
-  <description>Tests of the project as a whole: its architecture, and the samples in its docs</description>
+  <description>Tests of the project as a whole: its architecture, its models, and the samples in its docs</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>io.skipcast</groupId>
+      <artifactId>broker-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.skipcast</groupId>
       <artifactId>examples</artifactId>

@@ -1,5 +1,9 @@
 package io.skipcast.benchmarks.faults;
 
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import io.skipcast.benchmarks.process.SocketClient;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import io.skipcast.benchmarks.process.Wait;
@@ -17,44 +21,51 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntSupplier;
-import java.util.stream.IntStream;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The load. Each broker has two crews, each a subscriber and a publisher at QoS 1 and at QoS 2. One crew waits for its
- * broker to come back, so that its session is adopted while offline. The other reconnects to any broker.
+ * broker to come back, so that its session is adopted while offline. The other reconnects to any broker. One more
+ * subscriber is absent from before the first message until after the last fault.
  */
 final class Clients implements AutoCloseable {
     private static final Duration LAST_DELIVERIES = Duration.ofSeconds(30);
+    private static final String ALL_TOPICS = "faults/#";
+    private static final String ABSENTEE = "absentee";
 
     private final Timeline timeline;
     private final int receiveMaximum;
+    private final Backlog backlog;
     private final DeliveryLedger ledger;
     private final List<StockSession> sessions = new ArrayList<>();
     private final List<NumberedPublisher> publishers = new ArrayList<>();
     private final Map<String, DeliveryLedger.Source> sourcesByTopic = new HashMap<>();
-    private final Map<Integer, List<NumberedPublisher>> residentsByPort = new HashMap<>();
+    private final Map<InetSocketAddress, List<NumberedPublisher>> residentsByBroker = new HashMap<>();
     private final ScheduledExecutorService pacer = Executors.newSingleThreadScheduledExecutor();
 
     /** {@code receiveMaximum} is how many messages a broker may have in flight to each client. */
-    Clients(Timeline timeline, int receiveMaximum) {
+    Clients(Timeline timeline, int receiveMaximum, Backlog backlog) {
+        this.backlog = backlog;
         this.receiveMaximum = receiveMaximum;
         this.timeline = timeline;
         ledger = new DeliveryLedger(timeline::note);
     }
 
-    void start(List<Integer> ports, int messagesPerSecond, Random random) {
-        for (int port : ports) {
+    void start(List<InetSocketAddress> brokers, int messagesPerSecond, Random random) {
+        for (InetSocketAddress broker : brokers) {
+            int port = broker.getPort();
             List<NumberedPublisher> residents = new ArrayList<>();
             for (int qos = 1; qos <= 2; qos++) {
-                residents.add(addPublisher("resident-" + port + "-qos" + qos, qos, () -> port));
-                addPublisher("roaming-" + port + "-qos" + qos, qos, roaming(port, ports, random));
+                residents.add(addPublisher("resident-" + port + "-qos" + qos, qos, () -> broker));
+                addPublisher("roaming-" + port + "-qos" + qos, qos, roaming(broker, brokers, random));
             }
-            residentsByPort.put(port, residents);
+            residentsByBroker.put(broker, residents);
         }
-        for (int port : ports) {
-            addSubscriber("resident-" + port + "-sub", () -> port, sourcesByTopic.keySet());
-            addSubscriber("roaming-" + port + "-sub", roaming(port, ports, random), Set.of("faults/#"));
+        for (InetSocketAddress broker : brokers) {
+            int port = broker.getPort();
+            addSubscriber("resident-" + port + "-sub", () -> broker, sourcesByTopic.keySet());
+            addSubscriber("roaming-" + port + "-sub", roaming(broker, brokers, random), Set.of(ALL_TOPICS));
         }
         long periodNanos = Math.max(1, TimeUnit.SECONDS.toNanos(publishers.size()) / messagesPerSecond);
         pacer.scheduleWithFixedDelay(
@@ -68,29 +79,48 @@ final class Clients implements AutoCloseable {
         Wait.until("all clients to be connected", () -> sessions.stream().allMatch(StockSession::isConnected));
     }
 
-    void awaitProgressAt(List<Integer> ports) {
-        awaitProgress(residents(ports));
+    void awaitProgressAt(List<InetSocketAddress> brokers) {
+        awaitProgress(residents(brokers));
     }
 
     /** The longest that a publisher on these brokers went unacknowledged since the last call. */
-    Duration takeLongestStall(List<Integer> ports) {
-        Duration longest = residents(ports).stream()
+    Duration takeLongestStall(List<InetSocketAddress> brokers) {
+        Duration longest = residents(brokers).stream()
                 .map(NumberedPublisher::takeLongestStall)
                 .reduce(Duration.ZERO, (a, b) -> Collections.max(List.of(a, b)));
         publishers.forEach(NumberedPublisher::takeLongestStall);
         return longest;
     }
 
-    /** Stops publishing, and gives what is on its way the time to arrive. */
+    /** Subscribes a persistent session to the backlog and to all the load, and leaves it offline. Call it before {@link #start}. */
+    void leaveAbsentee(InetSocketAddress broker) throws IOException {
+        new SocketClient(broker, ABSENTEE, true, 1 << 10)
+                .subscribe(List.of(Backlog.TOPIC, ALL_TOPICS), 2)
+                .disconnect();
+    }
+
+    void recallAbsentee(InetSocketAddress broker) {
+        ledger.expect(ABSENTEE);
+        listen(ABSENTEE, () -> broker);
+    }
+
+    /** Stops publishing, and waits for what is on its way for as long as any of it arrives. */
     void finish() {
         pacer.shutdown();
-        Wait.within(
-                LAST_DELIVERIES,
-                () -> pacer.isTerminated()
-                        && unanswered() == 0
-                        && ledger.totals(1).lost() + ledger.totals(2).lost() == 0);
+        BooleanSupplier allArrived = () -> pacer.isTerminated()
+                && unanswered() == 0
+                && backlog.isWhole()
+                && ledger.totals(1).lost() + ledger.totals(2).lost() == 0;
+        long before;
+        do {
+            before = arrivals();
+        } while (!Wait.within(LAST_DELIVERIES, allArrived) && arrivals() > before);
         ledger.noteLosses();
     }
+
+    Backlog backlog() {
+ return backlog;
+ }
 
     DeliveryLedger ledger() {
         return ledger;
@@ -118,11 +148,15 @@ final class Clients implements AutoCloseable {
         sessions.forEach(StockSession::close);
     }
 
-    private static IntSupplier roaming(int first, List<Integer> ports, Random random) {
-        return IntStream.concat(
-                        IntStream.of(first),
-                        new Random(random.nextLong()).ints(0, ports.size()).map(ports::get))
-                .iterator()::nextInt;
+    private long arrivals() {
+        return ledger.totals(1).delivered() + ledger.totals(2).delivered() + backlog.arrivals();
+    }
+
+    private static Supplier<InetSocketAddress> roaming(
+            InetSocketAddress first, List<InetSocketAddress> brokers, Random random) {
+        Stream<InetSocketAddress> later =
+                new Random(random.nextLong()).ints(0, brokers.size()).mapToObj(brokers::get);
+        return Stream.concat(Stream.of(first), later).iterator()::next;
     }
 
     private static void awaitProgress(List<NumberedPublisher> awaited) {
@@ -133,29 +167,23 @@ final class Clients implements AutoCloseable {
         }
     }
 
-    private List<NumberedPublisher> residents(List<Integer> ports) {
-        return ports.stream().map(residentsByPort::get).flatMap(List::stream).toList();
+    private List<NumberedPublisher> residents(List<InetSocketAddress> brokers) {
+        return brokers.stream().map(residentsByBroker::get).flatMap(List::stream).toList();
     }
 
-    private NumberedPublisher addPublisher(String id, int qos, IntSupplier ports) {
+    private NumberedPublisher addPublisher(String id, int qos, Supplier<InetSocketAddress> brokers) {
         DeliveryLedger.Source source = new DeliveryLedger.Source(id, qos);
         sourcesByTopic.put(NumberedPublisher.topic(source), source);
-        StockSession session = addSession(id, ports);
+        StockSession session = addSession(id, brokers);
         session.connect();
         NumberedPublisher publisher = new NumberedPublisher(source, session, ledger, timeline);
         publishers.add(publisher);
         return publisher;
     }
 
-    private void addSubscriber(String id, IntSupplier ports, Set<String> filters) {
+    private void addSubscriber(String id, Supplier<InetSocketAddress> brokers, Set<String> filters) {
         ledger.expect(id);
-        StockSession session = addSession(id, ports);
-        session.client().publishes(MqttGlobalPublishFilter.ALL, message -> {
-            DeliveryLedger.Source source =
-                    Objects.requireNonNull(sourcesByTopic.get(message.getTopic().toString()));
-            ledger.received(id, source, message.getPayload().orElseThrow().getInt());
-        });
-        session.connect();
+        StockSession session = listen(id, brokers);
         CompletableFuture<?> subscribed = CompletableFuture.allOf(filters.stream()
                 .map(filter -> session.client()
                         .subscribeWith()
@@ -167,8 +195,23 @@ final class Clients implements AutoCloseable {
         subscribed.join();
     }
 
-    private StockSession addSession(String id, IntSupplier ports) {
-        StockSession session = new StockSession(id, ports, receiveMaximum, timeline);
+    private StockSession listen(String id, Supplier<InetSocketAddress> brokers) {
+        StockSession session = addSession(id, brokers);
+        session.client().publishes(MqttGlobalPublishFilter.ALL, message -> {
+            String topic = message.getTopic().toString();
+            ByteBuffer payload = message.getPayload().orElseThrow();
+            if (topic.equals(Backlog.TOPIC)) {
+                backlog.received(payload);
+            } else {
+                ledger.received(id, Objects.requireNonNull(sourcesByTopic.get(topic)), payload.getInt());
+            }
+        });
+        session.connect();
+        return session;
+    }
+
+    private StockSession addSession(String id, Supplier<InetSocketAddress> brokers) {
+        StockSession session = new StockSession(id, brokers, receiveMaximum, timeline);
         sessions.add(session);
         return session;
     }

@@ -57,7 +57,7 @@ final class DeliveryLedger {
             if (source.qos() == 2) {
                 note("REPEATED: " + subscriber + " got " + source.name() + " #" + sequence + " again");
             }
-        } else if (sequence != next) {
+        } else if (sequence < next || skipsAcknowledged(source, next, sequence)) {
             got.reordered += sequence < next ? 1 : 0;
             note((sequence < next ? "REORDERED: " : "GAP: ") + subscriber + " got " + source.name() + " #" + sequence
                     + " after #" + (next - 1));
@@ -101,6 +101,12 @@ final class DeliveryLedger {
                 }
             }
         }
+    }
+
+    /** A refused message leaves a gap too, which is no news. */
+    private boolean skipsAcknowledged(Source source, int from, int to) {
+        BitSet all = acknowledged.get(source);
+        return all != null && !all.get(from, to).isEmpty();
     }
 
     private List<Source> sources(int qos) {

@@ -8,23 +8,34 @@ import picocli.CommandLine;
 
 /** The kinds of fault. A long one lasts until the others work without the victim, and a short one ends before that. */
 enum Fault {
-    KILL(false),
-    SHORT_FREEZE(false),
-    LONG_FREEZE(false),
-    RESET(true),
-    SHORT_CUT(true),
-    CUT(true),
-    CUT_LINK_PORT(true),
-    CUT_OUTBOUND(true),
-    CUT_INBOUND(true),
-    ROLLING_RESTART(false),
-    ROLLING_REPLACE(false),
-    KILL_ALL(false);
+    KILL(Needs.NOTHING),
+    SHORT_FREEZE(Needs.NOTHING),
+    LONG_FREEZE(Needs.NOTHING),
+    RESET(Needs.CUTS),
+    SHORT_CUT(Needs.CUTS),
+    CUT(Needs.CUTS),
+    CUT_LINK_PORT(Needs.CUTS),
+    CUT_OUTBOUND(Needs.CUTS),
+    CUT_INBOUND(Needs.CUTS),
+    CUT_TO_ONE_PEER(Needs.CUTS),
+    SHORT_FULL_DISK(Needs.MOUNTS),
+    LONG_FULL_DISK(Needs.MOUNTS),
+    SHORT_HUNG_DISK(Needs.MOUNTS),
+    LONG_HUNG_DISK(Needs.MOUNTS),
+    ROLLING_RESTART(Needs.NOTHING),
+    ROLLING_REPLACE(Needs.NOTHING),
+    KILL_ALL(Needs.NOTHING);
 
-    private final boolean needsRelays;
+    private enum Needs {
+        NOTHING,
+        CUTS,
+        MOUNTS
+    }
 
-    Fault(boolean needsRelays) {
-        this.needsRelays = needsRelays;
+    private final Needs needs;
+
+    Fault(Needs needs) {
+        this.needs = needs;
     }
 
     static final class Converter implements CommandLine.ITypeConverter<Fault> {
@@ -38,7 +49,15 @@ enum Fault {
     }
 
     boolean isPossibleHere() {
-        return !needsRelays || CuttableCluster.canCut();
+        return switch (needs) {
+            case NOTHING -> true;
+            case CUTS -> CuttableCluster.canCut();
+            case MOUNTS -> Disks.canMount();
+        };
+    }
+
+    boolean strikesDisk() {
+        return needs == Needs.MOUNTS;
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.skipcast.benchmarks.faults;
 
+import java.nio.file.Path;
+import java.net.InetSocketAddress;
+import io.skipcast.benchmarks.network.Sandbox;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectRestrictions;
 import io.skipcast.benchmarks.network.CuttableCluster;
 import io.skipcast.benchmarks.process.Child;
@@ -14,7 +17,6 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,19 +31,20 @@ import picocli.CommandLine.Spec;
         showDefaultValues = true,
         sortOptions = false,
         description = {
-            "Kill, freeze, cut off and restart real brokers under QoS 1 and 2 load, and account for every message.",
+            "Kill, freeze, cut off and restart real brokers, and fill and hang their disks, under QoS 1 and 2 load.",
             "It passes only if the cluster always heals, nothing is lost or reordered, and no QoS 2 message repeats."
         })
 public final class Faults implements Callable<Integer> {
-    /** These JVMs are short-lived and share few cores. */
-    private static final List<String> JAVA =
-            List.of(Child.jdk("java"), "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    private static final long SPARE_DISK_MEBIBYTES = 1_024;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
 
-    @Option(names = "--minutes", description = "Go on for this long. With 0, apply each fault once.")
+    @Option(names = "--faults", description = "Stop after this many. With neither limit, apply each fault once.")
+    private int faults;
+
+    @Option(names = "--minutes", description = "Stop after this long.")
     private double minutes;
 
     @Option(names = "--seed", description = "Picks the faults, their victims and their lengths.")
@@ -61,6 +64,15 @@ public final class Faults implements Callable<Integer> {
     @Option(names = "--rate", description = "Publishes a second, in all.")
     private int rate = 300;
 
+    @Option(names = "--heap", paramLabel = "MIB", description = "Each broker's heap.")
+    private int heapMebibytes = 128;
+
+    @Option(names = "--backlog", paramLabel = "MIB", description = "What waits for an offline subscriber through all the faults.")
+    private int backlogMebibytes = 160;
+
+    @Option(names = "--relays", description = "Cut with relays, and leave the disks alone, even where namespaces can be made.")
+    private boolean relays;
+
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for every broker.")
     private List<String> settings = new ArrayList<>();
 
@@ -68,70 +80,101 @@ public final class Faults implements Callable<Integer> {
     private boolean keepLogs;
 
     @Override
-    public Integer call() throws IOException {
-        if (brokers < 3 || brokers > 16 || rate < 1 || !(minutes >= 0)) {
-            throw new ParameterException(
-                    spec.commandLine(), "--brokers is from 3 to 16, --rate at least 1, and --minutes not negative");
+    public Integer call() throws IOException, InterruptedException {
+        require(brokers >= 3 && brokers <= 16, "--brokers is from 3 to 16");
+        require(rate >= 1 && heapMebibytes >= 64, "--rate is at least 1, and --heap at least 64");
+        require(minutes >= 0 && faults >= 0, "--minutes and --faults are not negative");
+        require(backlogMebibytes >= 0 && backlogMebibytes <= 1_000_000, "--backlog is from 0 to 1,000,000");
+        if (!relays && Sandbox.canEnter()) {
+            return Sandbox.run(spec);
         }
         List<Fault> kinds = kinds();
-        Report report = new Report();
         try (Scratch scratch = new Scratch("faults")) {
-            try (Timeline timeline = new Timeline(scratch.path());
-                    CuttableCluster cluster = CuttableCluster.create(brokers, scratch.path(), JAVA);
-                    Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM)) {
-                timeline.announce("Seed " + seed + ", logs in " + scratch.path());
-                run(kinds, cluster, clients, timeline, report);
-                timeline.note("\n" + report);
-            }
+            Report report = run(kinds, scratch.path());
             spec.commandLine().getOut().println(report);
             if (report.passed() && !keepLogs) {
                 scratch.succeed();
             }
+            return report.passed() ? ExitCode.OK : ExitCode.SOFTWARE;
         }
-        return report.passed() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    private void require(boolean valid, String rule) {
+        if (!valid) {
+            throw new ParameterException(spec.commandLine(), rule);
+        }
     }
 
     private List<Fault> kinds() {
-        if (!only.stream().allMatch(Fault::isPossibleHere)) {
-            throw new ParameterException(spec.commandLine(), "links can be cut and reset only on Linux");
+        List<Fault> wanted = only.isEmpty() ? List.of(Fault.values()) : only;
+        List<Fault> impossible =
+                wanted.stream().filter(fault -> !fault.isPossibleHere()).toList();
+        if (!impossible.isEmpty()) {
+            String reason = "cannot apply " + impossible + ": cuts need Linux, and disks also namespaces and loop devices";
+            require(only.isEmpty(), reason);
+            System.err.println("skipcast: " + reason);
         }
-        if (!CuttableCluster.canCut()) {
-            System.err.println("Links are not cut or reset: that needs Linux.");
-        }
-        return only.isEmpty()
-                ? Stream.of(Fault.values()).filter(Fault::isPossibleHere).toList()
-                : only;
+        return wanted.stream().filter(Fault::isPossibleHere).toList();
     }
 
-    private void run(List<Fault> kinds, CuttableCluster cluster, Clients clients, Timeline timeline, Report report) {
-        Random random = new Random(seed);
-        for (ServeProcess broker : cluster.brokers()) {
-            timeline.note(broker + " serves MQTT on port " + broker.mqttPort());
-            broker.set("event-loops=2");
-            settings.forEach(broker::set);
-            broker.start();
+    private Report run(List<Fault> kinds, Path folder) throws IOException {
+        // These JVMs are short-lived and share few cores.
+        List<String> java = List.of(
+                Child.jdk("java"), "-Xmx" + heapMebibytes + "m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+        Backlog backlog = new Backlog(backlogMebibytes);
+        try (Timeline timeline = new Timeline(folder);
+                Disks disks = new Disks(folder);
+                CuttableCluster cluster = CuttableCluster.create(brokers, folder, java);
+                Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM, backlog)) {
+            String conditions = "Seed %d, on %d brokers with heaps of %d MiB, joined by %s."
+                    .formatted(seed, brokers, heapMebibytes, cluster.network());
+            timeline.announce(conditions + " Logs are in " + folder);
+            for (ServeProcess broker : cluster.brokers()) {
+                if (kinds.stream().anyMatch(Fault::strikesDisk)) {
+                    // A copy that is made again can lie beside the one that it replaces.
+                    disks.mount(broker, (3L * backlogMebibytes + SPARE_DISK_MEBIBYTES) << 20);
+                }
+                timeline.note(broker + " serves MQTT on port " + broker.mqttPort());
+                broker.set("event-loops=2");
+                settings.forEach(broker::set);
+                broker.start();
+            }
+            Random random = new Random(seed);
+            Nemesis nemesis = new Nemesis(cluster, disks, clients, timeline, random);
+            List<InetSocketAddress> addresses = Nemesis.addresses(cluster.brokers());
+            clients.leaveAbsentee(addresses.get(0));
+            backlog.publish(addresses.get(1));
+            clients.start(addresses, rate, random);
+            Report report = new Report(conditions);
+            try {
+                strike(kinds, nemesis, random, timeline, report);
+                timeline.announce("The absent subscriber returns");
+                clients.recallAbsentee(addresses.get(random.nextInt(brokers)));
+            } catch (RunFailure e) {
+                timeline.announce("Giving up: " + e.getMessage());
+                report.fail(String.valueOf(e.getMessage()));
+            }
+            clients.finish();
+            report.account(clients);
+            timeline.note("\n" + report);
+            return report;
         }
-        Nemesis nemesis = new Nemesis(cluster, clients, timeline, random);
-        clients.start(Nemesis.ports(cluster.brokers()), rate, random);
+    }
+
+    /** Deals the faults like cards, so that each kind comes about as often. */
+    private void strike(List<Fault> kinds, Nemesis nemesis, Random random, Timeline timeline, Report report) {
+        int most = faults > 0 ? faults : minutes > 0 ? Integer.MAX_VALUE : kinds.size();
         long startNanos = System.nanoTime();
         List<Fault> deck = new ArrayList<>();
-        try {
-            while (minutes > 0 ? System.nanoTime() - startNanos < minutes * 60e9 : report.faults() < kinds.size()) {
-                if (deck.isEmpty()) {
-                    deck.addAll(kinds);
-                    Collections.shuffle(deck, random);
-                }
-                Fault fault = deck.remove(0);
-                long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
-                timeline.announce(
-                        "%d:%02d fault %d: %s".formatted(seconds / 60, seconds % 60, report.faults() + 1, fault));
-                report.add(fault, nemesis.apply(fault));
+        while (report.faults() < most && (minutes == 0 || System.nanoTime() - startNanos < minutes * 60e9)) {
+            if (deck.isEmpty()) {
+                deck.addAll(kinds);
+                Collections.shuffle(deck, random);
             }
-        } catch (RunFailure e) {
-            timeline.announce("Giving up: " + e.getMessage());
-            report.fail(String.valueOf(e.getMessage()));
+            Fault fault = deck.remove(0);
+            long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
+            timeline.announce("%d:%02d fault %d: %s".formatted(seconds / 60, seconds % 60, report.faults() + 1, fault));
+            report.add(fault, nemesis.apply(fault));
         }
-        clients.finish();
-        report.account(clients);
     }
 }

@@ -1,5 +1,7 @@
 package io.skipcast.benchmarks.faults;
 
+import java.net.InetSocketAddress;
+import java.util.function.Function;
 import io.skipcast.benchmarks.network.CuttableCluster;
 import io.skipcast.benchmarks.network.Way;
 import io.skipcast.benchmarks.process.Agreement;
@@ -19,7 +21,13 @@ import java.util.function.Predicate;
 /** Applies one fault at a time, and heals the cluster after it. */
 final class Nemesis {
     private static final int SHORT_FAULT_MILLIS = 3_500;
-    private static final int LINGER_MILLIS = 1_500;
+    private static final int LINGER_MILLIS = 400;
+
+    /** Longer than a broker bears a disk that fails its writes. */
+    private static final Duration LONG_FULL_DISK = Duration.ofSeconds(13);
+
+    /** A broker whose disk is mended at the last moment may still decide to stop. */
+    private static final Duration LAST_RETRY = Duration.ofMillis(300);
 
     /**
      * What one blow did. A rolling restart strikes each broker in turn.
@@ -31,6 +39,7 @@ final class Nemesis {
     record Effect(Duration stall, Duration healingStall, Optional<Duration> newLeader) {}
 
     private final CuttableCluster cluster;
+    private final Disks disks;
     private final Clients clients;
     private final Timeline timeline;
     private final Random random;
@@ -38,13 +47,14 @@ final class Nemesis {
     private String leader;
     private long struckNanos;
 
-    Nemesis(CuttableCluster cluster, Clients clients, Timeline timeline, Random random) {
+    Nemesis(CuttableCluster cluster, Disks disks, Clients clients, Timeline timeline, Random random) {
         this.cluster = cluster;
+        this.disks = disks;
         this.clients = clients;
         this.timeline = timeline;
         this.random = random;
         brokers = cluster.brokers();
-        leader = Agreement.await(brokers).leader();
+        leader = Agreement.awaitReplicated(brokers).leader();
     }
 
     List<Effect> apply(Fault fault) {
@@ -62,6 +72,15 @@ final class Nemesis {
             case CUT_LINK_PORT -> List.of(cut(victim, both.and(Way::linkPort)));
             case CUT_OUTBOUND -> List.of(cut(victim, outbound));
             case CUT_INBOUND -> List.of(cut(victim, inbound));
+            case CUT_TO_ONE_PEER -> {
+                String peer = without(victim).get(random.nextInt(brokers.size() - 1)).name();
+                timeline.note("only the way to " + peer + " is cut");
+                yield List.of(cut(victim, outbound.and(way -> way.to().equals(peer))));
+            }
+            case SHORT_FULL_DISK -> List.of(spoilDisk(victim, "filling", disks::fill, shortTime()));
+            case LONG_FULL_DISK -> List.of(spoilDisk(victim, "filling", disks::fill, LONG_FULL_DISK));
+            case SHORT_HUNG_DISK -> List.of(spoilDisk(victim, "freezing", disks::hang, shortTime()));
+            case LONG_HUNG_DISK -> List.of(spoilDisk(victim, "freezing", disks::hang, Wait.PATIENCE));
             case ROLLING_RESTART, ROLLING_REPLACE -> roll(fault == Fault.ROLLING_REPLACE);
             case KILL_ALL -> List.of(killAll());
         };
@@ -106,6 +125,42 @@ final class Nemesis {
         return outlast(Agreement.await(brokers, brokers.size() / 2 + 1, brokers.size() - 1), cluster::heal);
     }
 
+    /** The fault lasts until the victim is out of the cluster, or for {@code limit}. */
+    private Effect spoilDisk(ServeProcess victim, String how, Function<ServeProcess, Runnable> spoil, Duration limit) {
+        begin(how + " the disk of " + victim);
+        Runnable mend = spoil.apply(victim);
+        Runnable heal = () -> {
+            mend.run();
+            restartIfStopped(victim);
+        };
+        try {
+            if (Wait.within(limit, () -> hasLeft(victim))) {
+                return outlast(Agreement.await(without(victim)), heal);
+            }
+            if (limit.equals(Wait.PATIENCE)) {
+                throw new RunFailure(victim + " stays in the cluster with a disk that does not work");
+            }
+            return healNow(victim, heal);
+        } finally {
+            mend.run();
+        }
+    }
+
+    private boolean hasLeft(ServeProcess victim) {
+        return without(victim).get(0).status()
+                .filter(status -> !status.path("brokers").findValuesAsText("name").contains(victim.name()))
+                .isPresent();
+    }
+
+    private void restartIfStopped(ServeProcess victim) {
+        Wait.hold(LAST_RETRY);
+        Wait.until(victim + " to serve or to stop", () -> !victim.child().isAlive() || victim.isReady());
+        if (!victim.child().isAlive()) {
+            timeline.note(victim + " has stopped with status " + cluster.awaitExit(victim));
+            victim.start();
+        }
+    }
+
     private List<Effect> roll(boolean emptied) {
         List<ServeProcess> order = new ArrayList<>(brokers);
         Collections.shuffle(order, random);
@@ -148,7 +203,11 @@ final class Nemesis {
     }
 
     private Effect rideOut(ServeProcess victim, Runnable heal) {
-        Wait.hold(Duration.ofMillis(random.nextInt(SHORT_FAULT_MILLIS)));
+        Wait.hold(shortTime());
+        return healNow(victim, heal);
+    }
+
+    private Effect healNow(ServeProcess victim, Runnable heal) {
         timeline.note("healing");
         heal.run();
         return new Effect(awaitHealth(without(victim)), Duration.ZERO, Optional.empty());
@@ -160,22 +219,26 @@ final class Nemesis {
                 agreement.members().contains(leader) ? Optional.empty() : Optional.of(sinceStruck());
         timeline.note("the survivors agree: " + agreement);
         List<ServeProcess> survivors = named(agreement.members());
-        clients.awaitProgressAt(ports(survivors));
+        clients.awaitProgressAt(addresses(survivors));
         linger();
-        Duration stall = clients.takeLongestStall(ports(survivors));
+        Duration stall = clients.takeLongestStall(addresses(survivors));
         timeline.note("healing");
         heal.run();
         return new Effect(stall, awaitHealth(survivors), newLeader);
     }
 
-    /** A thawed broker believes in its old view for a moment, so the brokers are asked again after real progress. */
+    /** A thawed broker believes in its old view for a moment, so the brokers are asked again after real progress. The next fault is only survivable once everything has two copies again. */
     private Duration awaitHealth(List<ServeProcess> witnesses) {
         Agreement.await(brokers);
         clients.awaitProgress();
-        Agreement whole = Agreement.await(brokers);
+        Agreement whole = Agreement.awaitReplicated(brokers);
         leader = whole.leader();
         timeline.note("healed: " + whole);
-        return clients.takeLongestStall(ports(witnesses));
+        return clients.takeLongestStall(addresses(witnesses));
+    }
+
+    private Duration shortTime() {
+        return Duration.ofMillis(random.nextInt(SHORT_FAULT_MILLIS));
     }
 
     private void linger() {
@@ -194,7 +257,7 @@ final class Nemesis {
         return brokers.stream().filter(broker -> names.contains(broker.name())).toList();
     }
 
-    static List<Integer> ports(List<ServeProcess> brokers) {
-        return brokers.stream().map(ServeProcess::mqttPort).toList();
+    static List<InetSocketAddress> addresses(List<ServeProcess> brokers) {
+        return brokers.stream().map(ServeProcess::mqttAddress).toList();
     }
 }

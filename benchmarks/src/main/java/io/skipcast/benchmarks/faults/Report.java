@@ -16,7 +16,12 @@ final class Report {
     private final List<String> failures = new ArrayList<>();
     private final Markdown messages =
             new Markdown("QoS", "Acknowledged", "Deliveries", "Lost", "Repeated", "Reordered");
+    private final String conditions;
     private String sessions = "";
+
+    Report(String conditions) {
+        this.conditions = conditions;
+    }
 
     void add(Fault fault, List<Effect> blows) {
         effects.computeIfAbsent(fault, key -> new ArrayList<>()).add(blows);
@@ -42,6 +47,10 @@ final class Report {
         }
         sessions = "Reconnects: %d. Sessions lost: %d. Publishes refused: %d, never answered: %d."
                 .formatted(clients.reconnects(), clients.sessionsLost(), clients.refused(), clients.unanswered());
+        sessions += "\n" + clients.backlog();
+        if (!clients.backlog().isWhole()) {
+            fail("the backlog did not come back whole");
+        }
         if (clients.sessionsLost() > 0) {
             fail("sessions were lost");
         }
@@ -71,7 +80,7 @@ final class Report {
                     summary(blows.stream().flatMap(blow -> blow.newLeader().stream())));
         });
         String verdict = passed() ? "PASSED" : "FAILED (" + String.join("; ", failures) + ")";
-        return times + "\nTimes are the longest, with the median in brackets.\n\n" + messages + "\n" + sessions + "\n"
+        return conditions + "\n\n" + times + "\nTimes are the longest, with the median in brackets.\n\n" + messages + "\n" + sessions + "\n"
                 + verdict + " after " + faults() + " faults.";
     }
 

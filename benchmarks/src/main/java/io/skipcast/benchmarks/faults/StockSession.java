@@ -8,13 +8,13 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientConnectedContext;
 import com.hivemq.client.mqtt.mqtt5.lifecycle.Mqtt5ClientDisconnectedContext;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
-import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import java.net.InetSocketAddress;
 
 /** A stock HiveMQ client with a persistent session, which reconnects for as long as it is open. */
 final class StockSession implements AutoCloseable {
@@ -25,7 +25,7 @@ final class StockSession implements AutoCloseable {
     private static final int KEEP_ALIVE_SECONDS = 2;
 
     private final String id;
-    private final IntSupplier ports;
+    private final Supplier<InetSocketAddress> brokers;
     private final Timeline timeline;
     private final Mqtt5Connect hello;
     private final Mqtt5AsyncClient client;
@@ -34,10 +34,10 @@ final class StockSession implements AutoCloseable {
     private volatile boolean closed;
     private String lastCause = "";
 
-    /** {@code ports} is asked for each attempt. */
-    StockSession(String id, IntSupplier ports, int receiveMaximum, Timeline timeline) {
+    /** {@code brokers} is asked for each attempt. */
+    StockSession(String id, Supplier<InetSocketAddress> brokers, int receiveMaximum, Timeline timeline) {
         this.id = id;
-        this.ports = ports;
+        this.brokers = brokers;
         this.timeline = timeline;
         hello = Mqtt5Connect.builder()
                 .cleanStart(false)
@@ -73,7 +73,7 @@ final class StockSession implements AutoCloseable {
         return connects.get() - 1;
     }
 
-    /** How often a broker answered a reconnect without StockSession Present. */
+    /** How often a broker answered a reconnect without Session Present. */
     int timesLost() {
         return timesLost.get();
     }
@@ -119,7 +119,7 @@ final class StockSession implements AutoCloseable {
 
     private MqttClientTransportConfig nextBroker() {
         return MqttClientTransportConfig.builder()
-                .serverAddress(Ports.address(ports.getAsInt()))
+                .serverAddress(brokers.get())
                 .mqttConnectTimeout(CONNECT_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .build();
     }

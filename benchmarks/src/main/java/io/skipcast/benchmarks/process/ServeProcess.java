@@ -106,7 +106,12 @@ public final class ServeProcess implements AutoCloseable {
     }
 
     public Path dataDirectory() {
-        return folder.resolve(name + "-data");
+        return volume().resolve("data");
+    }
+
+    /** The folder around the data directory, where a file system can be mounted. */
+    public Path volume() {
+        return folder.resolve(name + "-volume");
     }
 
     public String host() {
@@ -156,6 +161,15 @@ public final class ServeProcess implements AutoCloseable {
     /** The body of a successful answer from the admin port. */
     public Optional<String> get(String path) {
         child().requireAlive();
+        return ask(path);
+    }
+
+    /** Unlike the other questions, this may be put to a broker that has ended. */
+    public boolean isReady() {
+        return ask("/health/ready").isPresent();
+    }
+
+    private Optional<String> ask(String path) {
         try {
             HttpURLConnection call = (HttpURLConnection) URI.create("http://" + host + ":" + adminPort + path)
                     .toURL()

@@ -1,5 +1,6 @@
 package io.skipcast.benchmarks.faults;
 
+import io.skipcast.benchmarks.process.Ports;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -38,8 +39,8 @@ class ClientsTest {
                         List.of(program.orElseThrow(), "-c", config.toString()), folder.resolve("mosquitto.log"));
                 Relay relay = new Relay(port, network, accepted -> Optional.of(WAY));
                 Timeline timeline = new Timeline(folder);
-                Clients clients = new Clients(timeline, ORDERLY_WINDOW)) {
-            clients.start(List.of(relay.port()), 400, new Random(1));
+                Clients clients = new Clients(timeline, ORDERLY_WINDOW, new Backlog(0))) {
+            clients.start(List.of(Ports.address(relay.port())), 400, new Random(1));
             for (int round = 0; round < 8; round++) {
                 // Flows pile up half done while one direction is cut.
                 network.cut((round % 2 == 0 ? WAY : WAY.back())::equals);

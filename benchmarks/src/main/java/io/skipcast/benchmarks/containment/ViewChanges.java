@@ -124,7 +124,7 @@ final class ViewChanges {
         sessions = Math.max(first, total);
         return ClientJobs.run(
                 sessions - first,
-                64,
+                256,
                 i -> new SocketClient(brokers.get(i).mqttAddress(), "s" + (first + i), true, 512)
                         .subscribe("inbox/" + (first + i), 1)
                         .disconnect());

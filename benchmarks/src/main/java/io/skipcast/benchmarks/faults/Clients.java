@@ -1,12 +1,12 @@
 package io.skipcast.benchmarks.faults;
 
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import io.skipcast.benchmarks.process.SocketClient;
+import io.skipcast.benchmarks.process.Wait;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import io.skipcast.benchmarks.process.SocketClient;
-import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
-import com.hivemq.client.mqtt.datatypes.MqttQos;
-import io.skipcast.benchmarks.process.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -119,8 +119,8 @@ final class Clients implements AutoCloseable {
     }
 
     Backlog backlog() {
- return backlog;
- }
+        return backlog;
+    }
 
     DeliveryLedger ledger() {
         return ledger;
@@ -168,7 +168,10 @@ final class Clients implements AutoCloseable {
     }
 
     private List<NumberedPublisher> residents(List<InetSocketAddress> brokers) {
-        return brokers.stream().map(residentsByBroker::get).flatMap(List::stream).toList();
+        return brokers.stream()
+                .map(residentsByBroker::get)
+                .flatMap(List::stream)
+                .toList();
     }
 
     private NumberedPublisher addPublisher(String id, int qos, Supplier<InetSocketAddress> brokers) {

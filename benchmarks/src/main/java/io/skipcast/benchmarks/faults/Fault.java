@@ -56,6 +56,10 @@ enum Fault {
         };
     }
 
+    boolean restartsAll() {
+        return this == ROLLING_RESTART || this == ROLLING_REPLACE || this == KILL_ALL;
+    }
+
     boolean strikesDisk() {
         return needs == Needs.MOUNTS;
     }

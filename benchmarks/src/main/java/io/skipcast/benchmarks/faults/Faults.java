@@ -1,15 +1,16 @@
 package io.skipcast.benchmarks.faults;
 
-import java.nio.file.Path;
-import java.net.InetSocketAddress;
-import io.skipcast.benchmarks.network.Sandbox;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5ConnectRestrictions;
 import io.skipcast.benchmarks.network.CuttableCluster;
+import io.skipcast.benchmarks.network.Sandbox;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
 import io.skipcast.benchmarks.process.ServeProcess;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +37,14 @@ import picocli.CommandLine.Spec;
         })
 public final class Faults implements Callable<Integer> {
     private static final long SPARE_DISK_MEBIBYTES = 1_024;
+
+    /** The faults that restart every broker would otherwise take most of a run's time. */
+    private static final int FULL_DECK_EVERY = 4;
+
+    /** Links between namespaces are encrypted, and only the optimising compiler uses the processor's AES instructions. */
+    private static final String OPTIMISE_ONLY_CIPHERS = """
+            [{match: "com/sun/crypto/provider/*.*", c2: {Exclude: false}}, {match: "*.*", c2: {Exclude: true}}]
+            """;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
@@ -67,10 +76,15 @@ public final class Faults implements Callable<Integer> {
     @Option(names = "--heap", paramLabel = "MIB", description = "Each broker's heap.")
     private int heapMebibytes = 128;
 
-    @Option(names = "--backlog", paramLabel = "MIB", description = "What waits for an offline subscriber through all the faults.")
+    @Option(
+            names = "--backlog",
+            paramLabel = "MIB",
+            description = "What waits for an offline subscriber through all the faults.")
     private int backlogMebibytes = 160;
 
-    @Option(names = "--relays", description = "Cut with relays, and leave the disks alone, even where namespaces can be made.")
+    @Option(
+            names = "--relays",
+            description = "Cut with relays, and leave the disks alone, even where namespaces can be made.")
     private boolean relays;
 
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "A setting for every broker.")
@@ -110,7 +124,8 @@ public final class Faults implements Callable<Integer> {
         List<Fault> impossible =
                 wanted.stream().filter(fault -> !fault.isPossibleHere()).toList();
         if (!impossible.isEmpty()) {
-            String reason = "cannot apply " + impossible + ": cuts need Linux, and disks also namespaces and loop devices";
+            String reason =
+                    "cannot apply " + impossible + ": cuts need Linux, and disks also namespaces and loop devices";
             require(only.isEmpty(), reason);
             System.err.println("skipcast: " + reason);
         }
@@ -118,13 +133,10 @@ public final class Faults implements Callable<Integer> {
     }
 
     private Report run(List<Fault> kinds, Path folder) throws IOException {
-        // These JVMs are short-lived and share few cores.
-        List<String> java = List.of(
-                Child.jdk("java"), "-Xmx" + heapMebibytes + "m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
         Backlog backlog = new Backlog(backlogMebibytes);
         try (Timeline timeline = new Timeline(folder);
                 Disks disks = new Disks(folder);
-                CuttableCluster cluster = CuttableCluster.create(brokers, folder, java);
+                CuttableCluster cluster = CuttableCluster.create(brokers, folder, java(folder));
                 Clients clients = new Clients(timeline, Mqtt5ConnectRestrictions.DEFAULT_RECEIVE_MAXIMUM, backlog)) {
             String conditions = "Seed %d, on %d brokers with heaps of %d MiB, joined by %s."
                     .formatted(seed, brokers, heapMebibytes, cluster.network());
@@ -161,14 +173,29 @@ public final class Faults implements Callable<Integer> {
         }
     }
 
-    /** Deals the faults like cards, so that each kind comes about as often. */
+    /** These JVMs are short-lived and share few cores, so they skip what pays only in a long life. */
+    private List<String> java(Path folder) throws IOException {
+        Path directives = Files.writeString(folder.resolve("compiler.json"), OPTIMISE_ONLY_CIPHERS);
+        return List.of(
+                Child.jdk("java"),
+                "-Xmx" + heapMebibytes + "m",
+                "-XX:+UseSerialGC",
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:-BytecodeVerificationRemote",
+                Sandbox.isInside() ? "-XX:CompilerDirectivesFile=" + directives : "-XX:TieredStopAtLevel=1");
+    }
+
+    /** Deals the faults like cards, so that no kind is left to chance. */
     private void strike(List<Fault> kinds, Nemesis nemesis, Random random, Timeline timeline, Report report) {
         int most = faults > 0 ? faults : minutes > 0 ? Integer.MAX_VALUE : kinds.size();
         long startNanos = System.nanoTime();
+        List<Fault> cheap = kinds.stream().filter(fault -> !fault.restartsAll()).toList();
+        int decks = 0;
         List<Fault> deck = new ArrayList<>();
         while (report.faults() < most && (minutes == 0 || System.nanoTime() - startNanos < minutes * 60e9)) {
             if (deck.isEmpty()) {
-                deck.addAll(kinds);
+                boolean full = decks++ % FULL_DECK_EVERY == 0;
+                deck.addAll(full || cheap.isEmpty() ? kinds : cheap);
                 Collections.shuffle(deck, random);
             }
             Fault fault = deck.remove(0);

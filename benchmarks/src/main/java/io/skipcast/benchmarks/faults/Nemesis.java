@@ -1,7 +1,5 @@
 package io.skipcast.benchmarks.faults;
 
-import java.net.InetSocketAddress;
-import java.util.function.Function;
 import io.skipcast.benchmarks.network.CuttableCluster;
 import io.skipcast.benchmarks.network.Way;
 import io.skipcast.benchmarks.process.Agreement;
@@ -9,6 +7,7 @@ import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.process.Scratch;
 import io.skipcast.benchmarks.process.ServeProcess;
 import io.skipcast.benchmarks.process.Wait;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -16,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Applies one fault at a time, and heals the cluster after it. */
@@ -73,7 +73,8 @@ final class Nemesis {
             case CUT_OUTBOUND -> List.of(cut(victim, outbound));
             case CUT_INBOUND -> List.of(cut(victim, inbound));
             case CUT_TO_ONE_PEER -> {
-                String peer = without(victim).get(random.nextInt(brokers.size() - 1)).name();
+                String peer =
+                        without(victim).get(random.nextInt(brokers.size() - 1)).name();
                 timeline.note("only the way to " + peer + " is cut");
                 yield List.of(cut(victim, outbound.and(way -> way.to().equals(peer))));
             }
@@ -147,8 +148,11 @@ final class Nemesis {
     }
 
     private boolean hasLeft(ServeProcess victim) {
-        return without(victim).get(0).status()
-                .filter(status -> !status.path("brokers").findValuesAsText("name").contains(victim.name()))
+        return without(victim)
+                .get(0)
+                .status()
+                .filter(status ->
+                        !status.path("brokers").findValuesAsText("name").contains(victim.name()))
                 .isPresent();
     }
 

@@ -80,8 +80,8 @@ final class Report {
                     summary(blows.stream().flatMap(blow -> blow.newLeader().stream())));
         });
         String verdict = passed() ? "PASSED" : "FAILED (" + String.join("; ", failures) + ")";
-        return conditions + "\n\n" + times + "\nTimes are the longest, with the median in brackets.\n\n" + messages + "\n" + sessions + "\n"
-                + verdict + " after " + faults() + " faults.";
+        return conditions + "\n\n" + times + "\nTimes are the longest, with the median in brackets.\n\n" + messages
+                + "\n" + sessions + "\n" + verdict + " after " + faults() + " faults.";
     }
 
     private static String summary(Stream<Duration> times) {

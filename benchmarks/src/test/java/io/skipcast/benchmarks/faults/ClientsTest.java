@@ -1,6 +1,5 @@
 package io.skipcast.benchmarks.faults;
 
-import io.skipcast.benchmarks.process.Ports;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -8,6 +7,7 @@ import io.skipcast.benchmarks.network.LinkCuts;
 import io.skipcast.benchmarks.network.Relay;
 import io.skipcast.benchmarks.network.Way;
 import io.skipcast.benchmarks.process.Child;
+import io.skipcast.benchmarks.process.Ports;
 import io.skipcast.benchmarks.process.Wait;
 import io.skipcast.localkafka.LoopbackPorts;
 import java.io.IOException;

@@ -23,7 +23,17 @@ class FaultsTest {
 
         int status = Benchmarks.commandLine()
                 .setOut(new PrintWriter(report, true))
-                .execute("faults", "--seed", "1", "--rate", "120", "--backlog", "2", "--only", String.join(",", faults));
+                .execute(
+                        "faults",
+                        "--seed",
+                        "1",
+                        "--rate",
+                        "120",
+                        "--backlog",
+                        "2",
+                        "--relays",
+                        "--only",
+                        String.join(",", faults));
 
         assertThat(report.toString()).contains("PASSED after " + faults.size() + " faults");
         assertThat(status).isZero();

@@ -1,5 +1,6 @@
 package io.skipcast.node.membership;
 
+import java.util.HashSet;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import java.util.ArrayList;
@@ -42,6 +43,7 @@ final class Membership implements Heartbeats.Owner {
     private long leaseEndNanos = Long.MIN_VALUE;
     private long lastDrainNanos = Long.MIN_VALUE;
     private boolean allListed;
+private boolean renewed;
     private String foundingWaitsFor = "";
 
     Membership(
@@ -91,7 +93,7 @@ final class Membership implements Heartbeats.Owner {
 
     void setListed(List<Member> members) {
         listed = List.copyOf(members);
-        leaseRenewed();
+reckonLease();
     }
 
     Heartbeats.Exit exit() {
@@ -119,8 +121,8 @@ final class Membership implements Heartbeats.Owner {
         banned.addAll(MemberRef.ids(view.departed()));
         while (banned.size() > REMEMBERED_DEPARTURES) {
             banned.remove(banned.iterator().next());
-        }
-        leaseRenewed();
+}
+reckonLease();
     }
 
     ViewRecord activate() {
@@ -147,7 +149,7 @@ final class Membership implements Heartbeats.Owner {
      * lease too, since a new view is then on its way.
      */
     boolean hasLease() {
-        return allListed && clock.nanos() < leaseEndNanos;
+        return allListed && leaseRuns();
     }
 
     /** Whether the brokers in reach could form a view. One that has banned this broker still answers, but does not count. */
@@ -156,7 +158,7 @@ final class Membership implements Heartbeats.Owner {
         willing.entrySet()
                 .removeIf(each ->
                         each.getKey() != self.id() && !each.getValue().hears().contains(self.id()));
-        return clock.nanos() < leaseEndNanos && ViewPlanner.succeeds(history, willing.keySet(), drained);
+        return leaseRuns() && ViewPlanner.succeeds(history, willing.keySet(), drained);
     }
 
     /** When no departed broker can still be serving on a lease from this one, or from one that has drained. */
@@ -220,13 +222,27 @@ final class Membership implements Heartbeats.Owner {
 
     @Override
     public void leaseRenewed() {
+renewed = true;
+}
+
+/** Every echo renews the lease, so its end is worked out only when the last known one has passed. */
+private boolean leaseRuns() {
+long now = clock.nanos();
+if (renewed && now >= leaseEndNanos) {
+reckonLease();
+}
+return now < leaseEndNanos;
+}
+
+private void reckonLease() {
+renewed = false;
         if (history.isEmpty()) {
             return;
         }
         ViewRecord viewRecord = history.get(history.size() - 1);
         List<Long> ids = MemberRef.ids(viewRecord.members());
         allListed = listed.stream().map(Member::id).toList().containsAll(ids);
-        List<Long> grantors = new ArrayList<>(List.of(self.id()));
+        Set<Long> grantors = new HashSet<>(List.of(self.id()));
         leaseEndNanos = Long.MAX_VALUE;
         Iterator<Long> latestFirst = ids.stream()
                 .filter(id -> id != self.id())
@@ -242,7 +258,7 @@ final class Membership implements Heartbeats.Owner {
     private void noteDrained(long id) {
         if (id != self.id() && history.stream().anyMatch(viewRecord -> viewRecord.includes(id)) && drained.add(id)) {
             lastDrainNanos = clock.nanos();
-            leaseRenewed();
+reckonLease();
         }
     }
 

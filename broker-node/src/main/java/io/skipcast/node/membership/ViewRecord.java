@@ -27,7 +27,12 @@ public record ViewRecord(
     }
 
     public boolean includes(long id) {
-        return members.stream().anyMatch(ref -> ref.id() == id);
+        for (int i = 0; i < members.size(); i++) {
+if (members.get(i).id() == id) {
+return true;
+}
+}
+return false;
     }
 
     /**

@@ -158,10 +158,8 @@ final class Faults {
     }
 
     private void join() {
-        if (world.machines.size() < 16) {
-            awaitHealing();
-            world.grow(Math.min(16 - world.machines.size(), 1 + scheduler.random.nextInt(2)));
-        }
+        awaitHealing();
+world.grow(1 + scheduler.random.nextInt(2));
     }
 
     /** Drains a broker, and starts another with an empty disk in its place. */

@@ -83,7 +83,8 @@ final class Simulation {
                 world.mayRefuse ? 500 : scheduler.pick(List.of(500, 4_000, 64_000)),
                 Long.MAX_VALUE,
                 seed % 2 == 1 ? 10 : StorageOptions.LOAD_STEP));
-        world.grow(scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11));
+        int brokers = scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11);
+world.grow(Integer.getInteger("sim.brokers", brokers));
 
         // As by default, a broker with an empty disk founds no cluster of its own.
         world.options = world.options.withCluster(

@@ -306,7 +306,7 @@ public final class Node {
         storage.tick();
         cluster.setReplicated(storage.replicated());
         router.tick();
-        sessions.tick();
+        sessions.tick(cluster::settled);
         if (serving()) {
             retained.tick();
         }

@@ -157,7 +157,12 @@ public final class Cluster {
                         && heartbeat.viewState().installed().number() == peers.viewNumber();
     }
 
-    public void startDraining() {
+    /** Whether this broker serves, no member is leaving, and every shard has its second copy. */
+public boolean settled() {
+return serving() && peers.members().stream().allMatch(id -> replicated(id) && !draining(id));
+}
+
+public void startDraining() {
         membership.setExit(Heartbeats.Exit.DRAINING);
     }
 

@@ -1,5 +1,7 @@
 package io.skipcast.node.session;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
@@ -71,7 +73,10 @@ final class ConnectHandler {
     private final long connackMillis;
     private final Deadlines<SessionConnection> deadlines = new Deadlines<>();
     private final Map<String, Admission> running = new HashMap<>();
-    private final Map<String, SessionConnection> next = new HashMap<>();
+    /** The client ids whose sessions are being moved here with no CONNECT. */
+private final Set<String> reserved = new HashSet<>();
+
+private final Map<String, SessionConnection> next = new HashMap<>();
 
     ConnectHandler(
             Peers peers,
@@ -97,13 +102,29 @@ final class ConnectHandler {
     }
 
     boolean idle() {
-        return running.isEmpty();
-    }
+        return running.isEmpty() && reserved.isEmpty();
+}
+
+/** Makes a client id's CONNECTs wait until {@link #free}. False if one is under way. */
+boolean reserve(String clientId) {
+return !running.containsKey(clientId) && reserved.add(clientId);
+}
+
+/** Ends the claim on a client id, and starts the CONNECT that waits for it. */
+void free(String clientId) {
+reserved.remove(clientId);
+running.remove(clientId);
+steps.lock.release(clientId);
+SessionConnection waiting = next.remove(clientId);
+if (waiting != null) {
+start(waiting);
+}
+}
 
     void admit(SessionConnection connection) {
         deadlines.set(connection, clock.millis() + connackMillis);
         String clientId = connection.request.clientId();
-        if (!running.containsKey(clientId)) {
+        if (!running.containsKey(clientId) && !reserved.contains(clientId)) {
             start(connection);
             return;
         }
@@ -287,12 +308,7 @@ final class ConnectHandler {
             enter(State.DONE);
             deadlines.cancel(connection);
             finished.run();
-            running.remove(request.clientId());
-            steps.lock.release(request.clientId());
-            SessionConnection waiting = next.remove(request.clientId());
-            if (waiting != null) {
-                ConnectHandler.this.start(waiting);
-            }
+            free(request.clientId());
         }
 
         private void enter(State following) {

@@ -66,9 +66,13 @@ final class SessionTable {
         return sessions.values();
     }
 
-    /** Whether a client may add a subscription or a stored session. It counts a refusal. */
+    boolean hasMemory() {
+return index.bytes() + storedSessionBytes < memoryLimitBytes;
+}
+
+/** Whether a client may add a subscription or a stored session. It counts a refusal. */
     boolean grantsMemory() {
-        boolean room = index.bytes() + storedSessionBytes < memoryLimitBytes;
+        boolean room = hasMemory();
         stats.add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);
         return room;
     }

@@ -1,5 +1,6 @@
 package io.skipcast.node.session;
 
+import java.util.function.BooleanSupplier;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
@@ -52,6 +53,7 @@ public final class Sessions {
     private final SessionBinder binder;
     private final DuplicateSessionResolver duplicates;
     private final ConnectHandler connects;
+private final SessionSpreader spreader;
     private final SessionConnection.Services services;
 
     public Sessions(
@@ -92,22 +94,9 @@ public final class Sessions {
                 options.maxInFlight());
         SessionRetirer retirer = new SessionRetirer(peers, lease, storage, backlogs, table, binder, wills);
         duplicates = new DuplicateSessionResolver(peers, storage, table, binder, retirer);
-        connects = new ConnectHandler(
-                peers,
-                lease,
-                storage,
-                clock,
-                stats,
-                backlogs,
-                table,
-                wills,
-                new ConnectHandler.Steps(
-                        new ClientIdLock(peers, lease, table, backlogs, wills),
-                        new Handover(peers, flush, backlogs, table, index, binder, stats),
-                        duplicates,
-                        retirer,
-                        binder),
-                options.connackMillis());
+        ConnectHandler.Steps steps = new ConnectHandler.Steps(new ClientIdLock(peers, lease, table, backlogs, wills), new Handover(peers, flush, backlogs, table, index, binder, stats), duplicates, retirer, binder);
+connects = new ConnectHandler(peers, lease, storage, clock, stats, backlogs, table, wills, steps, options.connackMillis());
+spreader = new SessionSpreader(peers, clock, options.spreading(), backlogs, table, new OfflineMover(peers, lease, storage, stats, connects, steps));
         services = new SessionConnection.Services(
                 publishes,
                 new SubscribeHandler(
@@ -233,7 +222,9 @@ public final class Sessions {
         flush.pass(sequences -> backlogs.catchUp(peers.members()));
     }
 
-    public void tick() {
+    /** See {@link SessionSpreader#tick}. */
+public void tick(BooleanSupplier settled) {
+spreader.tick(settled);
         backlogs.tick();
         relocation.tick();
         connects.tick();

@@ -106,8 +106,7 @@ final class ShardTakeover {
         return new ShardPlacement(
                 view.members(),
                 view.ids().stream().filter(draining::test).collect(Collectors.toSet()),
-                options.copies(),
-                options.segmentBytes());
+                options.copies(), options.worthMovingBytes());
     }
 
     void activated() {
@@ -133,7 +132,7 @@ final class ShardTakeover {
                         ? Inventory.Use.CLOSED
                         : shard.isLoaded() && shard.contents().isEmpty()
                                 ? Inventory.Use.EMPTY
-                                : copy.bytes() >= options.segmentBytes()
+                                : copy.bytes() >= options.worthMovingBytes()
                                                 && shard.contents().isMovable()
                                         ? Inventory.Use.MOVABLE
                                         : Inventory.Use.OPEN;

@@ -28,7 +28,12 @@ public record StorageOptions(
         return Math.max(16 << 10, Math.min(16 << 20, capacityBytes / 256));
     }
 
-    int copies() {
+    /** A smaller shard stays where it is, since each move costs two changes of view. */
+long worthMovingBytes() {
+return segmentBytes / 16;
+}
+
+int copies() {
         return Math.max(2, minCopies);
     }
 }

@@ -29,7 +29,7 @@ public final class ShardPlacement {
         }
     }
 
-    /** A shard smaller than {@code worthMovingBytes} stays where it is, since each move costs two changes of view. */
+    /** A shard smaller than {@code worthMovingBytes} stays where it is. */
     public ShardPlacement(List<Member> members, Set<Long> draining, int copies, long worthMovingBytes) {
         this.members = members;
         this.draining = draining;

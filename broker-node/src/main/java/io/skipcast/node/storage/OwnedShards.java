@@ -95,10 +95,11 @@ final class OwnedShards {
     private void read(Copy copy, long deadlineMillis, Consumer<Shard> loaded, Runnable failed) {
         Manifest manifest = Objects.requireNonNull(copy.complete());
         long stateBytes = copy.length(manifest.openState());
-        long token = random.nextLong();
+        long segmentBytes = copy.length(manifest.openSegment());
+long token = random.nextLong();
         disk.submit(
                 Disk.Queue.READS,
-                files -> LogWriter.load(files, copy.directory, manifest, stateBytes, token),
+                files -> LogWriter.load(files, copy.directory, manifest, stateBytes, segmentBytes, token),
                 read -> {
                     Shard shard = new Shard(copy, read.writer(), services);
                     shard.fill(contents.apply(shard));

@@ -46,25 +46,33 @@ public final class LogWriter {
         nextSequence = manifest.nextSequence();
     }
 
-    /** Reads and checks a copy's state, up to {@code stateBytes} of its open journal file. It must be rolled before it is written. */
-    public static Loaded load(FileStore files, String directory, Manifest manifest, long stateBytes, long token)
+    /**
+ * Reads and checks a copy's state, as far as its open files have the lengths given. It must be rolled before it is
+ * written. A backfill that was cut short may have brought a batch's journal without its messages, and that batch is left out.
+ */
+public static Loaded load(FileStore files, String directory, Manifest manifest, long stateBytes, long segmentBytes, long token)
             throws IOException {
         StateEntries entries = new StateEntries();
         for (Manifest.FileRef file : manifest.state()) {
             readJournal(files, directory, file).forEach(entries::add);
         }
         StateEntries.Commit last = new StateEntries.Commit(0, manifest.nextSequence());
-        for (Blocks.Block batch :
-                readJournal(files, directory, new Manifest.FileRef(manifest.openState(), stateBytes))) {
-            entries.add(batch);
-            last = StateEntries.Commit.read(batch.reader());
-        }
+        int end = 0;
+for (Blocks.Block batch : readJournal(files, directory, new Manifest.FileRef(manifest.openState(), stateBytes))) {
+StateEntries.Commit commit = StateEntries.Commit.read(batch.reader());
+if (commit.segmentBytes() > segmentBytes) {
+break;
+}
+entries.add(batch);
+last = commit;
+end = batch.end();
+}
         byte[] segment = last.segmentBytes() == 0
                 ? new byte[0]
                 : files.read(directory + "/" + manifest.openSegment(), 0, (int) last.segmentBytes());
         LogWriter writer = new LogWriter(manifest, token, SegmentIndex.rowsOf(segment));
         writer.segmentBytes = last.segmentBytes();
-        writer.stateBytes = stateBytes;
+        writer.stateBytes = end;
         writer.nextSequence = last.nextSequence();
 
         return new Loaded(writer, entries);

@@ -26,6 +26,7 @@
 #define ANY_HALF_IS_A_MAJORITY 2
 #define ATTEMPTS_IGNORED       3
 #define FOUNDED_WITHOUT_ALL    4
+#define DRAIN_HEARD_FROM_LATER_VIEW 5
 #ifndef MISTAKE
 #define MISTAKE 0
 #endif
@@ -43,7 +44,7 @@ typedef View {
     byte past;      /* The latest record on the others' disks */
     byte departed;
     byte drained;
-    byte fenced;    /* Who has reported ViewActivation.Round.FENCED */
+    byte fenced;    /* Who has reported ViewActivation.Round.ADOPTED, which follows its fence */
     byte settled    /* and SETTLED */
 }
 
@@ -219,10 +220,8 @@ inline hear(sender) {
     for (i : 1 .. VIEWS) {
         holders = holders | (HAS(me.history, i) -> view[i].members : 0)
     }
-#ifdef DRAINS_HEARD_IN_ORDER
-    /* A guard that Membership lacks: the leaver may have voted for a view that this broker does not know. */
-    holders = (sender.installed <= me.installed -> holders : 0);
-#endif
+    /* The leaver may have voted for a view that this broker does not know. */
+    holders = (sender.installed <= me.installed || MISTAKE == DRAIN_HEARD_FROM_LATER_VIEW -> holders : 0);
     me.drained = me.drained | ((sender.drained | (sender.left << sender.id)) & holders & ~ONLY(me.id))
 }
 

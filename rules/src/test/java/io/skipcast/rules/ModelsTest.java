@@ -34,7 +34,7 @@ class ModelsTest {
             strings = {
                 "views VIEWS=4",
                 "views RESTARTS=2",
-                "views DRAINS=1 DRAINS_HEARD_IN_ORDER",
+                "views DRAINS=1",
                 "shards VIEWS=3",
                 "shards VIEWS=2 WRITES=2 POWER_LOSSES=1"
             })
@@ -50,6 +50,7 @@ class ModelsTest {
             views  VIEWS=2 MISTAKE=ANY_HALF_IS_A_MAJORITY,            oneViewServes
             views  VIEWS=4 MISTAKE=ATTEMPTS_IGNORED,                  oneViewServes
             views  VIEWS=2 MISTAKE=FOUNDED_WITHOUT_ALL RESTARTS=1,    oneViewServes
+            views  MISTAKE=DRAIN_HEARD_FROM_LATER_VIEW DRAINS=1,      oneViewServes
             shards VIEWS=2 MISTAKE=OLD_OWNER_STAYS_OPEN,              oneOwner
             shards VIEWS=2 MISTAKE=STANDBY_NOT_AWAITED,               stampedCopiesHaveEveryWrite
             shards VIEWS=2 MISTAKE=COMPLETE_BEFORE_BACKFILL,          stampedCopiesHaveEveryWrite
@@ -60,12 +61,6 @@ class ModelsTest {
             """)
     void aSeededMistakeIsCaught(String arguments, String invariant) throws Exception {
         assertFails(check(arguments, Map.of()), "assertion violated " + invariant);
-    }
-
-    /** This is how {@code Membership.heard} stands, and docs/invariants.md names it as a flaw. */
-    @Test
-    void aDrainThatIsHeardFromALaterViewLetsTwoSidesServe() throws Exception {
-        assertFails(check("views DRAINS=1", Map.of()), "assertion violated oneViewServes");
     }
 
     @Test

@@ -158,11 +158,11 @@ public final class Cluster {
     }
 
     /** Whether this broker serves, no member is leaving, and every shard has its second copy. */
-public boolean settled() {
-return serving() && peers.members().stream().allMatch(id -> replicated(id) && !draining(id));
-}
+    public boolean settled() {
+        return serving() && peers.members().stream().allMatch(id -> replicated(id) && !draining(id));
+    }
 
-public void startDraining() {
+    public void startDraining() {
         membership.setExit(Heartbeats.Exit.DRAINING);
     }
 

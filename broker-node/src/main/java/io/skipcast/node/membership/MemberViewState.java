@@ -31,6 +31,10 @@ record MemberViewState(
         return history.get(history.size() - 1);
     }
 
+    long installedNumber() {
+        return newcomer() ? 0 : installed().number();
+    }
+
     Optional<ViewRecord> lastActive() {
         return history.stream().filter(ViewRecord::active).findFirst();
     }

@@ -1,10 +1,9 @@
 package io.skipcast.node.membership;
 
-import java.util.HashSet;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -43,7 +42,7 @@ final class Membership implements Heartbeats.Owner {
     private long leaseEndNanos = Long.MIN_VALUE;
     private long lastDrainNanos = Long.MIN_VALUE;
     private boolean allListed;
-private boolean renewed;
+    private boolean renewed;
     private String foundingWaitsFor = "";
 
     Membership(
@@ -93,7 +92,7 @@ private boolean renewed;
 
     void setListed(List<Member> members) {
         listed = List.copyOf(members);
-reckonLease();
+        reckonLease();
     }
 
     Heartbeats.Exit exit() {
@@ -121,8 +120,8 @@ reckonLease();
         banned.addAll(MemberRef.ids(view.departed()));
         while (banned.size() > REMEMBERED_DEPARTURES) {
             banned.remove(banned.iterator().next());
-}
-reckonLease();
+        }
+        reckonLease();
     }
 
     ViewRecord activate() {
@@ -212,6 +211,12 @@ reckonLease();
 
     @Override
     public void heard(long from, Heartbeats.Heartbeat heartbeat) {
+        // A broker that has left may have voted for the sender's view. If this one does not know that view, and stopped
+        // counting the leaver, it could take itself for the majority of an earlier one.
+        if (heartbeat.viewState().installedNumber()
+                > (history.isEmpty() ? 0 : history.get(history.size() - 1).number())) {
+            return;
+        }
         if (heartbeat.exit() == Heartbeats.Exit.LEFT) {
             noteDrained(from);
         }
@@ -222,20 +227,20 @@ reckonLease();
 
     @Override
     public void leaseRenewed() {
-renewed = true;
-}
+        renewed = true;
+    }
 
-/** Every echo renews the lease, so its end is worked out only when the last known one has passed. */
-private boolean leaseRuns() {
-long now = clock.nanos();
-if (renewed && now >= leaseEndNanos) {
-reckonLease();
-}
-return now < leaseEndNanos;
-}
+    /** Every echo renews the lease, so its end is worked out only when the last known one has passed. */
+    private boolean leaseRuns() {
+        long now = clock.nanos();
+        if (renewed && now >= leaseEndNanos) {
+            reckonLease();
+        }
+        return now < leaseEndNanos;
+    }
 
-private void reckonLease() {
-renewed = false;
+    private void reckonLease() {
+        renewed = false;
         if (history.isEmpty()) {
             return;
         }
@@ -258,7 +263,7 @@ renewed = false;
     private void noteDrained(long id) {
         if (id != self.id() && history.stream().anyMatch(viewRecord -> viewRecord.includes(id)) && drained.add(id)) {
             lastDrainNanos = clock.nanos();
-reckonLease();
+            reckonLease();
         }
     }
 

@@ -28,11 +28,11 @@ public record ViewRecord(
 
     public boolean includes(long id) {
         for (int i = 0; i < members.size(); i++) {
-if (members.get(i).id() == id) {
-return true;
-}
-}
-return false;
+            if (members.get(i).id() == id) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**

@@ -57,15 +57,15 @@ final class ClientIdLock {
 
     /** Gives the holdings by broker, this one's included. Call {@link #release} when done, or to give up. A new view cancels it. */
     void acquire(ConnectRequest request, Consumer<Map<Long, Holding>> acquired) {
-acquire(request.clientId(), request.uniqueId() ? List.of() : peers.others(), acquired);
-}
+        acquire(request.clientId(), request.uniqueId() ? List.of() : peers.others(), acquired);
+    }
 
-void acquire(String clientId, Consumer<Map<Long, Holding>> acquired) {
-acquire(clientId, peers.others(), acquired);
-}
+    void acquire(String clientId, Consumer<Map<Long, Holding>> acquired) {
+        acquire(clientId, peers.others(), acquired);
+    }
 
-private void acquire(String clientId, List<Long> others, Consumer<Map<Long, Holding>> acquired) {
-Claim claim = new Claim(clientId, ++lamportTime);
+    private void acquire(String clientId, List<Long> others, Consumer<Map<Long, Holding>> acquired) {
+        Claim claim = new Claim(clientId, ++lamportTime);
         open.get().put(claim.clientId, new Open(claim.ballot));
         peers.askEach(others, claim, (Map<Long, Holding> holdings) -> {
             holdings.put(peers.self(), answer(claim));

@@ -1,7 +1,5 @@
 package io.skipcast.node.session;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
@@ -14,11 +12,13 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,9 +74,9 @@ final class ConnectHandler {
     private final Deadlines<SessionConnection> deadlines = new Deadlines<>();
     private final Map<String, Admission> running = new HashMap<>();
     /** The client ids whose sessions are being moved here with no CONNECT. */
-private final Set<String> reserved = new HashSet<>();
+    private final Set<String> reserved = new HashSet<>();
 
-private final Map<String, SessionConnection> next = new HashMap<>();
+    private final Map<String, SessionConnection> next = new HashMap<>();
 
     ConnectHandler(
             Peers peers,
@@ -103,23 +103,23 @@ private final Map<String, SessionConnection> next = new HashMap<>();
 
     boolean idle() {
         return running.isEmpty() && reserved.isEmpty();
-}
+    }
 
-/** Makes a client id's CONNECTs wait until {@link #free}. False if one is under way. */
-boolean reserve(String clientId) {
-return !running.containsKey(clientId) && reserved.add(clientId);
-}
+    /** Makes a client id's CONNECTs wait until {@link #free}. False if one is under way. */
+    boolean reserve(String clientId) {
+        return !running.containsKey(clientId) && reserved.add(clientId);
+    }
 
-/** Ends the claim on a client id, and starts the CONNECT that waits for it. */
-void free(String clientId) {
-reserved.remove(clientId);
-running.remove(clientId);
-steps.lock.release(clientId);
-SessionConnection waiting = next.remove(clientId);
-if (waiting != null) {
-start(waiting);
-}
-}
+    /** Ends the claim on a client id, and starts the CONNECT that waits for it. */
+    void free(String clientId) {
+        reserved.remove(clientId);
+        running.remove(clientId);
+        steps.lock.release(clientId);
+        SessionConnection waiting = next.remove(clientId);
+        if (waiting != null) {
+            start(waiting);
+        }
+    }
 
     void admit(SessionConnection connection) {
         deadlines.set(connection, clock.millis() + connackMillis);

@@ -16,21 +16,22 @@ public record SessionOptions(
         long memoryBytes,
         long willBytes,
         long connackMillis,
-Spreading spreading) {
-/**
- * When a broker that has just started takes over offline sessions.
- *
- * @param afterMillis how long the cluster must have been settled, and a session offline
- * @param minSessions the fewest that are worth moving
- */
-public record Spreading(long afterMillis, int minSessions) {
-public static final Spreading DEFAULTS = new Spreading(10_000, 16);
-}
+        Spreading spreading) {
+    /**
+     * When a broker that has just started takes over offline sessions.
+     *
+     * @param afterMillis how long the cluster must have been settled, and a session offline
+     * @param minSessions the fewest that are worth moving
+     */
+    public record Spreading(long afterMillis, int minSessions) {
+        public static final Spreading DEFAULTS = new Spreading(10_000, 16);
+    }
 
     public static final SessionOptions DEFAULTS =
             new SessionOptions(100_000, 256, 2_000, Long.MAX_VALUE, Long.MAX_VALUE, 10_000, Spreading.DEFAULTS);
 
-public SessionOptions withSpreading(Spreading next) {
-return new SessionOptions(maxSubscriptions, maxInFlight, drainPerSecond, memoryBytes, willBytes, connackMillis, next);
-}
+    public SessionOptions withSpreading(Spreading next) {
+        return new SessionOptions(
+                maxSubscriptions, maxInFlight, drainPerSecond, memoryBytes, willBytes, connackMillis, next);
+    }
 }

@@ -7,8 +7,6 @@ import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
-import io.skipcast.node.stats.Count;
-import io.skipcast.node.stats.Stats;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -40,7 +38,7 @@ final class SessionSpreader {
 
     private final Peers peers;
     private final Clock clock;
-    
+
     private final SessionOptions.Spreading options;
     private final Backlogs backlogs;
     private final SessionTable table;
@@ -62,14 +60,13 @@ final class SessionSpreader {
     SessionSpreader(
             Peers peers,
             Clock clock,
-            
             SessionOptions.Spreading options,
             Backlogs backlogs,
             SessionTable table,
             OfflineMover mover) {
         this.peers = peers;
         this.clock = clock;
-        
+
         this.options = options;
         this.backlogs = backlogs;
         this.table = table;
@@ -108,7 +105,8 @@ final class SessionSpreader {
         if (lacking >= Math.max(options.minSessions(), mean / 4)) {
             LOG.info("Taking over {} offline sessions from the brokers that have more than their share", lacking);
             // In proportion, so that brokers which start together do not all empty the same one.
-            counts.forEach((broker, count) -> now.quotas.put(broker, (int) (lacking * (count.sessions - mean) / surplus)));
+            counts.forEach(
+                    (broker, count) -> now.quotas.put(broker, (int) (lacking * (count.sessions - mean) / surplus)));
         }
     }
 
@@ -123,7 +121,8 @@ final class SessionSpreader {
         peers.ask(quota.getKey(), new OfferOffline(Math.min(PAGE_SESSIONS, quota.getValue())), (Offer offer) -> {
             quota.setValue(offer.sessions.isEmpty() ? 0 : quota.getValue() - offer.sessions.size());
             Countdown moves = new Countdown(() -> now.busy = false);
-            offer.sessions.forEach((clientId, version) -> mover.bringHere(clientId, version, quota.getKey(), moves.add()));
+            offer.sessions.forEach(
+                    (clientId, version) -> mover.bringHere(clientId, version, quota.getKey(), moves.add()));
             moves.start();
         });
     }

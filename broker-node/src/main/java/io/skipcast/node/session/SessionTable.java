@@ -67,10 +67,10 @@ final class SessionTable {
     }
 
     boolean hasMemory() {
-return index.bytes() + storedSessionBytes < memoryLimitBytes;
-}
+        return index.bytes() + storedSessionBytes < memoryLimitBytes;
+    }
 
-/** Whether a client may add a subscription or a stored session. It counts a refusal. */
+    /** Whether a client may add a subscription or a stored session. It counts a refusal. */
     boolean grantsMemory() {
         boolean room = hasMemory();
         stats.add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);

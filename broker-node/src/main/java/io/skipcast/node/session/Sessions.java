@@ -1,6 +1,5 @@
 package io.skipcast.node.session;
 
-import java.util.function.BooleanSupplier;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
@@ -32,6 +31,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ public final class Sessions {
     private final SessionBinder binder;
     private final DuplicateSessionResolver duplicates;
     private final ConnectHandler connects;
-private final SessionSpreader spreader;
+    private final SessionSpreader spreader;
     private final SessionConnection.Services services;
 
     public Sessions(
@@ -94,9 +94,21 @@ private final SessionSpreader spreader;
                 options.maxInFlight());
         SessionRetirer retirer = new SessionRetirer(peers, lease, storage, backlogs, table, binder, wills);
         duplicates = new DuplicateSessionResolver(peers, storage, table, binder, retirer);
-        ConnectHandler.Steps steps = new ConnectHandler.Steps(new ClientIdLock(peers, lease, table, backlogs, wills), new Handover(peers, flush, backlogs, table, index, binder, stats), duplicates, retirer, binder);
-connects = new ConnectHandler(peers, lease, storage, clock, stats, backlogs, table, wills, steps, options.connackMillis());
-spreader = new SessionSpreader(peers, clock, options.spreading(), backlogs, table, new OfflineMover(peers, lease, storage, stats, connects, steps));
+        ConnectHandler.Steps steps = new ConnectHandler.Steps(
+                new ClientIdLock(peers, lease, table, backlogs, wills),
+                new Handover(peers, flush, backlogs, table, index, binder, stats),
+                duplicates,
+                retirer,
+                binder);
+        connects = new ConnectHandler(
+                peers, lease, storage, clock, stats, backlogs, table, wills, steps, options.connackMillis());
+        spreader = new SessionSpreader(
+                peers,
+                clock,
+                options.spreading(),
+                backlogs,
+                table,
+                new OfflineMover(peers, lease, storage, stats, connects, steps));
         services = new SessionConnection.Services(
                 publishes,
                 new SubscribeHandler(
@@ -223,8 +235,8 @@ spreader = new SessionSpreader(peers, clock, options.spreading(), backlogs, tabl
     }
 
     /** See {@link SessionSpreader#tick}. */
-public void tick(BooleanSupplier settled) {
-spreader.tick(settled);
+    public void tick(BooleanSupplier settled) {
+        spreader.tick(settled);
         backlogs.tick();
         relocation.tick();
         connects.tick();

@@ -96,7 +96,7 @@ final class OwnedShards {
         Manifest manifest = Objects.requireNonNull(copy.complete());
         long stateBytes = copy.length(manifest.openState());
         long segmentBytes = copy.length(manifest.openSegment());
-long token = random.nextLong();
+        long token = random.nextLong();
         disk.submit(
                 Disk.Queue.READS,
                 files -> LogWriter.load(files, copy.directory, manifest, stateBytes, segmentBytes, token),

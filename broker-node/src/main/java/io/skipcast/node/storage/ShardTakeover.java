@@ -106,7 +106,8 @@ final class ShardTakeover {
         return new ShardPlacement(
                 view.members(),
                 view.ids().stream().filter(draining::test).collect(Collectors.toSet()),
-                options.copies(), options.worthMovingBytes());
+                options.copies(),
+                options.worthMovingBytes());
     }
 
     void activated() {

@@ -29,11 +29,11 @@ public record StorageOptions(
     }
 
     /** A smaller shard stays where it is, since each move costs two changes of view. */
-long worthMovingBytes() {
-return segmentBytes / 16;
-}
+    long worthMovingBytes() {
+        return segmentBytes / 16;
+    }
 
-int copies() {
+    int copies() {
         return Math.max(2, minCopies);
     }
 }

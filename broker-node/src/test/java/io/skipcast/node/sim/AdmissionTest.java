@@ -23,8 +23,8 @@ class AdmissionTest {
 
     @BeforeEach
     void startThreeBrokers() {
-        world.options = world.options.withSessions(
-                new SessionOptions(100, 100, 100, Long.MAX_VALUE, Long.MAX_VALUE, DEADLINE_MILLIS, SessionOptions.Spreading.DEFAULTS));
+        world.options = world.options.withSessions(new SessionOptions(
+                100, 100, 100, Long.MAX_VALUE, Long.MAX_VALUE, DEADLINE_MILLIS, SessionOptions.Spreading.DEFAULTS));
         world.grow(3).replicate();
     }
 

@@ -159,7 +159,7 @@ final class Faults {
 
     private void join() {
         awaitHealing();
-world.grow(1 + scheduler.random.nextInt(2));
+        world.grow(1 + scheduler.random.nextInt(2));
     }
 
     /** Drains a broker, and starts another with an empty disk in its place. */

@@ -1,9 +1,9 @@
 package io.skipcast.node.sim;
 
-import io.skipcast.node.session.SessionOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.ClientInfo;
+import io.skipcast.node.session.SessionOptions;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.storage.StorageOptions;
@@ -85,9 +85,10 @@ final class Simulation {
                 Long.MAX_VALUE,
                 seed % 2 == 1 ? 10 : StorageOptions.LOAD_STEP));
         // Sessions spread as soon as they can, so that those moves meet faults and returning clients.
-world.options = world.options.withSessions(SessionOptions.DEFAULTS.withSpreading(new SessionOptions.Spreading(seed % 3 * 150, 1)));
-int brokers = scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11);
-world.grow(Integer.getInteger("sim.brokers", brokers));
+        world.options = world.options.withSessions(
+                SessionOptions.DEFAULTS.withSpreading(new SessionOptions.Spreading(seed % 3 * 150, 1)));
+        int brokers = scheduler.chance(0.9) ? 2 + scheduler.random.nextInt(4) : 6 + scheduler.random.nextInt(11);
+        world.grow(Integer.getInteger("sim.brokers", brokers));
 
         // As by default, a broker with an empty disk founds no cluster of its own.
         world.options = world.options.withCluster(

@@ -12,21 +12,44 @@ import org.junit.jupiter.api.Test;
 
 /** Who is in the cluster, who leads, and who serves. The times are virtual. */
 class ViewsTest {
-@Test
-void sixtyFourBrokersFormOneViewAndOutliveACrash() {
-World large = new World(1);
-IntStream.range(0, 64).forEach(i -> large.start(large.addMachine("b" + i)));
-large.replicate();
-List<Device> devices = IntStream.range(0, 16).mapToObj(i -> new Device(large, "d" + i, true).connect(large.broker(4 * i)).subscribe("t", 1)).toList();
+    @Test
+    void aBrokerThatWasLeftOutDoesNotServeAgainOnHearingThatAVoterHasDrained() {
+        World split = new World(1).grow(3).replicate();
+        List<Machine> machines = split.machines;
+        SimulatedBroker leftOut = split.broker(1);
+        long view = leftOut.status().view();
+        // It goes on hearing the others, and Hazelcast goes on listing it.
+        split.links.cut(machines.get(1), machines.get(0), 60_000);
+        split.links.cut(machines.get(1), machines.get(2), 60_000);
+        split.await(
+                "a view without it",
+                () -> split.broker(2).ready() && split.broker(2).status().view() > view);
+        assertThat(leftOut.alive).isTrue();
 
-large.broker(28).kill();
-devices.get(0).publish("t", "across the crash");
-devices.get(7).connect(large.converge().broker(63));
-large.await("the message", () -> devices.stream().noneMatch(device -> device.inbox.isEmpty()));
+        split.broker(0).drain();
 
-assertThat(devices).extracting(device -> device.inbox).containsOnly(List.of("across the crash"));
-assertThat(large.broker(0).status().members()).hasSize(63);
-}
+        assertThat(split.scheduler.runUntil(leftOut::ready, 5_000)).isFalse();
+    }
+
+    @Test
+    void sixtyFourBrokersFormOneViewAndOutliveACrash() {
+        World large = new World(1);
+        IntStream.range(0, 64).forEach(i -> large.start(large.addMachine("b" + i)));
+        large.replicate();
+        List<Device> devices = IntStream.range(0, 16)
+                .mapToObj(i -> new Device(large, "d" + i, true)
+                        .connect(large.broker(4 * i))
+                        .subscribe("t", 1))
+                .toList();
+
+        large.broker(28).kill();
+        devices.get(0).publish("t", "across the crash");
+        devices.get(7).connect(large.converge().broker(63));
+        large.await("the message", () -> devices.stream().noneMatch(device -> device.inbox.isEmpty()));
+
+        assertThat(devices).extracting(device -> device.inbox).containsOnly(List.of("across the crash"));
+        assertThat(large.broker(0).status().members()).hasSize(63);
+    }
 
     private final World world = new World(1);
 

@@ -55,7 +55,8 @@ final class PartOptions {
                 settings.get(Keys.DRAIN_RATE),
                 HeapShares.of(settings).sessionMemoryBytes(),
                 HeapShares.of(settings).willBytes(),
-                settings.get(Keys.CONNACK_TIMEOUT).toMillis(), SessionOptions.Spreading.DEFAULTS);
+                settings.get(Keys.CONNACK_TIMEOUT).toMillis(),
+                SessionOptions.Spreading.DEFAULTS);
         return new NodeOptions(
                 cluster,
                 routing,

@@ -47,10 +47,11 @@ public final class LogWriter {
     }
 
     /**
- * Reads and checks a copy's state, as far as its open files have the lengths given. It must be rolled before it is
- * written. A backfill that was cut short may have brought a batch's journal without its messages, and that batch is left out.
- */
-public static Loaded load(FileStore files, String directory, Manifest manifest, long stateBytes, long segmentBytes, long token)
+     * Reads and checks a copy's state, as far as its open files have the lengths given. It must be rolled before it is
+     * written. A backfill that was cut short may have brought a batch's journal without its messages, and that batch is left out.
+     */
+    public static Loaded load(
+            FileStore files, String directory, Manifest manifest, long stateBytes, long segmentBytes, long token)
             throws IOException {
         StateEntries entries = new StateEntries();
         for (Manifest.FileRef file : manifest.state()) {
@@ -58,15 +59,16 @@ public static Loaded load(FileStore files, String directory, Manifest manifest, 
         }
         StateEntries.Commit last = new StateEntries.Commit(0, manifest.nextSequence());
         int end = 0;
-for (Blocks.Block batch : readJournal(files, directory, new Manifest.FileRef(manifest.openState(), stateBytes))) {
-StateEntries.Commit commit = StateEntries.Commit.read(batch.reader());
-if (commit.segmentBytes() > segmentBytes) {
-break;
-}
-entries.add(batch);
-last = commit;
-end = batch.end();
-}
+        for (Blocks.Block batch :
+                readJournal(files, directory, new Manifest.FileRef(manifest.openState(), stateBytes))) {
+            StateEntries.Commit commit = StateEntries.Commit.read(batch.reader());
+            if (commit.segmentBytes() > segmentBytes) {
+                break;
+            }
+            entries.add(batch);
+            last = commit;
+            end = batch.end();
+        }
         byte[] segment = last.segmentBytes() == 0
                 ? new byte[0]
                 : files.read(directory + "/" + manifest.openSegment(), 0, (int) last.segmentBytes());

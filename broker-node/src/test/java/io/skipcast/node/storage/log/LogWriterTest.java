@@ -21,7 +21,9 @@ class LogWriterTest {
         writer.roll(writer.manifest().identity(), 1, List.of(), new ArrayList<>());
         Manifest manifest = writer.manifest();
         store(batch("whole"));
-        store(batch("torn").stream().filter(write -> write.file().equals(manifest.openState())).toList());
+        store(batch("torn").stream()
+                .filter(write -> write.file().equals(manifest.openState()))
+                .toList());
 
         LogWriter.Loaded loaded = LogWriter.load(
                 files, "copy", manifest, lengths.get(manifest.openState()), lengths.get(manifest.openSegment()), 2);

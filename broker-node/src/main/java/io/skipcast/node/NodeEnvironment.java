@@ -1,6 +1,7 @@
 package io.skipcast.node;
 
 import io.skipcast.node.client.Audience;
+import io.skipcast.node.history.HistoryReader;
 import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
@@ -8,6 +9,8 @@ import io.skipcast.node.rpc.Network;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Recovered;
 import io.skipcast.node.storage.log.Disk;
+import java.util.List;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 
 /** Everything outside a node: real in a broker, simulated in the tests. */
@@ -19,6 +22,7 @@ public record NodeEnvironment(
         Recovered recovered,
         Audience.Factory audiences,
         QueueBudget queues,
+        Supplier<List<HistoryReader>> histories,
         ReadRights rights,
         Stats stats,
         NodeListener listener) {}

@@ -2,6 +2,7 @@ package io.skipcast.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import io.skipcast.broker.History;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -32,6 +33,7 @@ final class AssignedPartition {
     final PartitionWindow window;
 
     private final KafkaConsumer<?, ?> consumer;
+    private final PartitionRun run;
     private final RouteMeters meters;
     private final int source;
     private final boolean loadsLastValues;
@@ -64,8 +66,11 @@ final class AssignedPartition {
         loadsLastValues = start.loadsLastValues();
         topicId = start.note().topicId();
         newestMillis = start.note().newestMillis();
+        run = publisher.runFrom(id, start);
         window = new PartitionWindow(
-                start.offset(), publisher.forPartition(offset -> offset < liveFrom, loadsLastValues), meters::count);
+                start.offset(),
+                publisher.forPartition(run, offset -> offset < liveFrom, loadsLastValues),
+                meters::count);
         consumer.seek(id, start.offset());
         if (loadsLastValues && start.note().retainedGeneration() != generation) {
             load(start.offset());
@@ -110,7 +115,12 @@ final class AssignedPartition {
             endLoad();
         }
         return new CommitNote(source, topicId, newestMillis, isLoading() || !loadsLastValues ? 0 : generation)
-                .at(isLoading() ? liveFrom : window.settledOffset());
+                .at(settledOffset());
+    }
+
+    /** How far the cluster has acknowledged it. */
+    History.Position settled() {
+        return run.upTo(settledOffset());
     }
 
     void madeAgain(Uuid newId) {
@@ -128,6 +138,7 @@ final class AssignedPartition {
                 meters.discontinuity(Discontinuity.RECORDS_DELETED, id, beginning - position);
             }
             consumer.seek(id, beginning);
+            run.jump(topicId, Math.max(beginning, liveFrom), window.records());
             add(List.of(), beginning);
             return;
         }
@@ -162,7 +173,12 @@ final class AssignedPartition {
 
     private void moveTo(long offset) {
         consumer.seek(id, offset);
+        run.jump(topicId, Math.max(offset, liveFrom), window.records());
         window.goBackTo(offset);
+    }
+
+    private long settledOffset() {
+        return isLoading() ? liveFrom : window.settledOffset();
     }
 
     private long beginning() {

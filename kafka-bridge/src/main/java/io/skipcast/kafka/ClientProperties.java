@@ -108,12 +108,26 @@ final class ClientProperties {
         return all;
     }
 
+    /** A consumer in no group. */
+    Map<String, Object> forReplay(String broker, InRoute route, int number) {
+        Map<String, Object> all = new HashMap<>(CONSUMER_DEFAULTS);
+        all.put("max.poll.records", "5000");
+        all.putAll(consumer);
+        all.putAll(CONSUMER_FIXED);
+        all.keySet().removeIf(name -> name.startsWith("group."));
+        all.put(RESET, "none");
+        // It asks only for what is there. A fetch ahead that waited at the end of one partition would hold up the next.
+        all.put("fetch.max.wait.ms", "0");
+        all.put("client.id", clientId(consumer, broker, route.name() + ".replay-" + number));
+        return all;
+    }
+
     /** It reaches Kafka as the consumer does. */
-    Map<String, Object> forAdmin(String broker, InRoute route) {
+    Map<String, Object> forAdmin(String broker, String purpose) {
         Map<String, Object> all = new HashMap<>(Map.of("enable.metrics.push", "false", "request.timeout.ms", "5000"));
         all.putAll(consumer);
         all.put("default.api.timeout.ms", consumer.getOrDefault("request.timeout.ms", "10000"));
-        all.put("client.id", clientId(consumer, broker, route.name() + ".admin"));
+        all.put("client.id", clientId(consumer, broker, purpose + ".admin"));
         return all;
     }
 

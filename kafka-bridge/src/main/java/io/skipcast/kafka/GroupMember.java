@@ -131,6 +131,7 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
 
     /** Commits what has settled, and says where the partitions stand. */
     Progress checkpoint() {
+        advanceCursors(assigned.values());
         commits.commitSoon(assigned.values());
         return probe.measure(assigned.values(), paused, joined, group.strangers());
     }
@@ -149,7 +150,9 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        commits.commitNow(release(partitions));
+        List<AssignedPartition> released = release(partitions);
+        advanceCursors(released);
+        commits.commitNow(released);
     }
 
     @Override
@@ -226,6 +229,13 @@ final class GroupMember implements ConsumerRebalanceListener, AutoCloseable {
         }
         if (!turns.isEmpty()) {
             turns.add(turns.remove());
+        }
+    }
+
+    /** It comes before each commit, so that the partition's next reader seldom starts past what the brokers have heard of. */
+    private void advanceCursors(Collection<AssignedPartition> partitions) {
+        if (route.replay() != null) {
+            partitions.forEach(partition -> context.advance(partition.settled()));
         }
     }
 

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param echo whether it also delivers what this cluster's out routes wrote
  * @param windowBytes how much may await the cluster's acknowledgement, all partitions together
  * @param loadLastValues whether a route that retains first loads the last values; empty for compacted topics only
+ * @param replay how far back subscribers may start, or null if they may not
  */
 record InRoute(
         String name,
@@ -29,7 +30,8 @@ record InRoute(
         @Nullable String deadLetterTopic,
         boolean echo,
         long windowBytes,
-        Optional<Boolean> loadLastValues) {
+        Optional<Boolean> loadLastValues,
+        @Nullable Duration replay) {
     private static final long DEFAULT_WINDOW_BYTES = 4 << 20;
 
     static InRoute read(ConfigSection section, ClientProperties clients, @Nullable RegistryDecoder registry) {
@@ -50,18 +52,20 @@ record InRoute(
         if (maxAge != null && maxAge.isZero()) {
             throw section.error("max-age", "0 would skip every record; leave it out to skip none");
         }
+        RecordMapper mapper = RecordMapper.read(section, new RecordFormats(section, registry));
         return new InRoute(
                 name,
                 section.text("group").map(String::strip).orElse(clients.groupId() + "." + name),
                 topics,
                 pattern,
-                RecordMapper.read(section, new RecordFormats(section, registry)),
+                mapper,
                 lookBack(section, clients),
                 maxAge,
                 KafkaNames.read(section, "dead-letter").orElse(null),
                 section.flag("echo", false),
                 section.bytes("window", DEFAULT_WINDOW_BYTES),
-                section.text("load-last-values").map(given -> section.flag("load-last-values", false)));
+                section.text("load-last-values").map(given -> section.flag("load-last-values", false)),
+                replay(section, mapper));
     }
 
     /** Stands for what it reads. */
@@ -71,6 +75,19 @@ record InRoute(
 
     boolean reads(String topic) {
         return pattern == null ? topics.contains(topic) : pattern.matcher(topic).matches();
+    }
+
+    private static @Nullable Duration replay(ConfigSection section, RecordMapper mapper) {
+        Duration replay = section.duration("replay").orElse(null);
+        if (replay != null && replay.isZero()) {
+            throw section.error("replay", "0 would allow no replay; leave it out for that");
+        }
+        if (replay != null && mapper.searchesForTombstones()) {
+            throw section.error(
+                    "replay",
+                    "with retain and a JSON field in the topic, a replay could not tell which topics a tombstone cleared; leave out retain, or make the topic from the key");
+        }
+        return replay;
     }
 
     private static Pattern compile(ConfigSection section, String text) {

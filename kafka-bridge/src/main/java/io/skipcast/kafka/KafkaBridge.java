@@ -3,8 +3,10 @@ package io.skipcast.kafka;
 import static java.util.Objects.requireNonNull;
 
 import io.skipcast.broker.ConfigSection;
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PluginContext;
+import io.skipcast.broker.plugin.HistorySource;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
 import java.util.List;
@@ -29,11 +31,12 @@ import org.jspecify.annotations.Nullable;
  *         .start();
  * }</pre>
  */
-public final class KafkaBridge implements Sink {
+public final class KafkaBridge implements Sink, HistorySource {
     private static final String NAME = "kafka";
 
     private final Map<String, TopicWriter> writersByTopic = new ConcurrentHashMap<>();
     private final List<RouteReader> readers = new CopyOnWriteArrayList<>();
+    private final List<RouteHistory> histories = new CopyOnWriteArrayList<>();
     private final List<RouteWriter> writers = new CopyOnWriteArrayList<>();
     private volatile @Nullable BridgeConfig config;
 
@@ -72,7 +75,15 @@ public final class KafkaBridge implements Sink {
             Rejections rejections = new Rejections(route.name(), deadLetters, meters);
             RecordPublisher publisher = new RecordPublisher(route, config.ownRecords(), context, rejections, meters);
             readers.add(RouteReader.start(route, clients, context, publisher, meters));
+            if (route.replay() != null) {
+                histories.add(new RouteHistory(route, config, context.broker().name(), meters));
+            }
         }
+    }
+
+    @Override
+    public List<History> histories() {
+        return List.copyOf(histories);
     }
 
     @Override
@@ -106,11 +117,13 @@ public final class KafkaBridge implements Sink {
             beforeDrain();
         } finally {
             writersByTopic.values().forEach(TopicWriter::requestStop);
+            histories.forEach(RouteHistory::close);
         }
         for (TopicWriter writer : writersByTopic.values()) {
             writer.awaitStop();
         }
         readers.clear();
+        histories.clear();
         writers.clear();
         writersByTopic.clear();
     }

@@ -135,6 +135,13 @@ final class PartitionWindow {
         polledOffset = offset;
     }
 
+    /** The records that have yet to settle. */
+    List<ConsumerRecord<byte[], byte[]>> records() {
+        return Stream.concat(inFlight.stream(), waiting.stream())
+                .map(entry -> entry.record)
+                .toList();
+    }
+
     /** Whether its oldest record has failed, and has not succeeded since. */
     boolean isFailing() {
         return backoff.isFailing();

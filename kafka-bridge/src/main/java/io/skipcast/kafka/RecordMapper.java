@@ -88,7 +88,18 @@ final class RecordMapper {
 
     /** Whether it is a tombstone whose topic can only be found among the retained messages. */
     boolean needsSearch(ConsumerRecord<byte[], byte[]> record) {
-        return record.value() == null && topicNeedsValue && retain;
+        return record.value() == null && searchesForTombstones();
+    }
+
+    boolean searchesForTombstones() {
+        return topicNeedsValue && retain;
+    }
+
+    /** The topics that it can make of the records of a Kafka topic and partition. Null stands for any. */
+    TopicShape shape(@Nullable String topic, @Nullable Integer partition) {
+        return new TopicShape(to.shape(name -> name.equals("topic") && topic != null
+                ? TopicLevel.encode(topic)
+                : name.equals("partition") && partition != null ? partition.toString() : TopicShape.FIELD));
     }
 
     Search setBy(ConsumerRecord<byte[], byte[]> tombstone) throws UndeliverableException, RegistryUnavailableException {

@@ -1,5 +1,6 @@
 package io.skipcast.kafka;
 
+import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PublishException;
@@ -14,6 +15,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the records of an in route to their outcomes. */
 final class RecordPublisher {
@@ -32,12 +35,17 @@ final class RecordPublisher {
         this.meters = meters;
     }
 
+    PartitionRun runFrom(TopicPartition partition, StartOffsets.Start start) {
+        return new PartitionRun(route, partition, start.note().topicId(), start.offset());
+    }
+
     /** With {@code keepsLastValues}, a record that is history or too old for subscribers still sets its retained value. */
-    PartitionWindow.Publisher forPartition(LongPredicate isHistory, boolean keepsLastValues) {
-        return new InOrder(isHistory, keepsLastValues);
+    PartitionWindow.Publisher forPartition(PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
+        return new InOrder(run, isHistory, keepsLastValues);
     }
 
     private final class InOrder implements PartitionWindow.Publisher {
+        private final PartitionRun run;
         private final LongPredicate isHistory;
         private final boolean keepsLastValues;
 
@@ -46,7 +54,8 @@ final class RecordPublisher {
 
         private PublishSequence sequence = context.newSequence();
 
-        InOrder(LongPredicate isHistory, boolean keepsLastValues) {
+        InOrder(PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
+            this.run = run;
             this.isHistory = isHistory;
             this.keepsLastValues = keepsLastValues;
         }
@@ -59,12 +68,15 @@ final class RecordPublisher {
             if (!route.echo() && ownRecords.includes(record)) {
                 return CompletableFuture.completedFuture(RecordOutcome.OWN);
             }
+            if (success != RecordOutcome.DELIVERED) {
+                run.leaveOut(record);
+            }
             if (success == RecordOutcome.STALE && !keepsLastValues) {
                 return CompletableFuture.completedFuture(success);
             }
             Function<Message, CompletionStage<Boolean>> send =
                     success == RecordOutcome.DELIVERED && !delivered.contains(record)
-                            ? sequence::publish
+                            ? message -> publish(message, run.of(record))
                             : sequence::retain;
             try {
                 CompletionStage<Boolean> retained = goesAlone(record)
@@ -85,6 +97,10 @@ final class RecordPublisher {
                 meters.error("schema-registry", e);
                 return CompletableFuture.failedFuture(e);
             }
+        }
+
+        private CompletionStage<Boolean> publish(Message message, History.@Nullable Position position) {
+            return position == null ? sequence.publish(message) : sequence.publish(message, position);
         }
 
         private CompletableFuture<RecordOutcome> notRetained(ConsumerRecord<byte[], byte[]> record) {

@@ -118,6 +118,10 @@ final class RouteMeters {
         Gauge.builder(PREFIX + name, value).description(description).tags(tags).register(registry);
     }
 
+    LongAdder replayReads() {
+        return counter("replay.reads", "Records read from Kafka again, for replays", "direction", direction);
+    }
+
     void pendingBytes(Supplier<Number> value) {
         gauge("pending.bytes", "What awaits the acknowledgement of the cluster or of Kafka", value);
     }

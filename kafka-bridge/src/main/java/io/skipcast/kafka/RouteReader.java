@@ -119,7 +119,7 @@ final class RouteReader {
     }
 
     private void consume() {
-        try (RouteAdmin admin = new RouteAdmin(clients.forAdmin(broker.name(), route), route);
+        try (RouteAdmin admin = new RouteAdmin(clients.forAdmin(broker.name(), route.name()), route);
                 GroupMember member = new GroupMember(clients, admin, route, start, context, publisher, meters)) {
             join(member, admin);
             long readyAt = System.nanoTime();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -88,6 +89,16 @@ final class Template<S> {
     /** The text with each field replaced by the same stand-in. */
     String shape(String standIn) {
         return String.join(standIn, literals);
+    }
+
+    /** The text with each field replaced by what stands in for its name. */
+    String shape(UnaryOperator<String> standIns) {
+        StringBuilder text = new StringBuilder(literals.get(0));
+        for (int i = 0; i < slots.size(); i++) {
+            text.append(standIns.apply(slots.get(i).name().toLowerCase(Locale.ROOT)))
+                    .append(literals.get(i + 1));
+        }
+        return text.toString();
     }
 
     boolean hasEmptyFallback() {

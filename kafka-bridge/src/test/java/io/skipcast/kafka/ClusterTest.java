@@ -59,6 +59,7 @@ class ClusterTest {
                 "kafka.properties.group.id=" + rig.groupId,
                 "kafka.in.from=" + in,
                 "kafka.in.to=p/${partition}",
+                "kafka.in.replay=1h",
                 "kafka.out.from=#",
                 "kafka.out.to=" + out);
         survivors = rig.own(TestCluster.start(2, (index, builder) -> {
@@ -96,12 +97,17 @@ class ClusterTest {
         await().untilAsserted(
                         () -> assertThat(subscribers).allSatisfy(received -> assertEachPartition(received, false)));
 
+        Replayer staying = Replayer.on(rig, survivors.get(0)).from("earliest", "p/#");
+        Replayer moving = rig.own(new Replayer(childMqttPort, Replayer.hello())).from("earliest", "p/#");
         ScheduledExecutorService feeder = Executors.newSingleThreadScheduledExecutor();
         rig.own(feeder::shutdownNow);
         Future<?> feeding = feeder.scheduleWithFixedDelay(this::feed, 0, 20, TimeUnit.MILLISECONDS);
         await().until(() -> written.get() > 400);
+        moving.take(300 * PARTITIONS);
         child.kill();
         long killedAt = System.nanoTime();
+        Replayer moved = Replayer.on(rig, survivors.get(1)).from(moving.cursor, "p/#");
+        moved.messages.addAll(moving.messages);
 
         // The child cannot have read a record that is written after its death.
         String afterCrash = Integer.toString(written.get() + 10);
@@ -120,6 +126,12 @@ class ClusterTest {
         await().untilAsserted(
                         () -> assertThat(subscribers).allSatisfy(received -> assertEachPartition(received, true)));
         assertThat(rig.read(out)).map(record -> text(record.value())).isEqualTo(published);
+        for (Replayer replayer : List.of(staying, moved)) {
+            replayer.take(written.get() * PARTITIONS - replayer.messages.size());
+            IntStream.range(0, PARTITIONS)
+                    .forEach(partition ->
+                            assertThat(replayer.payloads("p/" + partition)).isEqualTo(numbers(written.get())));
+        }
     }
 
     private List<String> publishOnEachBroker() {

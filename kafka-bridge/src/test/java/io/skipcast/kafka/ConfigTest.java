@@ -69,6 +69,8 @@ class ConfigTest {
             in[0].start=soon                            | earliest, latest or a time
             in[0].expiry=10ms                           | from 1s
             in[0].max-age=0s                            | would skip every record
+            in[0].replay=0s                             | would allow no replay
+            in[0].replay=1h & in[0].retain=true & in[0].to=${json.id} | which topics a tombstone cleared
             in[0].retian=true                           | the nearest is kafka.in[0].retain
             in[0].dead-letter=a                         | could circle
             in[0].dead-letter=b & in[1].pattern=b.* & in[1].to=t & in[1].dead-letter=c | could circle

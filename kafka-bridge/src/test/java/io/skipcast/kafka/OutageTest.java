@@ -30,14 +30,24 @@ class OutageTest {
         Valve valve = Valve.holding(
                 message -> message.topic().startsWith("p/") && message.text().equals("100"));
         Broker early = rig.start(
-                valve, "in.from=" + in, "in.to=p/${partition}", "in.window=16KiB", "out.from=up", "out.to=" + out);
+                valve,
+                "in.from=" + in,
+                "in.to=p/${partition}",
+                "in.window=16KiB",
+                "in.replay=1h",
+                "out.from=up",
+                "out.to=" + out);
         Queue<Mqtt5Publish> earlyGot = rig.subscribe(early, "#");
         Mqtt5AsyncClient client = rig.connect(early);
         publish(client, "up", "0").join();
         rig.sendNumbers(in, 2, 0, 3000);
         rig.awaitCommitted(in, 2, 100);
 
+        Replayer replayer = Replayer.on(rig, early).from("earliest", "p/#");
+
         rig.kafka.stop();
+        Replayer refused = Replayer.on(rig, early);
+        CompletableFuture<String> refusal = CompletableFuture.supplyAsync(() -> refused.refusal("now", "p/#"));
         valve.open();
         Broker late = rig.start(
                 "in.from=" + in,
@@ -63,6 +73,8 @@ class OutageTest {
         assertThat(status(late, "out", "errors.buffer-full")).isEqualTo(1L);
         assertThat(held).noneMatch(CompletableFuture::isDone);
 
+        assertThat(refusal.join())
+                .isEqualTo("80 the history of the route " + in + " is out of reach; try again shortly");
         rig.kafka.start();
         held.forEach(CompletableFuture::join);
         rig.sendNumbers(in, 2, 3000, 3100);
@@ -74,6 +86,8 @@ class OutageTest {
                         assertThat(payloads(got, topic).stream().distinct()).isEqualTo(numbers(3100)));
             }
         }
+        replayer.take(2 * 3100);
+        assertThat(List.of(replayer.payloads("p/0"), replayer.payloads("p/1"))).containsOnly(numbers(3100));
         assertThat(rig.read(out)).map(record -> text(record.value())).isEqualTo(numbers(3));
         assertThat(rig.read(lateOut)).map(record -> text(record.value())).containsExactly("late");
         await().untilAsserted(() -> assertThat(status(early, "in", "state")).isEqualTo("running"));

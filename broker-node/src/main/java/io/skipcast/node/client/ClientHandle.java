@@ -21,6 +21,13 @@ public interface ClientHandle {
 
     void unsubscribe(int packetId, List<Filter> filters);
 
+    /**
+     * Opens a subscription with a cursor, which belongs to this connection and not to its session. Its messages come through
+     * {@link ConnectedClient#deliver}, each with its cursor, and at the pace of {@link #drained}. It replaces the session's
+     * ordinary subscriptions to the same filters.
+     */
+    ReplayHandle replay(ReplayRequest request, ReplayListener listener);
+
     void storedAcknowledged(AckKind kind, int packetId);
 
     /** Asks for {@link ConnectedClient#allPublished}, once all that the client has published so far has finished. */

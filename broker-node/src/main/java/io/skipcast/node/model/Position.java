@@ -17,6 +17,10 @@ public record Position(int history, int log, int partition, long since, long nex
     /** Bounds the arrays that a cursor or a link can make a broker allocate. */
     public static final int MAX_PARTITIONS = 1 << 16;
 
+    public static boolean isProgress(InternalMessage message) {
+        return message.position() != null && message.topic().equals(PROGRESS_TOPIC);
+    }
+
     static Position readFrom(WireReader in) {
         long ids = in.readLong();
         int partition = in.readBelow(MAX_PARTITIONS);

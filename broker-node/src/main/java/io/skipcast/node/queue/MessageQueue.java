@@ -72,10 +72,7 @@ public final class MessageQueue<T extends MessageQueue.Item> {
 
     /** False if there is no room for an item that must not be dropped in silence, and so the subscriber must go. */
     public boolean offer(T item) {
-        QueueBudget.Rule rule = budget.rule(item.message.topic());
-        if (rule == null && (dropsAnyQos || item.options.qos(item.message) == 0)) {
-            rule = UNRULED;
-        }
+        QueueBudget.Rule rule = ruleFor(item);
         Line line = rule != null && rule.overflow().drops() ? lineOf(rule) : null;
         if (rule != null && rule.overflow() == Overflow.KEEP_LATEST) {
             supersede(item);
@@ -140,6 +137,14 @@ public final class MessageQueue<T extends MessageQueue.Item> {
 
     public long bytes() {
         return bytes;
+    }
+
+    private QueueBudget.@Nullable Rule ruleFor(Item item) {
+        if (item.message.isCoveredByCursors()) {
+            return null;
+        }
+        QueueBudget.Rule rule = budget.rule(item.message.topic());
+        return rule == null && (dropsAnyQos || item.options.qos(item.message) == 0) ? UNRULED : rule;
     }
 
     private Line lineOf(QueueBudget.Rule rule) {

@@ -5,10 +5,12 @@ import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.SeenSequences;
 import io.skipcast.node.client.Audience;
+import io.skipcast.node.history.Replays;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
+import io.skipcast.node.model.Position;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
@@ -36,6 +38,7 @@ final class Dispatcher implements LocalDelivery {
     private final Backlogs backlogs;
     private final SeenSequences seen;
     private final RetainedReads retained;
+    private final Replays replays;
     private final Audience.Factory audiences;
     private final Stats stats;
     private final List<Session> merging = new ArrayList<>();
@@ -56,6 +59,7 @@ final class Dispatcher implements LocalDelivery {
             SessionTable table,
             Backlogs backlogs,
             RetainedReads retained,
+            Replays replays,
             Audience.Factory audiences,
             Stats stats) {
         this.index = index;
@@ -63,12 +67,18 @@ final class Dispatcher implements LocalDelivery {
         this.backlogs = backlogs;
         seen = backlogs.seen();
         this.retained = retained;
+        this.replays = replays;
         this.audiences = audiences;
         this.stats = stats;
     }
 
     @Override
     public Receipt deliver(RoutedMessage routed, @Nullable List<Filter> groups) {
+        if (Position.isProgress(routed.message())) {
+            replays.deliver(routed.message(), routed.publisher());
+
+            return Receipt.PLAIN;
+        }
         stored = false;
         storageFull = false;
         if (backlogs.note(routed) && !routed.groupsOnly()) {
@@ -107,6 +117,9 @@ final class Dispatcher implements LocalDelivery {
     private void deliverOrdinary(RoutedMessage routed) {
         if (routed.message().retain() && seen.isFresh()) {
             retained.observe(routed.message());
+        }
+        if (seen.isFresh()) {
+            replays.deliver(routed.message(), routed.publisher());
         }
         List<FilterSubscribers> matches = index.matchOrdinary(routed.message().topic());
         store(matches, routed);

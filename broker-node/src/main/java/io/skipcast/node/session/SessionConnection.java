@@ -4,6 +4,10 @@ import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
+import io.skipcast.node.history.Outlet;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
@@ -30,15 +34,22 @@ final class SessionConnection implements ClientHandle {
     static final class Services {
         final Qos2Receiver publishes;
         final SubscribeHandler subscribing;
+        final ReplayHandler replaying;
         final SessionBinder binder;
         final Pipeline pipeline;
 
         /** The weight of the requests that wait behind a SUBSCRIBE, or are one. */
         long waitingBytes;
 
-        Services(Qos2Receiver publishes, SubscribeHandler subscribing, SessionBinder binder, Pipeline pipeline) {
+        Services(
+                Qos2Receiver publishes,
+                SubscribeHandler subscribing,
+                ReplayHandler replaying,
+                SessionBinder binder,
+                Pipeline pipeline) {
             this.publishes = publishes;
             this.subscribing = subscribing;
+            this.replaying = replaying;
             this.binder = binder;
             this.pipeline = pipeline;
         }
@@ -62,6 +73,7 @@ final class SessionConnection implements ClientHandle {
     private final Deque<Deferred> deferred = new ArrayDeque<>(0);
     private @Nullable Deque<Runnable> awaitingDrain;
     private @Nullable RetainedSender retained;
+    private @Nullable Outlet replays;
     private List<Runnable> heldAnswers = List.of();
     private int holds;
     private boolean resuming;
@@ -121,6 +133,17 @@ final class SessionConnection implements ClientHandle {
                         client.unsubscribed(packetId, existed);
                     }
                 }));
+    }
+
+    @Override
+    public ReplayHandle replay(ReplayRequest subscription, ReplayListener listener) {
+        if (ended) {
+            return ReplayHandle.REFUSED;
+        }
+        if (replays == null) {
+            replays = new Outlet(client, request, this::whenDrained);
+        }
+        return services.replaying.open(session(), replays, subscription, listener);
     }
 
     @Override
@@ -212,6 +235,9 @@ final class SessionConnection implements ClientHandle {
         dropWaiting();
         if (retained != null) {
             retained.close();
+        }
+        if (replays != null) {
+            replays.close();
         }
     }
 

@@ -1,5 +1,7 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.history.ReplayOptions;
+
 /**
  * The limits of sessions.
  *
@@ -16,7 +18,7 @@ public record SessionOptions(
         long memoryBytes,
         long willBytes,
         long connackMillis,
-        Spreading spreading) {
+        Spreading spreading, ReplayOptions replays) {
     /**
      * When a broker that has just started takes over offline sessions.
      *
@@ -28,7 +30,7 @@ public record SessionOptions(
     }
 
     public static final SessionOptions DEFAULTS =
-            new SessionOptions(100_000, 256, 2_000, Long.MAX_VALUE, Long.MAX_VALUE, 10_000, Spreading.DEFAULTS);
+            new SessionOptions(100_000, 256, 2_000, Long.MAX_VALUE, Long.MAX_VALUE, 10_000, Spreading.DEFAULTS, ReplayOptions.DEFAULTS);
 
     public SessionOptions withSpreading(Spreading next) {
         return new SessionOptions(

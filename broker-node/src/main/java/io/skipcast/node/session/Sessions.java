@@ -1,5 +1,8 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.history.HistoryReader;
+import java.util.function.Supplier;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
@@ -8,6 +11,7 @@ import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.history.Replays;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
@@ -46,6 +50,7 @@ public final class Sessions {
     private final RetainedReads retained;
     private final SubscriptionIndex index;
     private final Dispatcher dispatcher;
+    private final Replays replays;
     private final Qos2Receiver publishes;
     private final Wills wills;
     private final Relocation relocation;
@@ -67,8 +72,9 @@ public final class Sessions {
             Router router,
             Backlogs backlogs,
             RetainedReads retained,
-            long clientQueueBytes,
+            QueueBudget queues,
             Audience.Factory audiences,
+            Supplier<List<HistoryReader>> histories,
             BiConsumer<String, InternalMessage> onWillPublished) {
         this.peers = peers;
         this.lease = lease;
@@ -81,7 +87,8 @@ public final class Sessions {
         index = new SubscriptionIndex(router.advertiser(), relocation, slices);
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes());
-        dispatcher = new Dispatcher(index, table, backlogs, retained, audiences, stats);
+        replays = new Replays(histories, index, lease, options.replays(), queues, audiences, clock, stats);
+        dispatcher = new Dispatcher(index, table, backlogs, retained, replays, audiences, stats);
         binder = new SessionBinder(
                 lease,
                 storage,
@@ -112,7 +119,8 @@ public final class Sessions {
         services = new SessionConnection.Services(
                 publishes,
                 new SubscribeHandler(
-                        lease, storage, slices, index, table, retained, options.maxSubscriptions(), clientQueueBytes),
+                        lease, storage, slices, index, table, retained, options.maxSubscriptions(), queues.clientBytes()),
+                new ReplayHandler(replays, table, options.maxSubscriptions()),
                 binder,
                 router.pipeline());
     }
@@ -239,6 +247,7 @@ public final class Sessions {
         spreader.tick(settled);
         backlogs.tick();
         relocation.tick();
+        replays.tick();
         connects.tick();
         if (lease.now()) {
             table.expire();

@@ -1,7 +1,9 @@
 package io.skipcast.node.session;
 
+import io.skipcast.node.history.Replays;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.FilterTree;
+import io.skipcast.node.model.Position;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Topics;
 import io.skipcast.node.routing.interest.Advertiser;
@@ -9,6 +11,7 @@ import io.skipcast.node.routing.interest.Interest;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Slices;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * This broker's subscriptions by filter. It keeps one subscriber key advertised for each filter that is in use. However
  * many subscriptions change together, deliveries follow at once, and the keys and the trees catch up in slices.
  */
-final class SubscriptionIndex {
+final class SubscriptionIndex implements Replays.Routes {
     // Estimates of memory. A filter in use has a key in the Skip Graph, and one with wildcards a tree node per level.
     private static final int SUBSCRIPTION_BYTES = 300;
     private static final int FILTER_BYTES = 1_100;
@@ -31,6 +34,10 @@ final class SubscriptionIndex {
     private final FilterTree<FilterSubscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, FilterSubscribers>> shared = new FilterTree<>();
     private final List<FilterSubscribers> lastMatches = new ArrayList<>();
+
+    /** How many subscriptions with cursors use each pattern. They share its key, and are matched elsewhere. */
+    private final Map<String, Integer> routedForReplays = new HashMap<>();
+
     private @Nullable String lastTopic;
     private int size;
     private long bytes;
@@ -131,6 +138,25 @@ final class SubscriptionIndex {
         remove(session, all);
     }
 
+    @Override
+    public void route(String pattern, Runnable routed) {
+        Filter filter = new Filter(pattern, "");
+        bytes += weight(filter, routedForReplays.merge(pattern, 1, Integer::sum) == 1);
+        size += pattern.equals(Position.PROGRESS_TOPIC) ? 0 : 1;
+        advertiser.want(Interest.in(filter), routed);
+    }
+
+    @Override
+    public void unroute(String pattern) {
+        Filter filter = new Filter(pattern, "");
+        boolean last = routedForReplays.computeIfPresent(pattern, (same, uses) -> uses == 1 ? null : uses - 1) == null;
+        bytes -= weight(filter, last);
+        size -= pattern.equals(Position.PROGRESS_TOPIC) ? 0 : 1;
+        if (last && ordinary.get(pattern) == null) {
+            advertiser.release(Interest.in(filter));
+        }
+    }
+
     /** Call when a session's client comes or goes. */
     void presenceChanged(Session session) {
         List<FilterSubscribers> unsettled = new ArrayList<>();
@@ -227,7 +253,9 @@ final class SubscriptionIndex {
             return;
         }
         lastTopic = null;
-        advertiser.release(Interest.in(filter));
+        if (filter.shared() || !routedForReplays.containsKey(filter.pattern())) {
+            advertiser.release(Interest.in(filter));
+        }
         Map<String, FilterSubscribers> groups = filter.shared() ? shared.get(filter.pattern()) : null;
         if (groups == null) {
             ordinary.remove(filter.pattern());

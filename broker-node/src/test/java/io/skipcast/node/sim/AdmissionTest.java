@@ -2,6 +2,7 @@ package io.skipcast.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Will;
@@ -24,7 +25,7 @@ class AdmissionTest {
     @BeforeEach
     void startThreeBrokers() {
         world.options = world.options.withSessions(new SessionOptions(
-                100, 100, 100, Long.MAX_VALUE, Long.MAX_VALUE, DEADLINE_MILLIS, SessionOptions.Spreading.DEFAULTS));
+                100, 100, 100, Long.MAX_VALUE, Long.MAX_VALUE, DEADLINE_MILLIS, SessionOptions.Spreading.DEFAULTS, ReplayOptions.DEFAULTS));
         world.grow(3).replicate();
     }
 

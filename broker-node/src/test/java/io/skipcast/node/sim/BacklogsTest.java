@@ -3,6 +3,7 @@ package io.skipcast.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.node.client.AckKind;
+import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
@@ -192,7 +193,7 @@ class BacklogsTest {
     @Test
     void willsHaveALimitAndAWithdrawnOneMakesRoom() {
         world.options = world.options.withSessions(
-                new SessionOptions(100, 100, 100, Long.MAX_VALUE, 25_000, 10_000, SessionOptions.Spreading.DEFAULTS));
+                new SessionOptions(100, 100, 100, Long.MAX_VALUE, 25_000, 10_000, SessionOptions.Spreading.DEFAULTS, ReplayOptions.DEFAULTS));
         start(1);
         List<Device> clients = IntStream.range(0, 3)
                 .mapToObj(i -> new Device(world, "c" + i, false))

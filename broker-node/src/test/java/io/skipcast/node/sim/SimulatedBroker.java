@@ -65,6 +65,9 @@ public final class SimulatedBroker implements NodeListener {
                         machine.scan(),
                         audiences,
                         new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats),
+                        () -> world.histories.stream()
+                                .map(history -> history.readerFor(this))
+                                .toList(),
                         world.rights,
                         stats,
                         this));

@@ -35,6 +35,7 @@ public final class World {
             storage(Long.MAX_VALUE / 2, 64 << 10, 20_000, StorageOptions.LOAD_STEP),
             RetainedOptions.DEFAULTS,
             PlacementOptions.DEFAULTS);
+    final List<ModelHistory> histories = new ArrayList<>();
     ReadRights rights = ReadRights.ALL;
     Consumer<SimulatedBroker> onRefusal = broker -> {};
     int congestions;

@@ -271,6 +271,21 @@ public final class Keys {
             add("limits.topic-levels", number(1, 1024), "128", "The most levels of a topic or filter.");
     public static final Setting<Integer> SUBSCRIPTIONS =
             add("limits.subscriptions", COUNT, "100000", "Subscriptions of one client.");
+    public static final Setting<Integer> REPLAYS = add(
+            "limits.replays",
+            COUNT,
+            "20000",
+            "Subscriptions with `from` that may be catching up at once on this broker.");
+    public static final Setting<Integer> USER_REPLAYS = add(
+            "limits.per-user.replays",
+            COUNT,
+            "1000",
+            "The same for one user. Clients with no user name do not count as one.");
+    public static final Setting<Long> REPLAY_CACHE = add(
+            "limits.replay-cache",
+            SIZE,
+            "",
+            "What replays have lately read, kept for those that follow. Left out, an eighth of the heap.");
     public static final Setting<Integer> CONNECTIONS = add(
             "limits.connections", COUNT, "", "Connections to this broker. Left out, one for each 8 KiB of the heap.");
     public static final Setting<Integer> CONNECT_RATE =

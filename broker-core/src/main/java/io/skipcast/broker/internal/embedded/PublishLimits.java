@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param patience how long a publish waits for room in the buffer, and then for its turn
  */
 public record PublishLimits(long bufferBytes, Duration patience, int messageBytes, int topicBytes, int topicLevels) {
+    public boolean allow(InternalMessage message) {
+        return brokenBy(message) == null;
+    }
+
     /** The limit that the message breaks, or null. */
     @Nullable
     String brokenBy(InternalMessage message) {

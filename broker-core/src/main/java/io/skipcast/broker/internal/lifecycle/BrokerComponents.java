@@ -17,6 +17,7 @@ import io.skipcast.broker.internal.plugins.PluginGate;
 import io.skipcast.broker.internal.plugins.Plugins;
 import io.skipcast.broker.internal.plugins.Sinks;
 import io.skipcast.broker.internal.security.auth.AuthGate;
+import io.skipcast.node.stats.Count;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -95,6 +96,7 @@ final class BrokerComponents {
             context.board().awaitReady(Duration.ofMinutes(10));
         }
         plugins.start(metrics.registry(), contexts);
+        context.histories().open(plugins.histories(), PartOptions.publishing(context.settings())::allow);
         gate.open();
     }
 
@@ -136,6 +138,14 @@ final class BrokerComponents {
                 "stored.bytes",
                 "This broker's shards and standby copies",
                 () -> context.board().node().storedBytes());
+        metrics.gauge(
+                "replays",
+                "Subscriptions that are catching up from a history",
+                () -> Math.max(
+                        0,
+                        context.stats().get(Count.REPLAYS_STARTED)
+                                - context.stats().get(Count.REPLAYS_FINISHED)));
+        metrics.gauge("replay.cache.bytes", "What replays have lately read", context.histories()::cachedBytes);
         metrics.gauge("publish.buffer.bytes", "Unfinished in-process publishes", publisher::bufferedBytes);
     }
 }

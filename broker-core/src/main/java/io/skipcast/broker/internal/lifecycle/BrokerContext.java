@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.history.Histories;
 import io.skipcast.broker.internal.io.disk.DataDirectory;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.metrics.StatusBoard;
@@ -36,6 +37,7 @@ record BrokerContext(
         Loop nodeLoop,
         Stats stats,
         QueueBudget queues,
+        Histories histories,
         StatusBoard board,
         Set<InetSocketAddress> metMembers) {
     static BrokerContext open(ValidatedConfig config, @Nullable Vertx borrowed, Resources resources) {
@@ -47,6 +49,7 @@ record BrokerContext(
                 directory != null ? directory.name() : settings.find(Keys.NAME).orElseGet(DataDirectory::madeUpName);
         Vertx vertx = borrowed != null ? borrowed : newVertx(settings, resources);
         Stats stats = new Stats();
+        Loop nodeLoop = Loop.create(vertx, fatal);
         return new BrokerContext(
                 config,
                 name,
@@ -54,9 +57,10 @@ record BrokerContext(
                 fatal,
                 workers,
                 vertx,
-                Loop.create(vertx, fatal),
+                nodeLoop,
                 stats,
                 PartOptions.queues(settings, stats),
+                new Histories(workers, nodeLoop, HeapShares.of(settings).replayCacheBytes()),
                 new StatusBoard(name, workers),
                 new LinkedHashSet<>());
     }

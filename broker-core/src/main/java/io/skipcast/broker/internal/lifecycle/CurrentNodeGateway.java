@@ -5,6 +5,9 @@ import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.Gateway;
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
@@ -31,6 +34,11 @@ final class CurrentNodeGateway implements Gateway {
 
         @Override
         public void unsubscribe(int packetId, List<Filter> filters) {}
+
+        @Override
+        public ReplayHandle replay(ReplayRequest request, ReplayListener listener) {
+            return ReplayHandle.REFUSED;
+        }
 
         @Override
         public void storedAcknowledged(AckKind kind, int packetId) {}

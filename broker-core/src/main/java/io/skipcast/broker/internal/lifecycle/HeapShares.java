@@ -44,6 +44,10 @@ record HeapShares(Settings settings, long heapBytes) {
         return settings.find(Keys.SESSION_MEMORY).orElse(heapBytes / 4);
     }
 
+    long replayCacheBytes() {
+        return settings.find(Keys.REPLAY_CACHE).orElse(heapBytes / 8);
+    }
+
     long routeCacheBytes() {
         return settings.find(Keys.ROUTE_CACHE).orElse(heapBytes / 16);
     }

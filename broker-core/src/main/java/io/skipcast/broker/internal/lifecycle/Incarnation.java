@@ -126,6 +126,7 @@ final class Incarnation implements Executor {
                         found,
                         audiences,
                         context.queues(),
+                        context.histories()::readers,
                         context.config().auth().readRights(),
                         context.stats(),
                         listener));

@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.embedded.PublishLimits;
 import io.skipcast.broker.internal.mqtt.transport.TransportOptions;
 import io.skipcast.node.NodeOptions;
 import io.skipcast.node.coordinator.PlacementOptions;
+import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.queue.QueueBudget;
@@ -56,7 +57,7 @@ final class PartOptions {
                 HeapShares.of(settings).sessionMemoryBytes(),
                 HeapShares.of(settings).willBytes(),
                 settings.get(Keys.CONNACK_TIMEOUT).toMillis(),
-                SessionOptions.Spreading.DEFAULTS);
+                SessionOptions.Spreading.DEFAULTS, new ReplayOptions(settings.get(Keys.REPLAYS), settings.get(Keys.USER_REPLAYS)));
         return new NodeOptions(
                 cluster,
                 routing,

@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.plugins;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skipcast.broker.ConfigException;
+import io.skipcast.broker.History;
 import io.skipcast.broker.Plugin;
 import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.PluginStatus;
@@ -11,12 +12,14 @@ import io.skipcast.broker.internal.concurrent.FailureLog;
 import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Authorizer;
 import io.skipcast.broker.plugin.ClientListener;
+import io.skipcast.broker.plugin.HistorySource;
 import io.skipcast.broker.plugin.Interceptor;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.plugin.Sink;
 import io.skipcast.node.model.Topics;
 import io.skipcast.placement.WidthPolicy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +81,17 @@ public final class Plugins {
             hosted.start(contexts.apply(hosted.name));
         }
         started.complete(null);
+    }
+
+    /** Those of the plugins that have started. */
+    public List<History> histories() {
+        List<History> histories = new ArrayList<>();
+        for (ManagedPlugin hosted : all) {
+            if (hosted.running() && hosted.plugin instanceof HistorySource source) {
+                hosted.tell("histories", () -> histories.addAll(source.histories()));
+            }
+        }
+        return histories;
     }
 
     /** Tells all at once, so that a slow one does not use up the others' time. */

@@ -3,8 +3,8 @@ package io.skipcast.broker.internal.subscription;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skipcast.broker.internal.config.Units;
-import io.skipcast.node.history.Cursor;
-import io.skipcast.node.history.Start;
+import io.skipcast.node.model.HistoryCursor;
+import io.skipcast.node.model.Start;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -57,7 +57,7 @@ public record FilterOptions(@Nullable Start from) {
                 default ->
                     !text.isEmpty() && Character.isDigit(text.charAt(0))
                             ? new Start.Back(Units.duration(text).toMillis())
-                            : Cursor.parse(text);
+                            : HistoryCursor.parse(text);
             };
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(

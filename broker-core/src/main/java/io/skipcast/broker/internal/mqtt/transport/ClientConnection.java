@@ -100,6 +100,10 @@ final class ClientConnection implements PacketHandler {
         return admitted != null;
     }
 
+    boolean wantsReasonStrings() {
+        return wantsReasonStrings;
+    }
+
     boolean isOpen() {
         return state == State.OPEN;
     }

@@ -4,19 +4,27 @@ import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.node.queue.MessageQueue;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The packet ids of the QoS 1 and 2 messages that a client has not finished with, where the node stores none. */
+/**
+ * The packet ids of the QoS 1 and 2 messages that a client has not finished with. The node numbers a stored session's messages
+ * from 1 up. Its subscriptions with cursors share the client's window with those, and take their ids from the top down.
+ */
 final class InFlight {
     static final int NOTHING = 0;
     private static final int MAX_PACKET_ID = 0xFFFF;
     /** Ids rotate over a range little wider than the traffic needs, which keeps the table small. */
     private static final int MIN_RANGE = 255;
 
-    /** By packet id, the type of packet that the client owes. */
+    /** The ids that the node gave, or null if the session is not stored. */
+    private final @Nullable Set<Integer> stored;
+
+    /** By slot, the type of packet that the client owes. */
     private byte[] awaited = new byte[8];
 
     private @Nullable Map<Integer, MessageQueue.Item> shared;
@@ -24,28 +32,49 @@ final class InFlight {
     private int size;
     private int next = 1;
 
+    InFlight(boolean storedSession) {
+        stored = storedSession ? new HashSet<>(2) : null;
+    }
+
     int size() {
-        return size;
+        return size + (stored == null ? 0 : stored.size());
+    }
+
+    /** Takes the id that the node gave, of either sign. False while the connection's own messages are in the way. */
+    boolean takeStored(int signedPacketId, int window) {
+        int packetId = Math.abs(signedPacketId);
+        boolean free = size == 0 || (size() < window && awaited(packetId) == NOTHING);
+        if (free && stored != null) {
+            stored.add(packetId);
+        }
+        return free;
+    }
+
+    void freeStored(int packetId) {
+        if (stored != null) {
+            stored.remove(packetId);
+        }
     }
 
     /** Takes a free id. There must be one. */
     int take(int qos) {
-        int packetId = next > Math.min(MAX_PACKET_ID, Math.max(MIN_RANGE, 2 * size)) ? 1 : next;
-        while (awaited(packetId) != NOTHING) {
-            packetId = packetId % MAX_PACKET_ID + 1;
+        int slot = next > Math.min(MAX_PACKET_ID, Math.max(MIN_RANGE, 2 * size)) ? 1 : next;
+        while (awaited(mirror(slot)) != NOTHING || (stored != null && stored.contains(mirror(slot)))) {
+            slot = slot % MAX_PACKET_ID + 1;
         }
-        if (packetId == awaited.length) {
-            awaited = Arrays.copyOf(awaited, 2 * packetId);
+        if (slot >= awaited.length) {
+            awaited = Arrays.copyOf(awaited, 2 * slot);
         }
-        awaited[packetId] = (byte) (qos == 2 ? PacketType.PUBREC : PacketType.PUBACK);
+        awaited[slot] = (byte) (qos == 2 ? PacketType.PUBREC : PacketType.PUBACK);
         size++;
-        next = packetId + 1;
-        return packetId;
+        next = slot + 1;
+        return mirror(slot);
     }
 
     /** The type of packet that the client owes for this id, or {@link #NOTHING} if the id is free. */
     int awaited(int packetId) {
-        return packetId < awaited.length ? awaited[packetId] : NOTHING;
+        int slot = mirror(packetId);
+        return slot < awaited.length ? awaited[slot] : NOTHING;
     }
 
     /** Keeps a shared subscription's message for as long as its id is taken. */
@@ -66,14 +95,19 @@ final class InFlight {
     }
 
     void released(int packetId) {
-        awaited[packetId] = PacketType.PUBCOMP;
+        awaited[mirror(packetId)] = PacketType.PUBCOMP;
     }
 
     /** Frees an id that is taken. */
     void free(int packetId) {
-        awaited[packetId] = NOTHING;
+        awaited[mirror(packetId)] = NOTHING;
         MessageQueue.Item kept = shared == null ? null : shared.remove(packetId);
         sharedBytes -= kept == null ? 0 : kept.message.weight();
         size--;
+    }
+
+    /** Turns a packet id into its slot, and back. */
+    private int mirror(int number) {
+        return stored == null ? number : MAX_PACKET_ID + 1 - number;
     }
 }

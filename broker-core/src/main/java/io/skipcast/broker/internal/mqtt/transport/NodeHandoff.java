@@ -5,6 +5,9 @@ import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
@@ -13,6 +16,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A connection's two ways between its loop and the node's. The {@link ConnectedClient} methods run on the node's thread, and the
@@ -72,6 +76,11 @@ final class NodeHandoff implements MovableClient {
     void unsubscribe(int packetId, List<Filter> filters, int weight) {
         loop.toNode().add(() -> handle.unsubscribe(packetId, filters));
         loop.toNode().charge(weight);
+    }
+
+    /** {@code opening} runs on the node's thread. */
+    void replay(ReplayRequest request, ReplayListener listener, Consumer<ReplayHandle> opening) {
+        loop.toNode().add(() -> opening.accept(handle.replay(request, listener)));
     }
 
     void storedAcknowledged(AckKind kind, int packetId) {

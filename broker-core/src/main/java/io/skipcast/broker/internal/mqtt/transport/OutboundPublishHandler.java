@@ -63,6 +63,14 @@ final class OutboundPublishHandler {
         stored = isStored;
     }
 
+    boolean isStored() {
+        return stored;
+    }
+
+    int maxPacketBytes() {
+        return maxPacketBytes;
+    }
+
     void permissionsChanged() {
         restricted = permissions.restrictsReceiving();
         lastReadableTopic = null;
@@ -71,7 +79,7 @@ final class OutboundPublishHandler {
     void deliver(InternalMessage message, DeliveryOptions delivery) {
         try {
             if (closed) {
-                if (!returnIfShared(message, delivery)) {
+                if (!isRecoverable(message, delivery)) {
                     count(endedReason());
                 }
             } else if (deliverable(message, delivery)) {
@@ -79,6 +87,21 @@ final class OutboundPublishHandler {
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             connection.closer().failed(e);
+        }
+    }
+
+    /** For what the broker tells the client about its own subscriptions, which needs no right to read. */
+    void deliverOwn(InternalMessage message, DeliveryOptions delivery) {
+        if (fits(message, delivery, 0)) {
+            sendOrQueue(message, delivery);
+        }
+    }
+
+    /** Takes back the waiting messages of a subscription with a cursor. */
+    void withdraw(DeliveryOptions delivery) {
+        if (waiting != null) {
+            waiting.withdraw(delivery);
+            drain();
         }
     }
 
@@ -90,7 +113,7 @@ final class OutboundPublishHandler {
         try {
             if (!deliverable(message, delivery)) {
                 connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(signedPacketId));
-            } else if (waiting == null && sender.writable()) {
+            } else if (waiting == null && sender.writable() && inFlight().takeStored(signedPacketId, window)) {
                 send(message, delivery, signedPacketId);
             } else {
                 waiting().addStored(message, delivery, signedPacketId);
@@ -103,7 +126,7 @@ final class OutboundPublishHandler {
     /** Hears PUBACK, PUBREC or PUBCOMP. One for a packet id that is not in use changes nothing. */
     void acknowledged(int type, int packetId, boolean failed) {
         boolean needsRelease = type == PacketType.PUBREC && !failed;
-        if (stored) {
+        if (stored && inFlight().awaited(packetId) == InFlight.NOTHING) {
             storedAcknowledged(type, packetId, failed);
         } else if (inFlight == null || inFlight.awaited(packetId) == InFlight.NOTHING) {
             if (needsRelease) {
@@ -149,6 +172,9 @@ final class OutboundPublishHandler {
             if (next == null) {
                 waiting = null;
             } else if (next.signedPacketId != NO_PACKET_ID) {
+                if (!inFlight().takeStored(next.signedPacketId, window)) {
+                    return;
+                }
                 waiting.remove(next);
                 send(next.message, next.options, next.signedPacketId);
             } else if (hasRoom(next.message, next.options)) {
@@ -171,9 +197,14 @@ final class OutboundPublishHandler {
             inFlight.shared().forEach(item -> returnIfShared(item.message, item.options));
         }
         if (waiting != null) {
-            waiting.dropAll(endedReason(), this::returnIfShared);
+            waiting.dropAll(endedReason(), this::isRecoverable);
             waiting = null;
         }
+    }
+
+    /** Whether the client, or another in its place, can still get a message that this connection never sends. */
+    private boolean isRecoverable(InternalMessage message, DeliveryOptions delivery) {
+        return returnIfShared(message, delivery) || message.isCoveredByCursors();
     }
 
     private boolean returnIfShared(InternalMessage message, DeliveryOptions delivery) {
@@ -198,6 +229,10 @@ final class OutboundPublishHandler {
                             default -> AckKind.PUBCOMP;
                         },
                         packetId);
+        if (type != PacketType.PUBREC || failed) {
+            inFlight().freeStored(packetId);
+            drain();
+        }
     }
 
     private boolean deliverable(InternalMessage message, DeliveryOptions delivery) {
@@ -241,6 +276,13 @@ final class OutboundPublishHandler {
         }
     }
 
+    private InFlight inFlight() {
+        if (inFlight == null) {
+            inFlight = new InFlight(stored);
+        }
+        return inFlight;
+    }
+
     private OutboundQueue waiting() {
         if (waiting == null) {
             waiting = new OutboundQueue(connection.services().queues());
@@ -252,13 +294,10 @@ final class OutboundPublishHandler {
         int qos = delivery.qos(message);
         int packetId = NO_PACKET_ID;
         if (qos > 0) {
-            if (inFlight == null) {
-                inFlight = new InFlight();
-            }
-            packetId = inFlight.take(qos);
+            packetId = inFlight().take(qos);
             // One that was sent at QoS 2 must go to no other member (MQTT 5, 4.8.2).
             if (qos == 1 && delivery.shared()) {
-                inFlight.keepShared(packetId, new MessageQueue.Item(message, delivery));
+                inFlight().keepShared(packetId, new MessageQueue.Item(message, delivery));
             }
         }
         send(message, delivery, packetId);

@@ -69,6 +69,15 @@ final class OutboundQueue {
         }
     }
 
+    /** Takes out the messages that came with this very instance. */
+    void withdraw(DeliveryOptions delivery) {
+        backlog.forEach(item -> {
+            if (item.options == delivery) {
+                backlog.remove(item);
+            }
+        });
+    }
+
     void dropExpired(long nowMillis) {
         if (someExpire) {
             backlog.dropExpired(nowMillis);

@@ -5,25 +5,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.codec.Properties;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.transport.SubscribeRequest.Part;
 import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.internal.subscription.FilterOptions;
 import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Start;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One client's SUBSCRIBE and UNSUBSCRIBE packets, from their checks to their answers. */
+/**
+ * One client's SUBSCRIBE and UNSUBSCRIBE packets, from their checks to their answers. A SUBSCRIBE is checked, judged by the
+ * plugins, has its subscriptions with {@code from} opened, and then goes to the node.
+ */
 final class SubscriptionHandler {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionHandler.class);
     private static final int MAX_PENDING_BYTES = 1 << 20;
@@ -35,12 +43,13 @@ final class SubscriptionHandler {
     private final ConnectionHooks hooks;
 
     // Linked, because they are nearly always empty.
-    private final Queue<Subscribing> subscribing = new LinkedList<>();
-    private final Queue<List<Filter>> unsubscribing = new LinkedList<>();
+    private final Queue<SubscribeRequest> subscribing = new LinkedList<>();
+    private final Queue<Unsubscribing> unsubscribing = new LinkedList<>();
+    private @Nullable ReplaySubscriptions replays;
     private int pendingBytes;
 
-    /** A request, with the SUBACK code of each filter so far. The node has those whose code is not a failure. */
-    private record Subscribing(List<SubscribeOptions> requested, int[] codes, int weight) {}
+    /** {@code withdrawals} has an entry for each filter that the connection held, and not the session. */
+    private record Unsubscribing(List<Filter> filters, Map<Filter, Runnable> withdrawals) {}
 
     SubscriptionHandler(ClientConnection connection, NodeHandoff node, Admission.Granted granted) {
         this.connection = connection;
@@ -58,122 +67,199 @@ final class SubscriptionHandler {
     }
 
     void subscribe(int packetId, List<SubscribeOptions> requested) {
-        int[] codes = requested.stream().mapToInt(this::check).toArray();
+        SubscribeRequest request = new SubscribeRequest(packetId, requested);
+        request.parts.stream().filter(Part::isToCursors).forEach(part -> {
+            part.code = Math.min(part.code, ReplaySubscriptions.MAX_QOS);
+            replays().subscribeToCursors(part.options);
+        });
         List<CompletableFuture<?>> verdicts = new ArrayList<>();
-        for (int i = 0; i < codes.length; i++) {
-            CompletionStage<Boolean> verdict = granted(codes[i]) ? hooks.authorize(requested.get(i)) : null;
+        for (Part part : request.parts) {
+            CompletionStage<Boolean> verdict =
+                    !part.isToCursors() && check(part) ? hooks.authorize(part.options) : null;
             if (verdict != null) {
-                verdicts.add(denyUnless(verdict, codes, i));
+                verdicts.add(denyUnless(verdict, part));
             }
         }
-        CompletionStage<Boolean> judged = CompletableFuture.allOf(verdicts.toArray(CompletableFuture[]::new))
-                .thenApply(all -> true);
-        connection.await(judged, true, done -> forward(packetId, requested, codes));
+        afterAll(verdicts, () -> openReplays(request));
     }
 
     void subscribed(int packetId, List<Boolean> withinLimit) {
-        Subscribing request = subscribing.remove();
-        int[] codes = request.codes;
+        SubscribeRequest request = subscribing.remove();
         Iterator<Boolean> answers = withinLimit.iterator();
-        for (int i = 0; i < codes.length; i++) {
-            if (granted(codes[i]) && !answers.next()) {
-                codes[i] = Reason.QUOTA_EXCEEDED.code();
+        for (Part part : request.parts) {
+            if (part.isOrdinary() && !answers.next()) {
+                part.code = Reason.QUOTA_EXCEEDED.code();
                 connection.logRefusal(
-                        "SUBSCRIBE",
-                        request.requested.get(i).filter()
-                                + " would pass limits.subscriptions or limits.session-memory");
+                        "SUBSCRIBE", part.filter() + " would pass limits.subscriptions or limits.session-memory");
                 connection.services().stats().add(Count.REFUSED_SUBSCRIPTIONS, 1);
             }
         }
-        Properties properties = new Properties();
+        request.withdrawals.forEach(Runnable::run);
+        Properties properties = connection.wantsReasonStrings()
+                ? request.properties(node.deliveries().maxPacketBytes())
+                : new Properties();
         connection
                 .sender()
-                .control(out -> PacketEncoder.suback(out, connection.version(), packetId, codes, properties));
-        answered(request.weight);
-        for (int i = 0; i < codes.length; i++) {
-            SubscribeOptions subscription = request.requested.get(i);
-            if (granted(codes[i])) {
-                connection.tell(() -> hooks.subscribed(subscription));
+                .control(out -> PacketEncoder.suback(out, connection.version(), packetId, request.codes(), properties));
+        answered(weight(request.filters()));
+        for (Part part : request.parts) {
+            if (part.granted() && part.replay != null) {
+                part.replay.start();
+            }
+            if (part.isToCursors()) {
+                replays().startReports();
+            } else if (part.granted()) {
+                connection.tell(() -> hooks.subscribed(part.options));
             }
         }
     }
 
     void unsubscribe(int packetId, List<Filter> filters) {
+        Map<Filter, Runnable> withdrawals = new HashMap<>();
+        filters.forEach(filter -> withdrawals.computeIfAbsent(filter, this::closeReplay));
         int weight = weight(filters.stream());
-        unsubscribing.add(filters);
+        unsubscribing.add(new Unsubscribing(filters, withdrawals));
         pendingBytes += weight;
         node.unsubscribe(packetId, filters, weight);
     }
 
-    void unsubscribed(int packetId, List<Boolean> existed) {
-        List<Filter> filters = unsubscribing.remove();
-        int[] codes = existed.stream()
-                .mapToInt(was -> (was ? Reason.SUCCESS : Reason.NO_SUBSCRIPTION_EXISTED).code())
-                .toArray();
-        connection.sender().control(out -> PacketEncoder.unsuback(out, connection.version(), packetId, codes));
-        answered(weight(filters.stream()));
+    void unsubscribed(int packetId, List<Boolean> inSession) {
+        Unsubscribing request = unsubscribing.remove();
+        request.withdrawals.values().forEach(Runnable::run);
+        List<Filter> ended = new ArrayList<>();
+        int[] codes = new int[inSession.size()];
         for (int i = 0; i < codes.length; i++) {
-            Filter filter = filters.get(i);
-            if (existed.get(i)) {
-                connection.tell(() -> hooks.unsubscribed(filter));
+            Filter filter = request.filters.get(i);
+            boolean existed = request.withdrawals.remove(filter) != null || inSession.get(i);
+            codes[i] = (existed ? Reason.SUCCESS : Reason.NO_SUBSCRIPTION_EXISTED).code();
+            if (existed && !filter.equals(ReplaySubscriptions.CURSORS)) {
+                ended.add(filter);
             }
         }
+        connection.sender().control(out -> PacketEncoder.unsuback(out, connection.version(), packetId, codes));
+        answered(weight(request.filters.stream()));
+        ended.forEach(filter -> connection.tell(() -> hooks.unsubscribed(filter)));
     }
 
-    private int check(SubscribeOptions subscription) {
-        Filter filter = subscription.filter();
+    /** False if it is refused. */
+    private boolean check(Part part) {
+        Filter filter = part.filter();
         int utf8Bytes = filter.toString().getBytes(UTF_8).length;
         if (!TopicRules.withinLimits(filter.pattern(), utf8Bytes, connection.services())) {
             connection.logRefusal("SUBSCRIBE", "a filter is over limits.topic-length or limits.topic-levels");
-            return Reason.TOPIC_FILTER_INVALID.code();
-        }
-        if (connection.services().options().refusedFilters().contains(filter.pattern())) {
+            part.code = Reason.TOPIC_FILTER_INVALID.code();
+        } else if (connection.services().options().refusedFilters().contains(filter.pattern())) {
             connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             connection.logRefusal("SUBSCRIBE", "mqtt.refused-filters lists " + filter.pattern());
-            return Reason.UNSPECIFIED_ERROR.code();
-        }
-        try {
-            if (FilterOptions.parse(subscription.query()).from() != null) {
-                throw new IllegalArgumentException("no route with replay covers " + filter);
+            part.code = Reason.UNSPECIFIED_ERROR.code();
+        } else if (!permissions.maySubscribe(filter)) {
+            part.code = Reason.NOT_AUTHORIZED.code();
+        } else {
+            try {
+                part.with = readOptions(part.options);
+            } catch (IllegalArgumentException e) {
+                refuse(part, Reason.IMPLEMENTATION_SPECIFIC_ERROR, String.valueOf(e.getMessage()));
             }
-        } catch (IllegalArgumentException e) {
-            connection.logRefusal("SUBSCRIBE", String.valueOf(e.getMessage()));
-            return Reason.IMPLEMENTATION_SPECIFIC_ERROR.code();
         }
-        return permissions.maySubscribe(filter) ? subscription.qos() : Reason.NOT_AUTHORIZED.code();
+        return part.granted();
     }
 
-    private static CompletableFuture<?> denyUnless(CompletionStage<Boolean> verdict, int[] codes, int index) {
+    private FilterOptions readOptions(SubscribeOptions subscription) {
+        FilterOptions options = FilterOptions.parse(subscription.query());
+        if (subscription.filter().pattern().startsWith("$with/")) {
+            throw new IllegalArgumentException("$with comes once, and before any $share");
+        }
+        if (options.from() != null && subscription.filter().shared()) {
+            throw new IllegalArgumentException("a shared subscription cannot have from");
+        }
+        // Such a client counts on its session to keep its subscriptions, and would miss messages without knowing.
+        if (options.from() != null && node.deliveries().isStored() && !replays().reportsCursors()) {
+            throw new IllegalArgumentException(
+                    "a persistent session does not keep a subscription with from: use a clean "
+                            + "session, or subscribe to $skipcast/cursor and subscribe again on each connection");
+        }
+        return options;
+    }
+
+    private void refuse(Part part, Reason reason, String cause) {
+        part.code = reason.code();
+        part.cause = cause;
+        connection.logRefusal("SUBSCRIBE", part.filter() + ": " + cause);
+    }
+
+    private static CompletableFuture<?> denyUnless(CompletionStage<Boolean> verdict, Part part) {
         CompletableFuture<Boolean> noted = new CompletableFuture<>();
         verdict.whenComplete((allowed, failure) -> {
             if (failure != null) {
                 LOG.warn("A subscription was denied because its check failed", failure);
             }
             if (!Boolean.TRUE.equals(allowed)) {
-                codes[index] = Reason.NOT_AUTHORIZED.code();
+                part.code = Reason.NOT_AUTHORIZED.code();
             }
             noted.complete(true);
         });
         return noted;
     }
 
-    /** Even a request with nothing left in it goes through the node, which keeps the answers in order. */
-    private void forward(int packetId, List<SubscribeOptions> requested, int[] codes) {
-        List<SubscribeOptions> allowed = new ArrayList<>();
-        for (int i = 0; i < codes.length; i++) {
-            if (granted(codes[i])) {
-                allowed.add(requested.get(i));
-            } else if (codes[i] == Reason.NOT_AUTHORIZED.code()) {
-                connection.logRefusal(
-                        "SUBSCRIBE",
-                        "it may not subscribe to " + requested.get(i).filter());
-                connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
+    private void openReplays(SubscribeRequest request) {
+        List<CompletableFuture<?>> answers = new ArrayList<>();
+        for (Part part : request.parts) {
+            Start from = part.with.from();
+            if (part.granted() && from != null) {
+                part.code = Math.min(part.code, ReplaySubscriptions.MAX_QOS);
+                part.replay = replays().open(part.options, from);
+                answers.add(part.replay.answered);
             }
         }
-        int weight = weight(requested.stream().map(SubscribeOptions::filter));
-        subscribing.add(new Subscribing(requested, codes, weight));
+        afterAll(answers, () -> forward(request));
+    }
+
+    /** Even a request with nothing left in it goes through the node, which keeps the answers in order. */
+    private void forward(SubscribeRequest request) {
+        List<SubscribeOptions> ordinary = new ArrayList<>();
+        for (Part part : request.parts) {
+            Runnable withdrawal = null;
+            if (part.isOrdinary()) {
+                ordinary.add(part.options);
+                withdrawal = closeReplay(part.filter());
+            } else if (part.replay != null && part.replay.refusal != null) {
+                refuse(
+                        part,
+                        ReplaySubscriptions.reason(part.replay.refusal),
+                        ReplaySubscriptions.explain(part.replay.refusal));
+            } else if (part.replay != null) {
+                withdrawal = part.replay.withdrawReplaced;
+            } else if (part.code == Reason.NOT_AUTHORIZED.code()) {
+                connection.logRefusal("SUBSCRIBE", "it may not subscribe to " + part.filter());
+                connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
+            }
+            if (withdrawal != null) {
+                request.withdrawals.add(withdrawal);
+            }
+        }
+        int weight = weight(request.filters());
+        subscribing.add(request);
         pendingBytes += weight;
-        node.subscribe(packetId, allowed, weight);
+        node.subscribe(request.packetId, ordinary, weight);
+    }
+
+    /** The client's later packets wait meanwhile. */
+    private void afterAll(List<CompletableFuture<?>> steps, Runnable next) {
+        connection.await(
+                CompletableFuture.allOf(steps.toArray(CompletableFuture[]::new)).thenApply(all -> true),
+                true,
+                done -> next.run());
+    }
+
+    private ReplaySubscriptions replays() {
+        if (replays == null) {
+            replays = new ReplaySubscriptions(connection, node);
+        }
+        return replays;
+    }
+
+    private @Nullable Runnable closeReplay(Filter filter) {
+        return replays == null ? null : replays.close(filter);
     }
 
     private void answered(int weight) {
@@ -181,10 +267,6 @@ final class SubscriptionHandler {
             connection.resumeLater();
         }
         pendingBytes -= weight;
-    }
-
-    private static boolean granted(int code) {
-        return code < Reason.FIRST_FAILURE;
     }
 
     private static int weight(Stream<Filter> filters) {

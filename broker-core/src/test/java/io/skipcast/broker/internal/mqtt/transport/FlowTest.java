@@ -219,7 +219,7 @@ class FlowTest {
 
     @Test
     void packetIdsGoRoundOneThatIsNeverAcknowledged() {
-        InFlight inFlight = new InFlight();
+        InFlight inFlight = new InFlight(false);
         int stuck = inFlight.take(2);
         for (int i = 0; i < 1000; i++) {
             int packetId = inFlight.take(1);

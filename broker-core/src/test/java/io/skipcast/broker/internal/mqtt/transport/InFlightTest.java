@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InFlightTest {
-    private final InFlight inFlight = new InFlight();
+    private final InFlight inFlight = new InFlight(false);
 
     @Test
     void anIdAwaitsEachAcknowledgementOfItsQosInTurn() {

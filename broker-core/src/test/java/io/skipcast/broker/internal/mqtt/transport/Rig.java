@@ -17,6 +17,9 @@ import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.Gateway;
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
@@ -200,6 +203,11 @@ final class Rig implements Gateway, AutoCloseable {
         @Override
         public void reportWhenPublished() {
             client.allPublished();
+        }
+
+        @Override
+        public ReplayHandle replay(ReplayRequest request, ReplayListener listener) {
+            throw new AssertionError("the rig has no history");
         }
 
         @Override

@@ -1,4 +1,4 @@
-package io.skipcast.node.history;
+package io.skipcast.node.model;
 
 import io.skipcast.wire.MalformedException;
 import io.skipcast.wire.WireReader;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Base64 of a version, the offsets, and a checksum that catches a cursor which was cut or mistyped. It is not signed, since
  * it grants nothing.
  */
-public final class Cursor implements Start {
+public final class HistoryCursor implements Start {
     /** Makes the text begin with a letter. */
     private static final int VERSION = 1;
 
@@ -23,19 +23,19 @@ public final class Cursor implements Start {
     private final Offsets[] offsets;
 
     /** The arrays run in parallel. The cursor shows the offsets as they change. */
-    Cursor(int[] histories, Offsets[] offsets) {
+    public HistoryCursor(int[] histories, Offsets[] offsets) {
         this.histories = histories;
         this.offsets = offsets;
     }
 
     /** Throws an {@link IllegalArgumentException} if the text is not a cursor. */
-    public static Cursor parse(String text) {
+    public static HistoryCursor parse(String text) {
         byte[] bytes = Base64.getUrlDecoder().decode(text);
         try {
             WireReader in = new WireReader(bytes);
             in.expect(in.readByte() == VERSION, "an unknown version");
             int count = in.readCount();
-            Cursor cursor = new Cursor(new int[count], new Offsets[count]);
+            HistoryCursor cursor = new HistoryCursor(new int[count], new Offsets[count]);
             for (int i = 0; i < count; i++) {
                 cursor.histories[i] = readId(in);
                 cursor.offsets[i] = Offsets.readFrom(in);
@@ -49,8 +49,7 @@ public final class Cursor implements Start {
     }
 
     /** Null if the cursor does not name that history. */
-    @Nullable
-    Offsets in(int history) {
+    public @Nullable Offsets in(int history) {
         for (int i = 0; i < histories.length; i++) {
             if (histories[i] == history) {
                 return offsets[i];
@@ -60,7 +59,7 @@ public final class Cursor implements Start {
     }
 
     /** The text, made with the help of a buffer that is used again for each message. */
-    String encode(WireWriter scratch) {
+    public String encode(WireWriter scratch) {
         scratch.clear();
         scratch.writeByte(VERSION).writeVarLong(histories.length);
         for (int i = 0; i < histories.length; i++) {

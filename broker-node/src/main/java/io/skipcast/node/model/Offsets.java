@@ -1,9 +1,9 @@
-package io.skipcast.node.history;
+package io.skipcast.node.model;
 
-import io.skipcast.node.model.Position;
 import io.skipcast.wire.WireReader;
 import io.skipcast.wire.WireWriter;
 import java.util.Arrays;
+import java.util.Set;
 
 /**
  * An offset in each partition of one history. A partition that it does not name counts as 0, so one that is added later is
@@ -30,6 +30,10 @@ public final class Offsets {
 
     public boolean has(int log) {
         return Arrays.binarySearch(logs, log) >= 0;
+    }
+
+    public boolean namesOnly(Set<Integer> known) {
+        return Arrays.stream(logs).allMatch(known::contains);
     }
 
     /** Names the partition from now on, even if its offset does not rise. */
@@ -81,7 +85,7 @@ public final class Offsets {
     void writeTo(WireWriter out) {
         out.writeVarLong(logs.length);
         for (int i = 0; i < logs.length; i++) {
-            Cursor.writeId(out, logs[i]);
+            HistoryCursor.writeId(out, logs[i]);
             out.writeVarLong(byLog[i].length);
             long previous = 0;
             for (long offset : byLog[i]) {
@@ -98,7 +102,7 @@ public final class Offsets {
         read.logs = new int[count];
         read.byLog = new long[count][];
         for (int i = 0; i < count; i++) {
-            read.logs[i] = Cursor.readId(in);
+            read.logs[i] = HistoryCursor.readId(in);
             in.expect(i == 0 || read.logs[i - 1] < read.logs[i], "logs out of order");
             read.byLog[i] = new long[in.readCount()];
             in.expect(read.byLog[i].length <= Position.MAX_PARTITIONS, "too many partitions");

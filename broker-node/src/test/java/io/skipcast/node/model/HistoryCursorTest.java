@@ -1,4 +1,4 @@
-package io.skipcast.node.history;
+package io.skipcast.node.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class CursorTest {
+class HistoryCursorTest {
 
     @Test
     void readsWhatItWrites() {
@@ -16,9 +16,9 @@ class CursorTest {
             for (int left = random.nextInt(20); left > 0; left--) {
                 offsets.raise(random.nextInt(5) - 2, random.nextInt(30), random.nextLong() >>> 1 + random.nextInt(63));
             }
-            String text = new Cursor(new int[] {-7, 8}, new Offsets[] {new Offsets(), offsets}).toString();
+            String text = new HistoryCursor(new int[] {-7, 8}, new Offsets[] {new Offsets(), offsets}).toString();
 
-            Cursor read = Cursor.parse(text);
+            HistoryCursor read = HistoryCursor.parse(text);
             assertThat(text).matches("[A-Za-z][\\w-]+").isEqualTo(read.toString());
             assertThat(read.in(8).covers(offsets) && offsets.covers(read.in(8))).isTrue();
             assertThat(read.in(9)).isNull();
@@ -28,7 +28,7 @@ class CursorTest {
     /** Subscribers keep cursors, so every later release must read this one. */
     @Test
     void isEncodedAsItAlwaysWas() {
-        Offsets offsets = Cursor.parse(sample()).in(1);
+        Offsets offsets = HistoryCursor.parse(sample()).in(1);
         assertThat(offsets.get(2, 0)).isEqualTo(1_000_000);
         assertThat(offsets.get(2, 2)).isEqualTo(999_990);
         assertThat(sample()).isEqualTo("AQEAAAABAQAAAAIDgIl6_4h67Ih6f-TQYQ");
@@ -41,8 +41,8 @@ class CursorTest {
         for (int i = 0; i < text.length() - 1; i++) {
             String cut = text.substring(0, i);
             String mistyped = cut + (text.charAt(i) == 'x' ? 'y' : 'x') + text.substring(i + 1);
-            assertThatIllegalArgumentException().isThrownBy(() -> Cursor.parse(cut));
-            assertThatIllegalArgumentException().isThrownBy(() -> Cursor.parse(mistyped));
+            assertThatIllegalArgumentException().isThrownBy(() -> HistoryCursor.parse(cut));
+            assertThatIllegalArgumentException().isThrownBy(() -> HistoryCursor.parse(mistyped));
         }
     }
 
@@ -50,6 +50,6 @@ class CursorTest {
         Offsets offsets = new Offsets();
         offsets.raise(2, 0, 1_000_000);
         offsets.raise(2, 2, 999_990);
-        return new Cursor(new int[] {1}, new Offsets[] {offsets}).toString();
+        return new HistoryCursor(new int[] {1}, new Offsets[] {offsets}).toString();
     }
 }

@@ -1,7 +1,7 @@
-package io.skipcast.node.history;
+package io.skipcast.node.model;
 
 /** Where a subscription with a cursor begins. */
-public sealed interface Start permits Start.Now, Start.Earliest, Start.Back, Cursor {
+public sealed interface Start permits Start.Now, Start.Earliest, Start.Back, HistoryCursor {
 
     record Now() implements Start {}
 

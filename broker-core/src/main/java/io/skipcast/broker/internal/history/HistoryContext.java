@@ -1,0 +1,44 @@
+package io.skipcast.broker.internal.history;
+
+import io.skipcast.broker.History;
+import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.ReplayFailure;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * What the readers of one history share.
+ *
+ * @param thread runs one task at a time. It owns the cache, and all the state of this package.
+ * @param withinLimits whether the broker would publish a message
+ */
+record HistoryContext(
+        History history,
+        int id,
+        BlockCache cache,
+        Executor thread,
+        Executor workers,
+        Predicate<InternalMessage> withinLimits,
+        FailureLog failures) {
+
+    /** Makes a call that may block on a worker, and answers on the thread. */
+    <T> void ask(String what, Supplier<T> call, Consumer<T> done, Consumer<ReplayFailure> failed) {
+        workers.execute(() -> {
+            try {
+                T answer = call.get();
+                thread.execute(() -> done.accept(answer));
+            } catch (History.GapException e) {
+                thread.execute(() -> failed.accept(ReplayFailure.gap(String.valueOf(e.getMessage()))));
+            } catch (RuntimeException | Error e) {
+                // The cause may name hosts and accounts, so it is for the log and not for subscribers.
+                failures.add(what, e);
+                thread.execute(() -> failed.accept(new ReplayFailure(
+                        ReplayFailure.Kind.UNAVAILABLE,
+                        "the history of the route " + history.name() + " is out of reach; try again shortly")));
+            }
+        });
+    }
+}

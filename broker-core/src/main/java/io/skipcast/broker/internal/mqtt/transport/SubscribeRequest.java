@@ -1,0 +1,96 @@
+package io.skipcast.broker.internal.mqtt.transport;
+
+import io.skipcast.broker.internal.mqtt.codec.Properties;
+import io.skipcast.broker.internal.mqtt.codec.Property;
+import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
+import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.broker.internal.mqtt.codec.UserProperty;
+import io.skipcast.broker.internal.subscription.FilterOptions;
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.SubscribeOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A SUBSCRIBE on its way to its SUBACK. */
+final class SubscribeRequest {
+    /** More than a SUBACK's header, its packet id and the length of its properties. */
+    private static final int SUBACK_OVERHEAD_BYTES = 12;
+
+    /** One filter, with its SUBACK code so far. */
+    static final class Part {
+        final SubscribeOptions options;
+        FilterOptions with = FilterOptions.NONE;
+        int code;
+
+        /** Why it is refused, where the client is told. */
+        @Nullable
+        String cause;
+
+        ReplaySubscriptions.@Nullable Subscription replay;
+
+        private Part(SubscribeOptions options) {
+            this.options = options;
+            code = options.qos();
+        }
+
+        Filter filter() {
+            return options.filter();
+        }
+
+        boolean granted() {
+            return code < Reason.FIRST_FAILURE;
+        }
+
+        boolean isToCursors() {
+            return filter().equals(ReplaySubscriptions.CURSORS);
+        }
+
+        /** Whether it goes to the session, as opposed to the connection or nowhere. */
+        boolean isOrdinary() {
+            return granted() && with.from() == null && !isToCursors();
+        }
+    }
+
+    final int packetId;
+    final List<Part> parts;
+
+    /** Takes back the waiting messages of the subscriptions with cursors that it replaces. */
+    final List<Runnable> withdrawals = new ArrayList<>(0);
+
+    SubscribeRequest(int packetId, List<SubscribeOptions> requested) {
+        this.packetId = packetId;
+        parts = requested.stream().map(Part::new).toList();
+    }
+
+    Stream<Filter> filters() {
+        return parts.stream().map(Part::filter);
+    }
+
+    int[] codes() {
+        return parts.stream().mapToInt(part -> part.code).toArray();
+    }
+
+    /** The first cause of a refusal and the first cursors, unless they would make the SUBACK too large for the client. */
+    Properties properties(int maxPacketBytes) {
+        Properties properties = new Properties()
+                .add(
+                        Property.REASON_STRING,
+                        parts.stream()
+                                .map(part -> part.cause)
+                                .filter(Objects::nonNull)
+                                .findFirst()
+                                .orElse(null));
+        for (Part part : parts) {
+            if (part.replay != null && part.granted()) {
+                properties.add(
+                        Property.USER_PROPERTY, new UserProperty(PublishEncoder.CURSOR, part.replay.firstCursor));
+            }
+        }
+        return properties.encode().length + parts.size() + SUBACK_OVERHEAD_BYTES <= maxPacketBytes
+                ? properties
+                : new Properties();
+    }
+}

@@ -1,0 +1,60 @@
+package io.skipcast.node.history;
+
+import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.model.ConnectRequest;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** One connection's subscriptions with cursors, and how much of what they were given may still wait for its socket. */
+public final class Outlet {
+    final ConnectedClient client;
+    final ConnectRequest request;
+    final Set<Replay> replays = new LinkedHashSet<>(2);
+
+    /** How many of them are catching up. */
+    int catchingUp;
+
+    private final Consumer<Runnable> whenDrained;
+    private List<Replay> waiting = new ArrayList<>(0);
+    private long unsentBytes;
+
+    /** {@code whenDrained} calls back once all that was delivered so far has gone to the socket. */
+    public Outlet(ConnectedClient client, ConnectRequest request, Consumer<Runnable> whenDrained) {
+        this.client = client;
+        this.request = request;
+        this.whenDrained = whenDrained;
+    }
+
+    public int size() {
+        return replays.size();
+    }
+
+    public void close() {
+        List.copyOf(replays).forEach(Replay::close);
+    }
+
+    long unsentBytes() {
+        return unsentBytes;
+    }
+
+    /** Counts what has just been delivered, until the connection says that it is sent. */
+    void charge(long bytes) {
+        unsentBytes += bytes;
+        whenDrained.accept(() -> {
+            unsentBytes -= bytes;
+            if (!waiting.isEmpty()) {
+                List<Replay> woken = waiting;
+                waiting = new ArrayList<>(0);
+                woken.forEach(Replay::resume);
+            }
+        });
+    }
+
+    /** Resumes the replay when some of what is charged has been sent. */
+    void await(Replay replay) {
+        waiting.add(replay);
+    }
+}

@@ -1,0 +1,392 @@
+package io.skipcast.node.history;
+
+import static java.util.Objects.requireNonNull;
+
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
+import io.skipcast.node.model.HistoryCursor;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Offsets;
+import io.skipcast.node.model.Position;
+import io.skipcast.node.model.ReplayFailure;
+import io.skipcast.node.model.Start;
+import io.skipcast.node.rpc.Countdown;
+import io.skipcast.node.stats.Count;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscription with a cursor: the join between the histories that its filters cover, and their live messages.
+ *
+ * <p>Its filters are routed first, and the histories are then asked for their ends. A record after those ends is written, and
+ * so published, after the filters were routed, so it will arrive live. Everything before them is read from the history, while
+ * the live messages are held. If they become too many, they are let go and the history is read further instead.
+ *
+ * <pre>
+ * OPENING     -> OPEN         its filters are routed, and each history has said where it starts and ends
+ * OPEN        -> CATCHING_UP  its connection starts it
+ * CATCHING_UP -> AHEAD        it has read up to the live messages that it holds, and has been given those
+ * AHEAD       -> LIVE         the live messages have come as far as it has, in every partition
+ * AHEAD, LIVE -> CATCHING_UP  its connection does not keep up, or a publisher has left records out
+ * any         -> CLOSED       it is closed or refused, or meets a gap
+ * </pre>
+ */
+final class Replay implements ReplayHandle {
+    /** Half of what an MQTT property holds, which leaves room for partitions that are added. */
+    private static final int MAX_CURSOR_CHARS = 32_000;
+
+    private static final Offsets[] SHARED = {};
+
+    private enum State {
+        OPENING,
+        OPEN,
+        CATCHING_UP,
+        AHEAD,
+        LIVE,
+        CLOSED
+    }
+
+    final Outlet outlet;
+    final ReplayRequest request;
+    final ReplayGroup group;
+
+    private final Replays replays;
+    private final ReplayListener listener;
+    private State state = State.OPENING;
+
+    /** By feed, the next offsets that it needs. While it is live it has the feeds' own. */
+    private Offsets[] next = SHARED;
+
+    /** By feed, how far it reads the history. */
+    private Offsets[] target = SHARED;
+
+    /** Every live message from the target on, or null if some were let go. */
+    private @Nullable List<InternalMessage> held;
+
+    private long heldBytes;
+
+    /** Whether it waits for a page, for its connection, or for another try. */
+    private boolean waiting;
+
+    private boolean counted;
+    private boolean reporting;
+    private boolean reportScheduled;
+    private int lastReport;
+
+    Replay(Replays replays, ReplayGroup group, Outlet outlet, ReplayRequest request, ReplayListener listener) {
+        this.replays = replays;
+        this.group = group;
+        this.outlet = outlet;
+        this.request = request;
+        this.listener = listener;
+        setCounted(readsHistory(request));
+    }
+
+    static boolean readsHistory(ReplayRequest request) {
+        return !(request.from() instanceof Start.Now);
+    }
+
+    /** Call once its filters are routed. */
+    void locate() {
+        if (state != State.OPENING) {
+            return;
+        }
+        next = new Offsets[group.feeds.size()];
+        target = new Offsets[next.length];
+        Countdown answers = new Countdown(this::located);
+        for (int i = 0; i < next.length; i++) {
+            int feed = i;
+            Runnable answered = answers.add();
+            group.feeds
+                    .get(feed)
+                    .reader
+                    .locate(
+                            request.from(),
+                            span -> {
+                                next[feed] = span.from();
+                                target[feed] = span.end();
+                                answered.run();
+                            },
+                            this::fail);
+        }
+        answers.start();
+    }
+
+    @Override
+    public void start() {
+        if (state == State.OPEN) {
+            state = State.CATCHING_UP;
+            catchUp();
+        }
+    }
+
+    @Override
+    public void reportProgress() {
+        reporting = true;
+        report();
+    }
+
+    @Override
+    public void close() {
+        if (state != State.CLOSED) {
+            state = State.CLOSED;
+            held = null;
+            setCounted(false);
+            replays.remove(this);
+        }
+    }
+
+    void fail(ReplayFailure failure) {
+        if (state != State.CLOSED) {
+            close();
+            replays.refuse(listener, failure);
+        }
+    }
+
+    boolean isOpening() {
+        return state == State.OPENING;
+    }
+
+    /** Takes a live message of one of its histories, while it is not in its group's audience. */
+    void offer(InternalMessage message) {
+        Position position = requireNonNull(message.position());
+        int feed = group.feedOf(position);
+        if (state == State.AHEAD && isAfter(position, next[feed])) {
+            next[feed].raise(group.feeds.get(feed).arrived);
+            deliver(message);
+        } else if (held != null && isAfter(position, target[feed])) {
+            held.add(message);
+            heldBytes += message.weight();
+            if (heldBytes > replays.budget.holdBytes(outlet)) {
+                held = null;
+            }
+        }
+    }
+
+    /** Takes a message that no history has, and so waits for nothing. It bears the group's cursor if any member is live. */
+    void deliverUnrecorded(InternalMessage message, String publisher) {
+        if (request.noLocal() && publisher.equals(outlet.request.clientId())) {
+            return;
+        }
+        if (state == State.LIVE) {
+            outlet.client.deliver(message, request.delivery());
+        } else if (state == State.AHEAD || state == State.CATCHING_UP) {
+            outlet.client.deliver(replays.stamp(message, cursor()), request.delivery());
+        }
+    }
+
+    /** The publisher goes on from an offset that has not arrived. Call it before the feed advances. */
+    void leftOut(Position position) {
+        int feed = group.feedOf(position);
+        if (state == State.LIVE || (state == State.AHEAD && isBefore(next[feed], position))) {
+            leaveLive();
+            hold();
+            target[feed].raise(position.log(), position.partition(), position.since());
+            catchUp();
+        } else if (held != null && isBefore(target[feed], position)) {
+            held = null;
+        }
+    }
+
+    /** Its group has been given this much since the last call. */
+    void probe(long bytes) {
+        if (state != State.LIVE && state != State.AHEAD) {
+            return;
+        }
+        boolean behind = replays.budget.isBehind(outlet);
+        outlet.charge(bytes);
+        if (behind) {
+            replays.stats.add(Count.SUBSCRIBERS_FELL_BEHIND, 1);
+            leaveLive();
+            catchUp();
+        }
+    }
+
+    /** Joins its group's audience if it can. False if it is still ahead. */
+    boolean settle() {
+        if (state != State.AHEAD) {
+            return true;
+        }
+        for (int feed = 0; feed < next.length; feed++) {
+            if (!group.feeds.get(feed).arrived.covers(next[feed])) {
+                return false;
+            }
+        }
+        state = State.LIVE;
+        next = SHARED;
+        group.setLive(this, true);
+        return true;
+    }
+
+    void resume() {
+        waiting = false;
+        catchUp();
+    }
+
+    void reportIsDue() {
+        reportScheduled = false;
+        report();
+    }
+
+    private void located() {
+        if (state != State.OPENING) {
+            return;
+        }
+        for (int feed = 0; feed < next.length; feed++) {
+            group.feeds.get(feed).noteEnds(target[feed]);
+        }
+        hold();
+        for (int feed = 0; !readsHistory(request) && feed < next.length; feed++) {
+            next[feed].raise(target[feed]);
+        }
+        if (group.cursorAt(target).toString().length() > MAX_CURSOR_CHARS) {
+            fail(new ReplayFailure(ReplayFailure.Kind.LIMIT, "the filter covers too many partitions for a cursor"));
+            return;
+        }
+        state = State.OPEN;
+        listener.opened(cursor().toString());
+    }
+
+    /** Holds the live messages from now on, so the history must be read up to here. */
+    private void hold() {
+        for (int feed = 0; feed < target.length; feed++) {
+            target[feed].raise(group.feeds.get(feed).arrived);
+        }
+        held = new ArrayList<>();
+        heldBytes = 0;
+    }
+
+    private void leaveLive() {
+        Offsets[] own = new Offsets[group.feeds.size()];
+        target = new Offsets[own.length];
+        for (int feed = 0; feed < own.length; feed++) {
+            own[feed] = state == State.LIVE ? new Offsets() : next[feed];
+            own[feed].raise(group.feeds.get(feed).arrived);
+            target[feed] = own[feed].copy();
+        }
+        next = own;
+        state = State.CATCHING_UP;
+        group.setLive(this, false);
+        setCounted(true);
+    }
+
+    private void catchUp() {
+        if (state != State.CATCHING_UP || waiting) {
+            return;
+        }
+        if (outlet.unsentBytes() > 3 * replays.budget.pageBytes(outlet) / 2) {
+            waiting = true;
+            outlet.await(this);
+            return;
+        }
+        for (int feed = 0; feed < next.length; feed++) {
+            if (!next[feed].covers(target[feed])) {
+                read(feed);
+                return;
+            }
+        }
+        if (held == null) {
+            hold();
+            catchUp();
+        } else {
+            goLive(held);
+        }
+    }
+
+    private void read(int feed) {
+        waiting = true;
+        HistoryReader reader = group.feeds.get(feed).reader;
+        reader.read(
+                group.filters,
+                next[feed].copy(),
+                target[feed].copy(),
+                replays.budget.pageBytes(outlet),
+                page -> {
+                    if (state == State.CATCHING_UP) {
+                        deliverAll(page.messages());
+                        replays.stats.add(
+                                Count.MESSAGES_REPLAYED, page.messages().size());
+                        next[feed].raise(page.reached());
+                        resume();
+                    }
+                },
+                failure -> {
+                    if (failure.kind() == ReplayFailure.Kind.GAP) {
+                        fail(failure);
+                    } else {
+                        replays.retryLater(this);
+                    }
+                });
+    }
+
+    private void goLive(List<InternalMessage> messages) {
+        deliverAll(messages);
+        held = null;
+        target = SHARED;
+        state = State.AHEAD;
+        setCounted(false);
+        if (!settle()) {
+            replays.settleLater(this);
+        }
+        report();
+    }
+
+    private void deliverAll(List<InternalMessage> messages) {
+        long bytes = 0;
+        for (InternalMessage message : messages) {
+            bytes += deliver(message);
+        }
+        if (bytes > 0) {
+            outlet.charge(bytes);
+        }
+    }
+
+    private int deliver(InternalMessage message) {
+        Position position = requireNonNull(message.position());
+        next[group.feedOf(position)].raise(position.log(), position.partition(), position.next());
+        InternalMessage stamped = replays.stamp(message, cursor());
+        outlet.client.deliver(stamped, request.delivery());
+        return stamped.weight();
+    }
+
+    private void report() {
+        if (!reporting || (state != State.LIVE && state != State.AHEAD)) {
+            return;
+        }
+        for (int feed = 0; feed < next.length; feed++) {
+            next[feed].raise(group.feeds.get(feed).arrived);
+        }
+        String text = cursor().toString();
+        if (text.hashCode() != lastReport) {
+            lastReport = text.hashCode();
+            listener.progressed(text);
+        }
+        if (!reportScheduled) {
+            reportScheduled = true;
+            replays.reportLater(this);
+        }
+    }
+
+    private HistoryCursor cursor() {
+        return state == State.LIVE ? group.liveCursor() : group.cursorAt(next);
+    }
+
+    private void setCounted(boolean catchingUp) {
+        if (catchingUp && !counted) {
+            replays.budget.started(outlet);
+        } else if (counted && !catchingUp) {
+            replays.budget.finished(outlet);
+        }
+        counted = catchingUp;
+    }
+
+    private static boolean isAfter(Position message, Offsets offsets) {
+        return message.next() > offsets.get(message.log(), message.partition());
+    }
+
+    private static boolean isBefore(Offsets offsets, Position publisher) {
+        return offsets.get(publisher.log(), publisher.partition()) < publisher.since();
+    }
+}

@@ -1,0 +1,111 @@
+package io.skipcast.node.history;
+
+import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.HistoryCursor;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.Offsets;
+import io.skipcast.node.model.Position;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The subscriptions with cursors that have the same filters. Those that are live share a cursor, so a message is encoded once. */
+final class ReplayGroup {
+    final List<String> filters;
+
+    /** The histories that the filters cover. */
+    final List<LiveFeed> feeds;
+
+    /** The last message that it was given, so that one which matches two of its filters comes once. */
+    long lastMessage;
+
+    private final Replays replays;
+    private final int[] histories;
+    private final HistoryCursor liveCursor;
+    private final Set<Replay> members = new LinkedHashSet<>(2);
+    private final Set<Replay> notLive = new LinkedHashSet<>(2);
+    private @Nullable Audience audience;
+    private long unprobedBytes;
+
+    ReplayGroup(Replays replays, List<String> filters, List<LiveFeed> feeds) {
+        this.replays = replays;
+        this.filters = filters;
+        this.feeds = feeds;
+        histories = feeds.stream().mapToInt(feed -> feed.reader.id()).toArray();
+        liveCursor = cursorAt(feeds.stream().map(feed -> feed.arrived).toArray(Offsets[]::new));
+    }
+
+    HistoryCursor liveCursor() {
+        return liveCursor;
+    }
+
+    /** The array runs in parallel with the feeds. */
+    HistoryCursor cursorAt(Offsets[] offsets) {
+        return new HistoryCursor(histories, offsets);
+    }
+
+    /** Which of the feeds a message is from, or -1. */
+    int feedOf(@Nullable Position position) {
+        for (int i = 0; position != null && i < histories.length; i++) {
+            if (histories[i] == position.history()) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    boolean isEmpty() {
+        return members.isEmpty();
+    }
+
+    void add(Replay replay) {
+        members.add(replay);
+        notLive.add(replay);
+    }
+
+    void remove(Replay replay) {
+        members.remove(replay);
+        if (!notLive.remove(replay)) {
+            audience = null;
+        }
+    }
+
+    void setLive(Replay replay, boolean live) {
+        if (live ? notLive.remove(replay) : notLive.add(replay)) {
+            audience = null;
+        }
+    }
+
+    void deliver(InternalMessage message, String publisher) {
+        InternalMessage stamped = members.size() == notLive.size() ? message : replays.stamp(message, liveCursor);
+        if (feedOf(message.position()) < 0) {
+            members.forEach(member -> member.deliverUnrecorded(stamped, publisher));
+            return;
+        }
+        if (members.size() > notLive.size()) {
+            audience().deliver(stamped);
+        }
+        if (!notLive.isEmpty()) {
+            notLive.forEach(member -> member.offer(message));
+        }
+        unprobedBytes += stamped.weight();
+        if (unprobedBytes >= replays.budget.probeBytes()) {
+            members.forEach(member -> member.probe(unprobedBytes));
+            unprobedBytes = 0;
+        }
+    }
+
+    private Audience audience() {
+        if (audience == null) {
+            List<Replay> live =
+                    members.stream().filter(member -> !notLive.contains(member)).toList();
+            audience = replays.audiences.of(
+                    live.stream().map(member -> member.outlet.client).toArray(ConnectedClient[]::new),
+                    live.stream().map(member -> member.request.delivery()).toArray(DeliveryOptions[]::new));
+        }
+        return audience;
+    }
+}

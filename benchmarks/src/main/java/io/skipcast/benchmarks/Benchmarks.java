@@ -2,8 +2,10 @@ package io.skipcast.benchmarks;
 
 import io.skipcast.benchmarks.containment.Containment;
 import io.skipcast.benchmarks.faults.Faults;
+import io.skipcast.benchmarks.kafka.CursorCost;
 import io.skipcast.benchmarks.kafka.KafkaTakeover;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
+import io.skipcast.benchmarks.kafka.MassResume;
 import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.requests.LargeRequests;
@@ -39,6 +41,8 @@ import picocli.CommandLine.ExitCode;
             LargeRequests.class,
             KafkaToSocket.class,
             KafkaTakeover.class,
+            MassResume.class,
+            CursorCost.class,
             LinkTraffic.class,
             Scale.class,
         })

@@ -6,7 +6,6 @@ import io.skipcast.node.client.Gateway;
 import io.skipcast.node.coordinator.Coordinator;
 import io.skipcast.node.coordinator.Inspector;
 import io.skipcast.node.coordinator.Traffic;
-import io.skipcast.node.history.Replays;
 import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.Member;
@@ -131,7 +130,9 @@ public final class Node {
                         retained,
                         router.flush(),
                         Math.min(MAX_RETAINED_PAGE_BYTES, queueBytes / 4)),
-                outside.queues(), outside.audiences(), outside.histories(),
+                outside.queues(),
+                outside.audiences(),
+                outside.histories(),
                 listener::willPublished);
         storage.fillShardsWith(shard ->
                 shard.identity().slot() == Manifest.Identity.SESSIONS ? sessions.open(shard) : retained.open(shard));

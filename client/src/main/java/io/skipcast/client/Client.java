@@ -45,8 +45,8 @@ final class Client implements SkipcastClient {
         this.listener = listener;
         handlers = new SerialExecutor(executor);
         completions = new SerialExecutor(executor);
-        connection = new Connection(options, this::tell, this::renewSubscriptions);
-        subscriptions = new Subscriptions(connection.mqtt(), this::tell);
+        connection = new Connection(options, this::tell, this::resumeSubscriptions, this::renewSubscriptions);
+        subscriptions = new Subscriptions(connection.mqtt(), this::tell, handlers);
         inbox = new Inbox(handlers, subscriptions, listener, receiveBytes);
         outbox = new Outbox(connection, publishBytes, Duration.ofMillis(options.timeoutMillis()));
     }
@@ -89,9 +89,22 @@ final class Client implements SkipcastClient {
 
     @Override
     public Subscription subscribe(String filter, Qos qos, Consumer<Message> handler) {
-        Entry entry = new Entry(filter, qos, handler);
+        return subscribeAndWait(new Entry(filter, qos, handler));
+    }
+
+    @Override
+    public Subscription subscribe(String filter, From from, Consumer<Message> handler) {
+        return subscribeAndWait(new Entry(filter, from, handler));
+    }
+
+    @Override
+    public CompletionStage<Subscription> subscribeAsync(String filter, From from, Consumer<Message> handler) {
+        return expose("cannot subscribe to " + filter, subscribe(new Entry(filter, from, handler)));
+    }
+
+    private Subscription subscribeAndWait(Entry entry) {
         try {
-            return await("cannot subscribe to " + filter, subscribe(entry), options.timeoutMillis());
+            return await("cannot subscribe to " + entry.filter(), subscribe(entry), options.timeoutMillis());
         } catch (ClientException e) {
             // The caller gets no subscription to close, so a late SUBACK must not start one.
             subscriptions.unsubscribe(entry);
@@ -252,6 +265,10 @@ final class Client implements SkipcastClient {
         boolean leaves = !connection.keepsSession() && broker().isPresent();
         CompletableFuture<?> left = leaves ? subscriptions.leaveGroups() : CompletableFuture.completedFuture(null);
         return left.handle((answer, failure) -> true).thenCompose(ignored -> inbox.finish());
+    }
+
+    private void resumeSubscriptions() {
+        subscriptions.resume();
     }
 
     private void renewSubscriptions() {

@@ -63,10 +63,19 @@ public final class ClientBuilder {
      * connection is, so it also gets what waited in a durable session.
      */
     public ClientBuilder subscribe(String filter, Qos qos, Consumer<Message> handler) {
-        if (subscriptions.stream().anyMatch(entry -> entry.filter().equals(filter))) {
-            throw new IllegalArgumentException("this client already subscribes to " + filter);
+        return add(new Entry(filter, qos, handler));
+    }
+
+    /** The same, as {@link SkipcastClient#subscribe(String, From, Consumer)} does. */
+    public ClientBuilder subscribe(String filter, From from, Consumer<Message> handler) {
+        return add(new Entry(filter, from, handler));
+    }
+
+    private ClientBuilder add(Entry added) {
+        if (subscriptions.stream().anyMatch(entry -> entry.filter().equals(added.filter()))) {
+            throw new IllegalArgumentException("this client already subscribes to " + added.filter());
         }
-        subscriptions.add(new Entry(filter, qos, handler));
+        subscriptions.add(added);
         return this;
     }
 

@@ -20,7 +20,13 @@ public interface ClientListener {
      */
     default void onSessionLost() {}
 
-    /** After a lost session, the broker refused to renew this subscription. It is closed. */
+    /**
+     * A subscription with a cursor has missed messages for good, as when Kafka has deleted them. It is active again, from now:
+     * this is the time to fetch whatever state the messages keep current.
+     */
+    default void onGap(String filter, String reason) {}
+
+    /** The broker refused to renew this subscription, after a lost session or to resume it from its cursor. It is closed. */
     default void onSubscriptionLost(String filter, ClientException cause) {}
 
     /**

@@ -33,6 +33,7 @@ final class Connection {
     private final Options options;
     private final Consumer<Consumer<ClientListener>> tell;
     private final Runnable onSessionLost;
+    private final Runnable onReconnected;
     private final ReconnectPolicy reconnectPolicy;
     private final Mqtt5AsyncClient mqtt;
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
@@ -51,8 +52,10 @@ final class Connection {
     /** An attempt that is ready to be made. */
     private record Dial(Address address, Mqtt5Connect connect) {}
 
-    /** Neither callback may wait. */
-    Connection(Options options, Consumer<Consumer<ClientListener>> tell, Runnable onSessionLost) {
+    /** No callback may wait. */
+    Connection(
+            Options options, Consumer<Consumer<ClientListener>> tell, Runnable onReconnected, Runnable onSessionLost) {
+        this.onReconnected = onReconnected;
         this.options = options;
         this.tell = tell;
         this.onSessionLost = onSessionLost;
@@ -140,8 +143,11 @@ final class Connection {
         }
         if (lastBroker == null) {
             resumed = connAck.isSessionPresent();
-        } else if (!connAck.isSessionPresent()) {
-            onSessionLost.run();
+        } else {
+            onReconnected.run();
+            if (!connAck.isSessionPresent()) {
+                onSessionLost.run();
+            }
         }
         lastBroker = address;
         lastFailure = null;

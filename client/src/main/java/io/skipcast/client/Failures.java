@@ -56,7 +56,10 @@ final class Failures {
         Mqtt5ReasonCode code = code(failure);
         if (code != null) {
             String words = code.toString().toLowerCase(Locale.ROOT).replace('_', ' ');
-            return new ClientException(reason(code.getCode()), what + ": " + words, failure);
+            String detail = packet(failure) instanceof Mqtt5SubAck subAck
+                    ? subAck.getReasonString().map(text -> " (" + text + ")").orElse("")
+                    : "";
+            return new ClientException(reason(code.getCode()), what + ": " + words + detail, failure);
         }
         Throwable root = failure;
         while (root.getCause() != null && !(root instanceof SSLHandshakeException)) {

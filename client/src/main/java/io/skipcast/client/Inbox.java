@@ -59,7 +59,10 @@ final class Inbox {
 
         int failures;
 
-        Delivery(Mqtt5Publish packet) {
+        private final Runnable onHandled;
+
+        Delivery(Mqtt5Publish packet, Runnable onHandled) {
+            this.onHandled = onHandled;
             message = new Message(packet, new Receipt(this::settle));
             bytes = message.qos() == Qos.AT_MOST_ONCE ? message.packetBytes() + OVERHEAD_BYTES : 0;
         }
@@ -72,6 +75,7 @@ final class Inbox {
             } catch (RejectedExecutionException e) {
                 LOG.debug("The client ended while its handler ran");
             }
+            onHandled.run();
             waitingBytes.addAndGet(-bytes);
             unsettled.decrementAndGet();
             if (!taking) {
@@ -91,13 +95,36 @@ final class Inbox {
         if (!taking) {
             return;
         }
-        if (packet.getQos() == MqttQos.AT_MOST_ONCE && waitingBytes.get() >= limitBytes) {
+        if (packet.getTopic().toString().equals(Resumption.CURSORS_TOPIC)) {
+            subscriptions.cursorMoved(packet);
+            packet.acknowledge();
+            return;
+        }
+        Subscriptions.Claim claim = subscriptions.claim(packet);
+        if (claim != null) {
+            receiveWithCursor(packet, claim);
+        } else if (packet.getQos() == MqttQos.AT_MOST_ONCE && waitingBytes.get() >= limitBytes) {
             if (dropped.getAndIncrement() == 0) {
                 LOG.warn("Dropping QoS 0 messages: the handlers are {} bytes behind", limitBytes);
             }
-            return;
+        } else {
+            add(new Delivery(packet, () -> {}));
         }
-        Delivery delivery = new Delivery(packet);
+    }
+
+    /** None is dropped for want of room, since the next one's cursor would pass over it. */
+    private void receiveWithCursor(Mqtt5Publish packet, Subscriptions.Claim claim) {
+        Runnable onHandled = claim.handled();
+        if (onHandled != null) {
+            Delivery delivery = new Delivery(packet, onHandled);
+            delivery.owed.add(claim.entry());
+            add(delivery);
+        } else if (packet.getQos() != MqttQos.AT_MOST_ONCE) {
+            packet.acknowledge();
+        }
+    }
+
+    private void add(Delivery delivery) {
         waitingBytes.addAndGet(delivery.bytes);
         unsettled.incrementAndGet();
         handlers.execute(() -> {
@@ -126,7 +153,7 @@ final class Inbox {
     CompletableFuture<Void> stop() {
         taking = false;
         stopped = true;
-        return CompletableFuture.runAsync(() -> {}, handlers);
+        return CompletableFuture.runAsync(subscriptions::saveCursors, handlers);
     }
 
     /** Counts what was taken and never handled, once the session that held it has ended. */
@@ -152,6 +179,7 @@ final class Inbox {
             }
         }
         if (stopped || (!taking && unsettled.get() <= unclaimed.size())) {
+            subscriptions.saveCursors();
             finished.complete(null);
         }
     }

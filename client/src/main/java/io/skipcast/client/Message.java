@@ -86,6 +86,11 @@ public final class Message {
         });
     }
 
+    /** In a subscription with a {@link From}, where to go on after this message. */
+    public Optional<String> cursor() {
+        return Resumption.property(packet.getUserProperties(), "cursor");
+    }
+
     /** Names and values, in order. A name may repeat. */
     public List<Map.Entry<String, String>> userProperties() {
         return packet.getUserProperties().asList().stream()

@@ -71,6 +71,18 @@ public interface SkipcastClient extends AutoCloseable {
     CompletionStage<Subscription> subscribeAsync(String filter, Qos qos, Consumer<Message> handler);
 
     /**
+     * Subscribes to a Kafka route that has {@code replay}. The handler gets each matching record from the start on, once and in
+     * the order of its partition, through lost connections, lost sessions and crashes of brokers. Where Kafka no longer has what
+     * it needs, the subscription goes on from now, and {@link ClientListener#onGap} says so. It gets no retained messages.
+     *
+     * @throws IllegalStateException if the filter overlaps another of this client's
+     */
+    Subscription subscribe(String filter, From from, Consumer<Message> handler);
+
+    /** As {@link #subscribe(String, From, Consumer)}, without waiting. */
+    CompletionStage<Subscription> subscribeAsync(String filter, From from, Consumer<Message> handler);
+
+    /**
      * Drops a filter from the session, also one that only an earlier run subscribed to, and waits for the broker. Messages
      * that were kept for it are given up.
      */

@@ -2,6 +2,7 @@ package io.skipcast.client;
 
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import io.skipcast.client.ClientException.Reason;
@@ -14,8 +15,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +30,7 @@ final class Subscriptions {
 
     private final Mqtt5AsyncClient mqtt;
     private final Consumer<Consumer<ClientListener>> tell;
+    private final Executor handlers;
     private final Map<String, Entry> byFilter = new ConcurrentHashMap<>();
     /** The entries that a message's topic does not name. */
     private final List<Entry> patterns = new CopyOnWriteArrayList<>();
@@ -34,6 +38,9 @@ final class Subscriptions {
     private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
     /** Closed shared subscriptions, whose handlers still get the jobs that were sent to this client. */
     private final Set<Entry> leaving = ConcurrentHashMap.newKeySet();
+    /** The subscriptions with cursors. None overlaps another subscription, so a message's topic tells which it is for. */
+    private final Map<Entry, Resumption> resumptions = new ConcurrentHashMap<>();
+
     /** The latest last. */
     private final Set<MqttTopicFilter> dropped = new LinkedHashSet<>();
 
@@ -45,8 +52,26 @@ final class Subscriptions {
         private final MqttTopicFilter filter;
         private final Qos qos;
         private final Consumer<Message> handler;
+        private final @Nullable CursorStore store;
+
+        /** The value of the option {@code from}, or null for an ordinary subscription. */
+        private final @Nullable String from;
 
         Entry(String filter, Qos qos, Consumer<Message> handler) {
+            this(filter, qos, handler, null, null);
+        }
+
+        Entry(String filter, From from, Consumer<Message> handler) {
+            this(filter, Qos.AT_LEAST_ONCE, handler, from.resolve(), from.store());
+            if (this.filter.isShared()) {
+                throw new IllegalArgumentException("a shared subscription cannot have a cursor");
+            }
+        }
+
+        private Entry(
+                String filter, Qos qos, Consumer<Message> handler, @Nullable String from, @Nullable CursorStore store) {
+            this.from = from;
+            this.store = store;
             this.filter = MqttTopicFilter.of(filter);
             this.qos = Objects.requireNonNull(qos, "qos");
             this.handler = Objects.requireNonNull(handler, "handler");
@@ -65,15 +90,35 @@ final class Subscriptions {
         }
     }
 
-    Subscriptions(Mqtt5AsyncClient mqtt, Consumer<Consumer<ClientListener>> tell) {
+    /** A message of a subscription with a cursor, and what to run once it is handled. Null if it is to be passed over. */
+    record Claim(Entry entry, @Nullable Runnable handled) {}
+
+    Subscriptions(Mqtt5AsyncClient mqtt, Consumer<Consumer<ClientListener>> tell, Executor handlers) {
+        this.handlers = handlers;
         this.mqtt = mqtt;
         this.tell = tell;
     }
 
     /** From now on the handler gets what matches. */
     synchronized void add(Entry entry) {
+        for (Entry other : entry.from == null ? resumptions.keySet() : byFilter.values()) {
+            if (!other.filter.equals(entry.filter) && overlap(other.filter, entry.filter)) {
+                throw new IllegalStateException(
+                        entry.filter() + " overlaps " + other.filter() + ", and one of them has a cursor");
+            }
+        }
         if (byFilter.putIfAbsent(entry.filter(), entry) != null) {
             throw new IllegalStateException("this client already subscribes to " + entry.filter());
+        }
+        if (entry.from != null) {
+            resumptions.put(
+                    entry,
+                    new Resumption(
+                            mqtt.toRx(),
+                            entry.filter,
+                            entry.from,
+                            new HandledCursor(entry.store, handlers),
+                            new Outcomes(entry)));
         }
         forgetLeaving(entry.filter);
         if (entry.isPattern()) {
@@ -84,6 +129,15 @@ final class Subscriptions {
 
     /** Asks the broker for an entry that was added, and gives the QoS that it granted. */
     CompletableFuture<Qos> subscribe(Entry entry) {
+        Resumption resumption = resumptions.get(entry);
+        if (resumption != null) {
+            resumption.subscribe();
+            return track(resumption.opened).whenComplete((granted, failure) -> {
+                if (failure != null) {
+                    remove(entry);
+                }
+            });
+        }
         return request(entry, Mqtt5RetainHandling.SEND)
                 .thenApply(subAck -> Qos.values()[subAck.getReasonCodes().get(0).getCode()]);
     }
@@ -93,6 +147,7 @@ final class Subscriptions {
         if (!byFilter.remove(entry.filter(), entry)) {
             return CompletableFuture.completedFuture(null);
         }
+        endResumption(entry);
         if (entry.filter.isShared()) {
             // No other member will get the jobs that are already on their way here, so the handler stays for those.
             leaving.add(entry);
@@ -140,6 +195,7 @@ final class Subscriptions {
      */
     synchronized void renew() {
         CompletableFuture<?>[] answers = byFilter.values().stream()
+                .filter(entry -> entry.from == null)
                 .map(entry -> request(entry, Mqtt5RetainHandling.DO_NOT_SEND).exceptionally(failure -> {
                     ClientException cause = Failures.explain("cannot subscribe to " + entry.filter(), failure);
                     if (cause.reason() != Reason.CLOSED) {
@@ -150,6 +206,36 @@ final class Subscriptions {
                 }))
                 .toArray(CompletableFuture<?>[]::new);
         CompletableFuture.allOf(answers).thenRun(() -> tell.accept(ClientListener::onSessionLost));
+    }
+
+    /** Call for each connection after the first, before its first message. */
+    void resume() {
+        resumptions.values().forEach(Resumption::subscribe);
+    }
+
+    /** For the network's thread, in the order of the messages. Null if the message is for ordinary subscriptions. */
+    @Nullable
+    Claim claim(Mqtt5Publish packet) {
+        for (Map.Entry<Entry, Resumption> each : resumptions.entrySet()) {
+            if (matches(each.getKey().filter, packet)) {
+                return new Claim(each.getKey(), each.getValue().received(packet.getUserProperties()));
+            }
+        }
+        return null;
+    }
+
+    /** The same, for a report that a quiet subscription's cursor has moved. */
+    void cursorMoved(Mqtt5Publish report) {
+        Resumption.property(report.getUserProperties(), "filter")
+                .map(byFilter::get)
+                .map(resumptions::get)
+                .map(resumption -> resumption.received(report.getUserProperties()))
+                .ifPresent(Runnable::run);
+    }
+
+    /** For the handlers' executor. */
+    void saveCursors() {
+        resumptions.values().forEach(resumption -> resumption.handled.save());
     }
 
     /** Fails the requests that have no answer yet. */
@@ -170,7 +256,7 @@ final class Subscriptions {
             found.add(exact);
         }
         for (Entry entry : patterns) {
-            if (matches(entry.filter, message)) {
+            if (matches(entry.filter, message.packet())) {
                 found.add(entry);
             }
         }
@@ -183,12 +269,20 @@ final class Subscriptions {
 
     /** Whether the application has said that it no longer wants such messages. */
     synchronized boolean wasDropped(Message message) {
-        return dropped.stream().anyMatch(filter -> matches(filter, message));
+        return dropped.stream().anyMatch(filter -> matches(filter, message.packet()));
     }
 
     private synchronized void remove(Entry entry) {
+        endResumption(entry);
         patterns.remove(entry);
         byFilter.remove(entry.filter(), entry);
+    }
+
+    private void endResumption(Entry entry) {
+        Resumption resumption = resumptions.remove(entry);
+        if (resumption != null) {
+            resumption.close();
+        }
     }
 
     private CompletableFuture<Mqtt5SubAck> request(Entry entry, Mqtt5RetainHandling retained) {
@@ -213,10 +307,58 @@ final class Subscriptions {
         return request;
     }
 
-    private static boolean matches(MqttTopicFilter filter, Message message) {
+    private static boolean matches(MqttTopicFilter filter, Mqtt5Publish packet) {
         // The library does not know that a leading wildcard skips the topics that start with $.
-        return filter.matches(message.packet().getTopic())
-                && (!message.topic().startsWith("$")
+        return filter.matches(packet.getTopic())
+                && (!packet.getTopic().toString().startsWith("$")
                         || filter.getLevels().get(0).startsWith("$"));
+    }
+
+    /** Whether some topic matches both. */
+    static boolean overlap(MqttTopicFilter one, MqttTopicFilter other) {
+        List<String> ours = one.getLevels();
+        List<String> theirs = other.getLevels();
+        if (ours.get(0).startsWith("$") != theirs.get(0).startsWith("$")) {
+            return false;
+        }
+        for (int i = 0; i < Math.max(ours.size(), theirs.size()); i++) {
+            String our = i < ours.size() ? ours.get(i) : null;
+            String their = i < theirs.size() ? theirs.get(i) : null;
+            if ("#".equals(our) || "#".equals(their)) {
+                return true;
+            }
+            if (our == null || their == null || !(our.equals(their) || our.equals("+") || their.equals("+"))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Tells the application what becomes of a subscription with a cursor. */
+    private final class Outcomes implements Resumption.Events {
+        private final Entry entry;
+
+        Outcomes(Entry entry) {
+            this.entry = entry;
+        }
+
+        @Override
+        public void gap(String reason, Runnable told) {
+            LOG.warn("The subscription to {} goes on after a gap: {}", entry.filter(), reason);
+            tell.accept(listener -> {
+                try {
+                    listener.onGap(entry.filter(), reason);
+                } finally {
+                    told.run();
+                }
+            });
+        }
+
+        @Override
+        public void lost(ClientException cause) {
+            LOG.warn("A subscription is lost: {}", cause.getMessage());
+            unsubscribe(entry);
+            tell.accept(listener -> listener.onSubscriptionLost(entry.filter(), cause));
+        }
     }
 }

@@ -26,11 +26,12 @@ import picocli.CommandLine.Option;
  */
 @Command(
         name = "kafka",
-        description = "Kafka-to-socket throughput and latency, beside a plain consumer.",
+        description = "Kafka-to-socket throughput and latency, live and replayed, beside a plain consumer.",
         mixinStandardHelpOptions = true,
         showDefaultValues = true)
 public final class KafkaToSocket implements Callable<Integer> {
-    private static final List<String> NAMES = List.of("plain KafkaConsumer", "bridge, QoS 0", "bridge, QoS 1");
+    private static final List<String> NAMES =
+            List.of("plain KafkaConsumer", "bridge, QoS 0", "bridge, QoS 1", "replay, QoS 0", "replay, QoS 1");
 
     @Option(names = "--records", description = "Records in the backlog.")
     private int records = 1_000_000;
@@ -133,7 +134,11 @@ public final class KafkaToSocket implements Callable<Integer> {
     }
 
     private Reader open(int which, LocalKafka kafka, String topic) throws IOException {
-        return which == 0 ? new PlainReader(kafka, topic) : new BridgeReader(kafka, topic, which - 1, settings);
+        return switch (which) {
+            case 0 -> new PlainReader(kafka, topic);
+            case 1, 2 -> new BridgeReader(kafka, topic, which - 1, settings);
+            default -> new ReplayReader(kafka, topic, which - 3, settings);
+        };
     }
 
     private void print(ReaderTally[][] passes, List<ReaderTally> latencies) {

@@ -30,6 +30,7 @@ public final class SocketClient implements AutoCloseable {
     private final ByteBuffer in;
     private final boolean sessionPresent;
     private int packetEnd;
+    private int propertiesAt;
     private int published;
     private int unacknowledged;
 
@@ -75,6 +76,9 @@ public final class SocketClient implements AutoCloseable {
     public SocketClient subscribe(List<String> filters, int qos) throws IOException {
         sendFilters(0x82, filters, new byte[] {(byte) qos});
         expect(SUBACK);
+        in.getShort();
+        variableInteger();
+        propertiesAt = in.position();
         for (int i = 1; i <= filters.size(); i++) {
             refuseUnless(in.get(packetEnd - i) == qos, "the subscription");
         }
@@ -111,7 +115,16 @@ public final class SocketClient implements AutoCloseable {
             out.write(new byte[] {0x40, 2, in.get(), in.get()});
         }
         int propertyBytes = variableInteger();
+        propertiesAt = in.position();
         return in.position(in.position() + propertyBytes);
+    }
+
+    /** The cursor of the SUBACK or the message that came last, which must be its first property. */
+    public String cursor() throws IOException {
+        byte[] name = text("cursor");
+        refuseUnless(in.slice(propertiesAt + 1, name.length).equals(ByteBuffer.wrap(name)), "a cursor");
+        int valueAt = propertiesAt + 1 + name.length;
+        return new String(in.array(), valueAt + Short.BYTES, Short.toUnsignedInt(in.getShort(valueAt)), UTF_8);
     }
 
     /** Returns once the broker has taken all that was sent. */

@@ -18,7 +18,8 @@ public record SessionOptions(
         long memoryBytes,
         long willBytes,
         long connackMillis,
-        Spreading spreading, ReplayOptions replays) {
+        Spreading spreading,
+        ReplayOptions replays) {
     /**
      * When a broker that has just started takes over offline sessions.
      *
@@ -29,11 +30,11 @@ public record SessionOptions(
         public static final Spreading DEFAULTS = new Spreading(10_000, 16);
     }
 
-    public static final SessionOptions DEFAULTS =
-            new SessionOptions(100_000, 256, 2_000, Long.MAX_VALUE, Long.MAX_VALUE, 10_000, Spreading.DEFAULTS, ReplayOptions.DEFAULTS);
+    public static final SessionOptions DEFAULTS = new SessionOptions(
+            100_000, 256, 2_000, Long.MAX_VALUE, Long.MAX_VALUE, 10_000, Spreading.DEFAULTS, ReplayOptions.DEFAULTS);
 
     public SessionOptions withSpreading(Spreading next) {
         return new SessionOptions(
-                maxSubscriptions, maxInFlight, drainPerSecond, memoryBytes, willBytes, connackMillis, next);
+                maxSubscriptions, maxInFlight, drainPerSecond, memoryBytes, willBytes, connackMillis, next, replays);
     }
 }

@@ -1,8 +1,5 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.queue.QueueBudget;
-import io.skipcast.node.history.HistoryReader;
-import java.util.function.Supplier;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
@@ -11,12 +8,14 @@ import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.history.HistoryReader;
 import io.skipcast.node.history.Replays;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.queue.Overflow;
+import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.routing.Router;
 import io.skipcast.node.routing.publish.LocalDelivery;
@@ -38,6 +37,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Assembles this package, and is the node's one way into it. */
@@ -119,7 +119,14 @@ public final class Sessions {
         services = new SessionConnection.Services(
                 publishes,
                 new SubscribeHandler(
-                        lease, storage, slices, index, table, retained, options.maxSubscriptions(), queues.clientBytes()),
+                        lease,
+                        storage,
+                        slices,
+                        index,
+                        table,
+                        retained,
+                        options.maxSubscriptions(),
+                        queues.clientBytes()),
                 new ReplayHandler(replays, table, options.maxSubscriptions()),
                 binder,
                 router.pipeline());

@@ -25,7 +25,14 @@ class AdmissionTest {
     @BeforeEach
     void startThreeBrokers() {
         world.options = world.options.withSessions(new SessionOptions(
-                100, 100, 100, Long.MAX_VALUE, Long.MAX_VALUE, DEADLINE_MILLIS, SessionOptions.Spreading.DEFAULTS, ReplayOptions.DEFAULTS));
+                100,
+                100,
+                100,
+                Long.MAX_VALUE,
+                Long.MAX_VALUE,
+                DEADLINE_MILLIS,
+                SessionOptions.Spreading.DEFAULTS,
+                ReplayOptions.DEFAULTS));
         world.grow(3).replicate();
     }
 

@@ -192,8 +192,15 @@ class BacklogsTest {
 
     @Test
     void willsHaveALimitAndAWithdrawnOneMakesRoom() {
-        world.options = world.options.withSessions(
-                new SessionOptions(100, 100, 100, Long.MAX_VALUE, 25_000, 10_000, SessionOptions.Spreading.DEFAULTS, ReplayOptions.DEFAULTS));
+        world.options = world.options.withSessions(new SessionOptions(
+                100,
+                100,
+                100,
+                Long.MAX_VALUE,
+                25_000,
+                10_000,
+                SessionOptions.Spreading.DEFAULTS,
+                ReplayOptions.DEFAULTS));
         start(1);
         List<Device> clients = IntStream.range(0, 3)
                 .mapToObj(i -> new Device(world, "c" + i, false))

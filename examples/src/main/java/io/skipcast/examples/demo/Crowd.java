@@ -89,6 +89,13 @@ final class Crowd implements AutoCloseable {
         return moves.get();
     }
 
+    /** One that counts towards the totals. */
+    Ledger newLedger() {
+        Ledger ledger = new Ledger();
+        ledgers.add(ledger);
+        return ledger;
+    }
+
     /** Of every fan that there has been. */
     Totals totals() {
         return ledgers.stream().map(Ledger::totals).reduce(Totals.NONE, Totals::plus);
@@ -100,8 +107,7 @@ final class Crowd implements AutoCloseable {
     }
 
     private CompletableFuture<?> admit(Match match) {
-        Ledger ledger = new Ledger();
-        ledgers.add(ledger);
+        Ledger ledger = newLedger();
         return SkipcastClient.builder(stage.mqttAddresses())
                 .subscribe(match.topic(), Qos.AT_LEAST_ONCE, message -> hear(match, ledger, message))
                 .listener(moveCounter)

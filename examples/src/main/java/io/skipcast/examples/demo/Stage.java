@@ -149,6 +149,7 @@ final class Stage implements AutoCloseable {
                 .set("kafka.in[0].to", "scores/${key}")
                 .set("kafka.in[0].qos", "1")
                 .set("kafka.in[0].start", "earliest")
+                .set("kafka.in[0].replay", "24h")
                 // Everything shares one JVM, and a busy laptop must not look like a frozen broker.
                 .set("event-loops", "1")
                 .set("kafka.properties.session.timeout.ms", "45000")

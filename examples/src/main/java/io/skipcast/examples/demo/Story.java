@@ -93,6 +93,7 @@ final class Story {
             kickOffNanos = System.nanoTime();
             try (Board board = new Board(screen, stage, crowd, matches)) {
                 turnToTheFinal(stage, crowd);
+                goThroughATunnel(stage, crowd);
                 stopTheLeader(stage, crowd);
                 pace.pause(length == null ? Duration.ofNanos(Long.MAX_VALUE) : until(1));
             } catch (Pace.Stopped e) {
@@ -125,6 +126,23 @@ final class Story {
                 place.topic(), 100 * place.popularity(), 100 * place.threshold()));
         pace.await(GRACE, () -> isSettled(stage, crowd));
         screen.tell("%d subscribers moved while connected. The final: %s", crowd.moves() - movesBefore, seats(crowd));
+    }
+
+    /** The commuter's ledger joins the crowd's, so whatever it misses counts as lost. */
+    private void goThroughATunnel(Stage stage, Crowd crowd) {
+        pace.pause(until(0.35));
+        String[] addresses = stage.mqttAddresses();
+        Commuter commuter = new Commuter(finalMatch, crowd.newLedger());
+        commuter.ride(addresses[0], pace);
+        highlight("A fan on " + stage.nameAt(addresses[0]) + " is cut off. It has no session, only its last cursor");
+        int cutAt = finalMatch.updates().get();
+        pace.require("updates to miss", () -> finalMatch.updates().get() >= cutAt + 2 * ScoreFeed.UPDATES_PER_SECOND);
+        int away = finalMatch.updates().get() - cutAt;
+        commuter.ride(addresses[1], pace);
+        Totals totals = commuter.totals();
+        highlight(format(
+                "It is back on %s, %d updates later, and has them from Kafka: %d missed, %d repeated",
+                stage.nameAt(addresses[1]), away, totals.lost(), totals.repeated()));
     }
 
     private void stopTheLeader(Stage stage, Crowd crowd) {

@@ -39,6 +39,9 @@ class DemoTest {
                             "They elected a",
                             "Admin console: http://127.0.0.1:",
                             "scores/final crossed the threshold",
+                            "A fan on a is cut off",
+                            "It is back on b",
+                            "from Kafka: 0 missed, 0 repeated",
                             "Stopping the leader, a",
                             "The new leader is b")
                     .containsPattern(" [1-9]\\d* subscribers moved")

@@ -24,6 +24,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /api/v1}. A test holds {@code openapi.yaml} to them. */
 final class AdminApi {
+    private static final Map<String, String> REPLAY_METERS = Map.of(
+            "catchingUp",
+            "replays",
+            "started",
+            "replays.started",
+            "messages",
+            "messages.replayed",
+            "fellBehind",
+            "subscribers.fell.behind",
+            "gaps",
+            "replay.gaps",
+            "refused",
+            "refused.replays",
+            "cacheBytes",
+            "replay.cache.bytes");
+
     /** @param next the {@code after} of the following page, or null on the last */
     record ClientPage(List<ClientStatus> clients, @Nullable String next) {}
 
@@ -53,6 +69,7 @@ final class AdminApi {
         answer(router.get("/api/v1/client"), 200, this::client);
         answer(router.post("/api/v1/client/disconnect"), 200, this::disconnect);
         answer(router.get("/api/v1/drops"), 200, query -> Map.of("dropped", droppedByReason()));
+        answer(router.get("/api/v1/replays"), 200, query -> replays());
         answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
         answer(router.get("/api/v1/drain"), 200, query -> drainProgress());
         answer(router.post("/api/v1/drain"), 202, query -> drain());
@@ -132,6 +149,17 @@ final class AdminApi {
                 .forEach(counter ->
                         dropped.put(Objects.requireNonNull(counter.getId().getTag("reason")), (long) counter.count()));
         return dropped;
+    }
+
+    private Map<String, Long> replays() {
+        Map<String, Long> figures = new TreeMap<>();
+        REPLAY_METERS.forEach((field, meter) -> figures.put(
+                field,
+                meters.find("skipcast." + meter).tag("broker", broker.name()).meters().stream()
+                        .mapToLong(found ->
+                                (long) found.measure().iterator().next().getValue())
+                        .sum()));
+        return figures;
     }
 
     private DrainProgress drain() {

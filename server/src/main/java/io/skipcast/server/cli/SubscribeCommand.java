@@ -3,6 +3,8 @@ package io.skipcast.server.cli;
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttTopicFilter;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
+import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperty;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5Subscribe;
 import io.skipcast.server.admin.Json;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -56,6 +59,13 @@ final class SubscribeCommand extends MqttCommand {
             description = "Keep the session of -i between runs.")
     private boolean persistent;
 
+    @Option(
+            names = "--from",
+            paramLabel = "START",
+            description =
+                    "Replay a Kafka route from now, earliest, a time back such as 10m, or a cursor. --json prints each message's cursor.")
+    private @Nullable String from;
+
     @Mixin
     private Output output = new Output();
 
@@ -70,10 +80,16 @@ final class SubscribeCommand extends MqttCommand {
         if (persistent && clientId.isEmpty()) {
             throw Failure.usage("-c needs a client id; give one with -i");
         }
+        if (persistent && from != null) {
+            throw Failure.usage("--from needs no session; leave out -c");
+        }
+        Mqtt5UserProperties options =
+                from == null ? Mqtt5UserProperties.of() : Mqtt5UserProperties.of(Mqtt5UserProperty.of("from", from));
         List<Mqtt5Subscribe> requests = filters.stream()
                 .map(filter -> Mqtt5Subscribe.builder()
                         .topicFilter(valid("-t", () -> MqttTopicFilter.of(filter)))
                         .qos(qos())
+                        .userProperties(options)
                         .build())
                 .toList();
         Mqtt5AsyncClient client = newClient();
@@ -92,9 +108,11 @@ final class SubscribeCommand extends MqttCommand {
         try {
             client.subscribe(request).join();
         } catch (CompletionException e) {
-            throw new Failure(
-                    "cannot subscribe to " + request.getSubscriptions().get(0).getTopicFilter() + " (" + reason(e)
-                            + "); check the broker's limits and access rules");
+            String remedy = request.getUserProperties().asList().isEmpty()
+                    ? "the broker's limits and access rules"
+                    : "--from and the route's replay";
+            throw new Failure("cannot subscribe to "
+                    + request.getSubscriptions().get(0).getTopicFilter() + " (" + reason(e) + "); check " + remedy);
         }
     }
 
@@ -148,11 +166,17 @@ final class SubscribeCommand extends MqttCommand {
         }
     }
 
-    private static Map<String, Object> fields(Mqtt5Publish message) {
+    private Map<String, Object> fields(Mqtt5Publish message) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("topic", message.getTopic().toString());
         fields.put("qos", message.getQos().getCode());
         fields.put("retain", message.isRetain());
+        if (from != null) {
+            message.getUserProperties().asList().stream()
+                    .filter(pair -> pair.getName().toString().equals("cursor"))
+                    .findFirst()
+                    .ifPresent(pair -> fields.put("cursor", pair.getValue().toString()));
+        }
         try {
             fields.put(
                     "payload",

@@ -162,6 +162,26 @@ paths:
                 properties:
                   dropped: {type: object, additionalProperties: {type: integer}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/replays:
+    get:
+      operationId: replays
+      summary: This broker's subscriptions with cursors
+      responses:
+        "200":
+          description: How many are catching up now, and the totals since the broker started
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  catchingUp: {type: integer}
+                  started: {type: integer}
+                  messages: {type: integer, description: Sent from a history}
+                  fellBehind: {type: integer, description: Live subscribers that had to read on from a history}
+                  gaps: {type: integer}
+                  refused: {type: integer, description: For any reason but a gap}
+                  cacheBytes: {type: integer}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/plugins:
     get:
       operationId: plugins

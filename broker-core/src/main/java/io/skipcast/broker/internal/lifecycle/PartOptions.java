@@ -57,7 +57,8 @@ final class PartOptions {
                 HeapShares.of(settings).sessionMemoryBytes(),
                 HeapShares.of(settings).willBytes(),
                 settings.get(Keys.CONNACK_TIMEOUT).toMillis(),
-                SessionOptions.Spreading.DEFAULTS, new ReplayOptions(settings.get(Keys.REPLAYS), settings.get(Keys.USER_REPLAYS)));
+                SessionOptions.Spreading.DEFAULTS,
+                new ReplayOptions(settings.get(Keys.REPLAYS), settings.get(Keys.USER_REPLAYS)));
         return new NodeOptions(
                 cluster,
                 routing,

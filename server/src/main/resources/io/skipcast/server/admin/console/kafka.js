@@ -17,7 +17,7 @@ const COLUMNS = [
   { title: 'Lag', hint: 'In: offsets behind. Out: bytes not yet acknowledged.', kind: 'number', cell: lag },
 ];
 
-export function kafka({ cluster, plugins }) {
+export function kafka({ cluster, plugins, replays }) {
   const title = heading('Kafka', `on broker ${legible(cluster.self, 40)}`);
   const bridge = plugins?.plugins.find(plugin => plugin.name === 'kafka');
   if (bridge?.failure) {
@@ -33,7 +33,17 @@ export function kafka({ cluster, plugins }) {
       name(route), ` last failed at ${new Date(lastError.at).toLocaleString()}: ${legible(lastError.message)}`));
   const causes = routes.filter(route => route.cause).map(({ route, cause }) =>
     html('p', { class: 'problem' }, name(route), `: ${legible(cause)}`));
-  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), causes, errors];
+  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), replayLine(replays), causes, errors];
+}
+
+function replayLine(replays) {
+  if (!replays || replays.started + replays.gaps + replays.refused === 0) {
+    return [];
+  }
+  return html('p', {},
+    `Replays: ${count(replays.catchingUp)} catching up, with ${bytes(replays.cacheBytes)} cached. `,
+    `So far ${count(replays.started)} started, ${count(replays.messages)} messages replayed, `,
+    `${count(replays.fellBehind)} fell behind, ${count(replays.gaps)} met a gap and ${count(replays.refused)} were refused.`);
 }
 
 function lag(route) {

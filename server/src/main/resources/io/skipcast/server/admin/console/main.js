@@ -26,6 +26,7 @@ const field = element('lookup').elements.topic;
 const brokerFeed = new Feed(
   () => Promise.all([
     ask('cluster'), ask('overview'), ask('drops'), ask('clients/slowest', { limit: SLOWEST_CLIENTS }), ask('plugins'),
+    ask('replays'),
   ]),
   showBroker);
 
@@ -42,7 +43,7 @@ const topicFeed = new Feed(
 function showBroker([cluster, ...others]) {
   state.outage = cluster.data ? null : cluster;
   if (cluster.data) {
-    [state.overview, state.drops, state.slowest, state.plugins] = others.map(answer => answer.data);
+    [state.overview, state.drops, state.slowest, state.plugins, state.replays] = others.map(answer => answer.data);
     state.cluster = cluster.data;
     state.problem = others.find(answer => !answer.data);
     state.heardAt = new Date();

@@ -13,6 +13,7 @@ import io.skipcast.node.membership.View;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.Router;
@@ -98,7 +99,8 @@ public final class Node {
                 new StorageEvents());
         cluster =
                 new Cluster(self, options.cluster(), frames, peers, clock, outside.random(), storage, new ViewEvents());
-        retained = new RetainedStore(peers, lease, storage, clock, stats, options.retained());
+        UserBudget users = new UserBudget(options.users(), stats);
+        retained = new RetainedStore(peers, lease, storage, clock, stats, options.retained(), users);
         traffic = new Traffic(clock, stats, listener);
         router = new Router(
                 frames,
@@ -120,6 +122,7 @@ public final class Node {
                 clock,
                 stats,
                 options.sessions(),
+                users,
                 slices,
                 router,
                 newBacklogs(outside),

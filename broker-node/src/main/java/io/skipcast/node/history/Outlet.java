@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 
 /** One connection's subscriptions with cursors, and how much of what they were given may still wait for its socket. */
 public final class Outlet {
@@ -18,11 +19,14 @@ public final class Outlet {
     int catchingUp;
 
     private final Consumer<Runnable> whenDrained;
+    private final IntConsumer onResize;
     private List<Replay> waiting = new ArrayList<>(0);
     private long unsentBytes;
 
-    /** {@code whenDrained} calls back once all that was delivered so far has gone to the socket. */
-    public Outlet(ConnectedClient client, ConnectRequest request, Consumer<Runnable> whenDrained) {
+    /** {@code whenDrained} calls back once all that was delivered so far has gone to the socket. {@code onResize} hears by how much its size changes. */
+    public Outlet(
+            ConnectedClient client, ConnectRequest request, Consumer<Runnable> whenDrained, IntConsumer onResize) {
+        this.onResize = onResize;
         this.client = client;
         this.request = request;
         this.whenDrained = whenDrained;
@@ -34,6 +38,17 @@ public final class Outlet {
 
     public void close() {
         List.copyOf(replays).forEach(Replay::close);
+    }
+
+    void add(Replay replay) {
+        replays.add(replay);
+        onResize.accept(1);
+    }
+
+    void remove(Replay replay) {
+        if (replays.remove(replay)) {
+            onResize.accept(-1);
+        }
     }
 
     long unsentBytes() {

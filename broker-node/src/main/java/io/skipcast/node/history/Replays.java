@@ -95,7 +95,7 @@ public final class Replays {
         }
         ReplayGroup group = groups.computeIfAbsent(filters, absent -> newGroup(filters, readers));
         Replay replay = new Replay(this, group, outlet, request, listener);
-        outlet.replays.add(replay);
+        outlet.add(replay);
         group.add(replay);
         group.feeds.forEach(feed -> feed.replays.add(replay));
         // During a change of view, others may publish by the old routes until this broker serves again.
@@ -154,7 +154,7 @@ public final class Replays {
 
     void remove(Replay replay) {
         ReplayGroup group = replay.group;
-        replay.outlet.replays.remove(replay);
+        replay.outlet.remove(replay);
         group.remove(replay);
         eachPattern(group, routes::unroute);
         for (LiveFeed feed : group.feeds) {

@@ -99,7 +99,11 @@ public final class Format1Migration {
             shard.put(
                     shard.append(LogRecord.NO_FEEDS, null, message),
                     new RetainedEntry(
-                            message.topic(), message.weight(), message.expiresAtMillis(), retained.storedAtMillis()));
+                            message.topic(),
+                            message.weight(),
+                            message.expiresAtMillis(),
+                            retained.storedAtMillis(),
+                            ""));
         }
         shard.finish();
     }

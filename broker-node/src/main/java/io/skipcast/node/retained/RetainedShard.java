@@ -2,6 +2,8 @@ package io.skipcast.node.retained;
 
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.queue.UserBudget;
+import io.skipcast.node.queue.UserBudget.Use;
 import io.skipcast.node.storage.Shard;
 import io.skipcast.node.storage.ShardContents;
 import io.skipcast.node.storage.log.LogRecord;
@@ -29,13 +31,14 @@ final class RetainedShard implements ShardContents {
     /** An estimate of the memory of one entry of the index, less its topic. */
     private static final int INDEX_ENTRY_BYTES = 128;
 
-    record Value(long sequence, int weight, long expiresAtMillis, long storedAtMillis) {
+    record Value(long sequence, int weight, long expiresAtMillis, long storedAtMillis, String user) {
         boolean expired(long nowMillis) {
             return expiresAtMillis != InternalMessage.NEVER_EXPIRES && nowMillis >= expiresAtMillis;
         }
     }
 
     final Shard store;
+    private final UserBudget.Account account;
 
     private final Consumer<RetainedShard> onClose;
     private final NavigableMap<String, Value> index = new TreeMap<>();
@@ -45,7 +48,8 @@ final class RetainedShard implements ShardContents {
     private int expiring;
     private String sweptUpTo = "";
 
-    RetainedShard(Shard store, Consumer<RetainedShard> onClose) {
+    RetainedShard(Shard store, UserBudget.Account account, Consumer<RetainedShard> onClose) {
+        this.account = account;
         this.store = store;
         this.onClose = onClose;
     }
@@ -64,8 +68,9 @@ final class RetainedShard implements ShardContents {
         return index.get(topic);
     }
 
-    void put(InternalMessage message, long storedAtMillis) {
-        Value value = new Value(store.nextSequence(), message.weight(), message.expiresAtMillis(), storedAtMillis);
+    void put(InternalMessage message, long storedAtMillis, String user) {
+        Value value = new Value(
+                store.nextSequence(), message.weight(), message.expiresAtMillis(), storedAtMillis, user.intern());
         store.append(new LogRecord(value.sequence, LogRecord.LOCAL, LogRecord.NO_FEEDS, 0, null, message));
         add(message.topic(), value);
         save(message.topic(), value);
@@ -116,7 +121,12 @@ final class RetainedShard implements ShardContents {
                     if (other == null || other.sequence < sequence) {
                         add(
                                 entry.topic(),
-                                new Value(sequence, entry.weight(), entry.expiresAtMillis(), entry.storedAtMillis()));
+                                new Value(
+                                        sequence,
+                                        entry.weight(),
+                                        entry.expiresAtMillis(),
+                                        entry.storedAtMillis(),
+                                        entry.user().intern()));
                     }
                 })
                 > 0;
@@ -155,6 +165,7 @@ final class RetainedShard implements ShardContents {
 
     @Override
     public void close() {
+        account.close();
         onClose.accept(this);
     }
 
@@ -216,7 +227,9 @@ final class RetainedShard implements ShardContents {
     }
 
     private void save(String topic, Value value) {
-        store.put(value.sequence, new RetainedEntry(topic, value.weight, value.expiresAtMillis, value.storedAtMillis));
+        store.put(
+                value.sequence,
+                new RetainedEntry(topic, value.weight, value.expiresAtMillis, value.storedAtMillis, value.user));
     }
 
     private void forget(String topic, @Nullable Value old) {
@@ -230,6 +243,8 @@ final class RetainedShard implements ShardContents {
     private void account(String topic, Value value, int sign) {
         bytes += (long) sign * value.weight;
         indexBytes += (long) sign * (INDEX_ENTRY_BYTES + topic.length());
+        account.add(value.user, Use.RETAINED_BYTES, (long) sign * value.weight);
+        account.add(value.user, Use.RETAINED_INDEX_BYTES, (long) sign * (INDEX_ENTRY_BYTES + topic.length()));
         expiring += value.expiresAtMillis == InternalMessage.NEVER_EXPIRES ? 0 : sign;
     }
 }

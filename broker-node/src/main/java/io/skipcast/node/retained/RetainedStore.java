@@ -2,10 +2,12 @@ package io.skipcast.node.retained;
 
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.LeaseGate;
+import io.skipcast.node.model.Author;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Lane;
@@ -32,7 +34,7 @@ public final class RetainedStore {
     private static final long TRANSFER_BYTES = 1 << 20;
 
     @Tag(20)
-    record Retain(InternalMessage message) implements Peers.Request<Retained> {}
+    record Retain(InternalMessage message, String user, boolean promised) implements Peers.Request<Retained> {}
 
     record Retained(PublishOutcome outcome) {}
 
@@ -42,7 +44,7 @@ public final class RetainedStore {
     @Tag(22)
     record Transfer(List<Dated> messages) implements Peers.Request<Peers.Done> {}
 
-    record Dated(InternalMessage message, long storedAtMillis) {}
+    record Dated(InternalMessage message, long storedAtMillis, String user) {}
 
     private final Peers peers;
     private final LeaseGate lease;
@@ -50,10 +52,18 @@ public final class RetainedStore {
     private final Clock clock;
     private final Stats stats;
     private final RetainedOptions options;
+    private final UserBudget users;
     private final List<RetainedShard> shards = new ArrayList<>();
 
     public RetainedStore(
-            Peers peers, LeaseGate lease, Storage storage, Clock clock, Stats stats, RetainedOptions options) {
+            Peers peers,
+            LeaseGate lease,
+            Storage storage,
+            Clock clock,
+            Stats stats,
+            RetainedOptions options,
+            UserBudget users) {
+        this.users = users;
         this.peers = peers;
         this.lease = lease;
         this.storage = storage;
@@ -67,7 +77,7 @@ public final class RetainedStore {
                 Retained.class,
                 (from, request, reply) -> shardOf(request.message.topic())
                         .store
-                        .whenLoaded(() -> onRetain(request.message, outcome -> reply.accept(new Retained(outcome)))));
+                        .whenLoaded(() -> onRetain(request, outcome -> reply.accept(new Retained(outcome)))));
         peers.answer(Find.class, Lane.PAYLOAD, RetainedPage.class, (from, find, reply) -> onFind(find, reply));
         // The first wait is for this broker to have opened its shards.
         peers.answer(
@@ -81,7 +91,7 @@ public final class RetainedStore {
     }
 
     public ShardContents open(Shard store) {
-        RetainedShard shard = new RetainedShard(store, shards::remove);
+        RetainedShard shard = new RetainedShard(store, users.open(), shards::remove);
         shards.add(shard);
         return shard;
     }
@@ -92,10 +102,10 @@ public final class RetainedStore {
     }
 
     /** An empty payload clears the topic. A new view cancels the answer. */
-    public void retain(InternalMessage message, Consumer<PublishOutcome> done) {
+    public void retain(InternalMessage message, Author author, Consumer<PublishOutcome> done) {
         peers.ask(
                 storage.ownerOfSlot(slotOf(message.topic())),
-                new Retain(message),
+                new Retain(message, author.user(), author.promised()),
                 (Retained answer) -> done.accept(answer.outcome));
     }
 
@@ -144,7 +154,8 @@ public final class RetainedStore {
         loads.start();
     }
 
-    private void onRetain(InternalMessage message, Consumer<PublishOutcome> reply) {
+    private void onRetain(Retain request, Consumer<PublishOutcome> reply) {
+        InternalMessage message = request.message;
         RetainedShard shard = shardOf(message.topic());
         RetainedShard.Value old = shard.get(message.topic());
         if (message.payload().length == 0) {
@@ -157,8 +168,11 @@ public final class RetainedStore {
             stats.add(Count.REFUSED_RETAINED_BYTES, 1);
             reply.accept(PublishOutcome.RETAINED_FULL);
             return;
+        } else if (!request.promised && !fitsShare(request, old)) {
+            reply.accept(PublishOutcome.RETAINED_FULL);
+            return;
         } else {
-            shard.put(message, clock.epochMillis());
+            shard.put(message, clock.epochMillis(), request.user);
         }
         shard.store.whenStored(
                 () -> lease.then(() -> reply.accept(PublishOutcome.ACCEPTED)),
@@ -181,12 +195,17 @@ public final class RetainedStore {
                 : bytes - bytes / 5 <= options.limitBytes();
     }
 
+    private boolean fitsShare(Retain request, RetainedShard.@Nullable Value old) {
+        long freedBytes = old != null && old.user().equals(request.user) ? old.weight() : 0;
+        return users.grantsRetained(request.user, request.message.weight() - freedBytes, freedBytes == 0);
+    }
+
     /** It was acknowledged elsewhere, so no limit applies. */
     private void takeIfNewer(Dated dated) {
         RetainedShard shard = shardOf(dated.message.topic());
         RetainedShard.Value old = shard.get(dated.message.topic());
         if (old == null || old.storedAtMillis() < dated.storedAtMillis) {
-            shard.put(dated.message, dated.storedAtMillis);
+            shard.put(dated.message, dated.storedAtMillis, dated.user);
         }
     }
 
@@ -200,10 +219,7 @@ public final class RetainedStore {
                 clock.epochMillis(),
                 page -> view.guard(() -> {
                             Map<Long, List<Dated>> byOwner = page.messages().stream()
-                                    .map(message -> new Dated(
-                                            message,
-                                            Objects.requireNonNull(stray.get(message.topic()))
-                                                    .storedAtMillis()))
+                                    .map(message -> dated(stray, message))
                                     .collect(Collectors.groupingBy(
                                             dated -> storage.ownerOfSlot(slotOf(dated.message.topic())),
                                             TreeMap::new,
@@ -217,6 +233,11 @@ public final class RetainedStore {
                             owners.start();
                         })
                         .run());
+    }
+
+    private static Dated dated(RetainedShard shard, InternalMessage message) {
+        RetainedShard.Value value = Objects.requireNonNull(shard.get(message.topic()));
+        return new Dated(message, value.storedAtMillis(), value.user());
     }
 
     private RetainedShard shardOf(String topic) {

@@ -76,7 +76,8 @@ final class ConnectHandler {
     /** The client ids whose sessions are being moved here with no CONNECT. */
     private final Set<String> reserved = new HashSet<>();
 
-    private final Map<String, SessionConnection> next = new HashMap<>();
+    /** The CONNECTs that wait for a client id, by user, so that one user's cannot displace another's. */
+    private final Map<String, Map<String, SessionConnection>> next = new HashMap<>();
 
     ConnectHandler(
             Peers peers,
@@ -115,9 +116,11 @@ final class ConnectHandler {
         reserved.remove(clientId);
         running.remove(clientId);
         steps.lock.release(clientId);
-        SessionConnection waiting = next.remove(clientId);
+        Map<String, SessionConnection> waiting = next.get(clientId);
         if (waiting != null) {
-            start(waiting);
+            SessionConnection first = waiting.values().iterator().next();
+            stopWaiting(first);
+            start(first);
         }
     }
 
@@ -128,7 +131,8 @@ final class ConnectHandler {
             start(connection);
             return;
         }
-        SessionConnection overtaken = next.put(clientId, connection);
+        SessionConnection overtaken =
+                next.computeIfAbsent(clientId, id -> new LinkedHashMap<>(2)).put(connection.request.user(), connection);
         if (overtaken != null) {
             deadlines.cancel(overtaken);
             steps.binder.dismiss(overtaken, DisconnectReason.TAKEN_OVER);
@@ -139,12 +143,23 @@ final class ConnectHandler {
         deadlines.runDue(clock.millis(), connection -> {
             String clientId = connection.request.clientId();
             stats.add(Count.REFUSED_CONNACK_TIMEOUT, connection.ended() ? 0 : 1);
-            if (next.remove(clientId, connection)) {
+            if (stopWaiting(connection)) {
                 steps.binder.dismiss(connection, DisconnectReason.TIMED_OUT);
             } else {
                 Objects.requireNonNull(running.get(clientId)).timeOut();
             }
         });
+    }
+
+    private boolean stopWaiting(SessionConnection connection) {
+        Map<String, SessionConnection> waiting = next.get(connection.request.clientId());
+        if (waiting == null || !waiting.remove(connection.request.user(), connection)) {
+            return false;
+        }
+        if (waiting.isEmpty()) {
+            next.remove(connection.request.clientId());
+        }
+        return true;
     }
 
     private void start(SessionConnection connection) {
@@ -292,9 +307,9 @@ final class ConnectHandler {
             if (addsStoredSession && !backlogs.home().hasRoom()) {
                 stats.add(Count.REFUSED_STORED_BYTES, 1);
                 steps.binder.dismiss(connection, DisconnectReason.STORAGE_FULL);
-            } else if (addsStoredSession && !table.grantsMemory()) {
+            } else if (addsStoredSession && !table.grantsStoredSession(request.user())) {
                 steps.binder.dismiss(connection, DisconnectReason.SESSIONS_FULL);
-            } else if (request.will() != null && !wills.haveRoomFor(request.will())) {
+            } else if (request.will() != null && !wills.haveRoomFor(request.user(), request.will())) {
                 steps.binder.dismiss(connection, DisconnectReason.WILLS_FULL);
             }
             return !connection.ended();

@@ -17,6 +17,8 @@ final class FilterSubscribers {
     record Split(@Nullable Audience audience, List<SessionSubscription> others) {}
 
     final Filter filter;
+    /** The user against whom the filter's own memory counts. */
+    String firstUser = "";
 
     /** The subscriptions of connected clients, and all those of a shared subscription. */
     final List<SessionSubscription> all = new ArrayList<>(1);

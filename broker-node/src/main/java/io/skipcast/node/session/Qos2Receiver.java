@@ -43,9 +43,9 @@ final class Qos2Receiver {
 
     void publish(SessionConnection from, Session session, InternalMessage message, int packetId) {
         if (message.qos() == 0) {
-            pipeline.publish(message, session.clientId, null);
+            pipeline.publish(message, session.clientId, session.user, null);
         } else if (message.qos() == 1) {
-            pipeline.publish(message, session.clientId, outcome -> from.published(packetId, outcome));
+            pipeline.publish(message, session.clientId, session.user, outcome -> from.published(packetId, outcome));
         } else if (unreleased(session).containsKey(packetId)) {
             // The first copy may still be on its way, and may yet be refused.
             pipeline.afterPublishedBy(
@@ -135,7 +135,7 @@ final class Qos2Receiver {
             done.accept(outcome);
         };
         if (!session.stored()) {
-            pipeline.publish(message, session.clientId, finish);
+            pipeline.publish(message, session.clientId, session.user, finish);
             return;
         }
         Consumer<List<MessageId>> journal = ids -> {
@@ -143,7 +143,7 @@ final class Qos2Receiver {
                 save(session, entry, new Entries.Received(packetId, Optional.of(message), ids));
             }
         };
-        pipeline.publishJournaled(message, session.clientId, entry.received.ids(), journal, finish);
+        pipeline.publishJournaled(message, session.clientId, session.user, entry.received.ids(), journal, finish);
     }
 
     /** Each broker journals a session's messages in order, so the one that first had the later of two has had both. */

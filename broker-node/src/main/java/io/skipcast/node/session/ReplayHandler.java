@@ -22,11 +22,13 @@ final class ReplayHandler {
     }
 
     ReplayHandle open(Session session, Outlet outlet, ReplayRequest request, ReplayListener listener) {
-        if (session.subscriptions.size() + outlet.size() >= maxSubscriptions || !table.grantsMemory()) {
+        if (session.subscriptions.size() + outlet.size() >= maxSubscriptions
+                || !table.grantsSubscription(session.user)) {
             return replays.refuse(
                     listener,
                     new ReplayFailure(
-                            ReplayFailure.Kind.LIMIT, "it would pass limits.subscriptions or limits.session-memory"));
+                            ReplayFailure.Kind.LIMIT,
+                            "it would pass limits.subscriptions, limits.per-user.subscriptions or limits.session-memory"));
         }
         return replays.open(outlet, request, new ReplayListener() {
             @Override
@@ -45,6 +47,10 @@ final class ReplayHandler {
                 listener.progressed(cursor);
             }
         });
+    }
+
+    void count(String user, int change) {
+        table.countReplays(user, change);
     }
 
     private void replace(Session session, List<String> patterns) {

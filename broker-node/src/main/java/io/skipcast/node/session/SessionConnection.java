@@ -141,7 +141,8 @@ final class SessionConnection implements ClientHandle {
             return ReplayHandle.REFUSED;
         }
         if (replays == null) {
-            replays = new Outlet(client, request, this::whenDrained);
+            replays = new Outlet(
+                    client, request, this::whenDrained, change -> services.replaying.count(request.user(), change));
         }
         return services.replaying.open(session(), replays, subscription, listener);
     }

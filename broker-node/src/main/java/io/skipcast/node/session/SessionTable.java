@@ -7,6 +7,8 @@ import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.queue.UserBudget;
+import io.skipcast.node.queue.UserBudget.Use;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
@@ -22,6 +24,8 @@ final class SessionTable {
     /** An estimate of the memory of a stored session, however many messages wait for it. */
     private static final int SESSION_BYTES = 700;
 
+    private static final int REPLAY_BYTES = 1_500;
+
     private final Map<String, Session> sessions = new LinkedHashMap<>();
     private final Deadlines<Session> expiries = new Deadlines<>();
     private final SubscriptionIndex index;
@@ -31,6 +35,8 @@ final class SessionTable {
     private final Clock clock;
     private final Stats stats;
     private final long memoryLimitBytes;
+    private final UserBudget users;
+    private final UserBudget.Account account;
     private long storedSessionBytes;
 
     SessionTable(
@@ -40,7 +46,10 @@ final class SessionTable {
             Relocation relocation,
             Clock clock,
             Stats stats,
-            long memoryLimitBytes) {
+            long memoryLimitBytes,
+            UserBudget users) {
+        this.users = users;
+        this.account = users.open();
         this.index = index;
         this.backlogs = backlogs;
         this.qos2 = qos2;
@@ -70,8 +79,22 @@ final class SessionTable {
         return index.bytes() + storedSessionBytes < memoryLimitBytes;
     }
 
-    /** Whether a client may add a subscription or a stored session. It counts a refusal. */
-    boolean grantsMemory() {
+    boolean grantsStoredSession(String user) {
+        return grantsMemory() && users.grantsSession(user);
+    }
+
+    boolean grantsSubscription(String user) {
+        return grantsMemory() && users.grantsSubscription(user);
+    }
+
+    /** Subscriptions with cursors are not in the index, but count against their user all the same. */
+    void countReplays(String user, int change) {
+        account.add(user, Use.SUBSCRIPTIONS, change);
+        account.add(user, Use.SESSION_BYTES, (long) change * REPLAY_BYTES);
+    }
+
+    /** It counts a refusal. */
+    private boolean grantsMemory() {
         boolean room = hasMemory();
         stats.add(Count.REFUSED_SESSION_MEMORY, room ? 0 : 1);
         return room;
@@ -182,6 +205,7 @@ final class SessionTable {
         qos2.forget(session);
         relocation.forget(session);
         storedSessionBytes -= weight(session);
+        account.add(session.user, Use.SESSION_BYTES, -weight(session));
         return true;
     }
 
@@ -201,6 +225,7 @@ final class SessionTable {
         Session other = sessions.put(session.clientId, session);
         assert other == null : "a broker has one session for a client id";
         storedSessionBytes += weight(session);
+        account.add(session.user, Use.SESSION_BYTES, weight(session));
     }
 
     private void scheduleExpiry(Session session) {

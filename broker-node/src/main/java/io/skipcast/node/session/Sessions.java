@@ -16,6 +16,7 @@ import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.routing.Router;
 import io.skipcast.node.routing.publish.LocalDelivery;
@@ -68,6 +69,7 @@ public final class Sessions {
             Clock clock,
             Stats stats,
             SessionOptions options,
+            UserBudget users,
             Slices slices,
             Router router,
             Backlogs backlogs,
@@ -82,11 +84,12 @@ public final class Sessions {
         this.backlogs = backlogs;
         this.retained = retained;
         flush = router.flush();
-        wills = new Wills(backlogs, router.pipeline(), slices, clock, stats, options.willBytes(), onWillPublished);
+        wills = new Wills(
+                backlogs, router.pipeline(), slices, clock, stats, options.willBytes(), users, onWillPublished);
         relocation = new Relocation(clock, stats, wills);
-        index = new SubscriptionIndex(router.advertiser(), relocation, slices);
+        index = new SubscriptionIndex(router.advertiser(), relocation, slices, users.open());
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
-        table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes());
+        table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes(), users);
         replays = new Replays(histories, index, lease, options.replays(), queues, audiences, clock, stats);
         dispatcher = new Dispatcher(index, table, backlogs, retained, replays, audiences, stats);
         binder = new SessionBinder(

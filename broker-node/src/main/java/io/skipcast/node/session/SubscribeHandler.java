@@ -185,7 +185,7 @@ final class SubscribeHandler {
     private boolean hasRoom(Session session) {
         return session.subscriptions.size() < maxSubscriptions
                 && (session.backlog == null || session.backlog.shard().hasRoom())
-                && table.grantsMemory();
+                && table.grantsSubscription(session.user);
     }
 
     private void readFirstPage(SessionConnection connection, Request request, Part part, Runnable done) {

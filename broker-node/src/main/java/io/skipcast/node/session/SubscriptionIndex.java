@@ -6,6 +6,8 @@ import io.skipcast.node.model.FilterTree;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.queue.UserBudget;
+import io.skipcast.node.queue.UserBudget.Use;
 import io.skipcast.node.routing.interest.Advertiser;
 import io.skipcast.node.routing.interest.Interest;
 import io.skipcast.node.rpc.Countdown;
@@ -30,6 +32,7 @@ final class SubscriptionIndex implements Replays.Routes {
     private final Advertiser advertiser;
     private final Relocation relocation;
     private final Slices slices;
+    private final UserBudget.Account account;
     private final PacedTasks arrivals;
     private final FilterTree<FilterSubscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, FilterSubscribers>> shared = new FilterTree<>();
@@ -42,7 +45,8 @@ final class SubscriptionIndex implements Replays.Routes {
     private int size;
     private long bytes;
 
-    SubscriptionIndex(Advertiser advertiser, Relocation relocation, Slices slices) {
+    SubscriptionIndex(Advertiser advertiser, Relocation relocation, Slices slices, UserBudget.Account account) {
+        this.account = account;
         this.slices = slices;
         arrivals = new PacedTasks(slices);
         this.relocation = relocation;
@@ -66,7 +70,7 @@ final class SubscriptionIndex implements Replays.Routes {
                         .computeIfAbsent(filter.group(), group -> new FilterSubscribers(filter))
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new FilterSubscribers(filter));
         SessionSubscription subscription = new SessionSubscription(session, subscribers, options);
-        bytes += weight(filter, subscribers.size++ == 0);
+        account(session, subscribers, subscribers.size++ == 0, 1);
         subscribers.stored += session.stored() ? 1 : 0;
         subscribers.list(subscription);
         lastTopic = null;
@@ -122,7 +126,7 @@ final class SubscriptionIndex implements Replays.Routes {
             subscription.removed = true;
             subscribers.unlist(subscription);
             subscribers.stored -= session.stored() ? 1 : 0;
-            bytes -= weight(subscribers.filter, --subscribers.size == 0);
+            account(session, subscribers, --subscribers.size == 0, -1);
             if (recount(subscription, false) || subscribers.size == 0) {
                 unsettled.add(subscribers);
             }
@@ -200,6 +204,18 @@ final class SubscriptionIndex implements Replays.Routes {
         }
         Map<String, FilterSubscribers> groups = shared.get(filter.pattern());
         return groups == null ? null : groups.get(filter.group());
+    }
+
+    private void account(Session session, FilterSubscribers subscribers, boolean onlyUse, int sign) {
+        long own = weight(subscribers.filter, false);
+        long whole = weight(subscribers.filter, onlyUse);
+        bytes += sign * whole;
+        account.add(session.user, Use.SUBSCRIPTIONS, sign);
+        account.add(session.user, Use.SESSION_BYTES, sign * own);
+        if (onlyUse) {
+            subscribers.firstUser = sign > 0 ? session.user : subscribers.firstUser;
+            account.add(subscribers.firstUser, Use.SESSION_BYTES, sign * (whole - own));
+        }
     }
 
     private static long weight(Filter filter, boolean onlyUse) {

@@ -6,8 +6,9 @@ import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
-import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.model.Will;
+import io.skipcast.node.queue.UserBudget;
+import io.skipcast.node.queue.UserBudget.Use;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Slices;
@@ -47,6 +48,8 @@ final class Wills {
     private final Clock clock;
     private final Stats stats;
     private final long limitBytes;
+    private final UserBudget users;
+    private final Map<SessionShard, UserBudget.Account> accounts = new HashMap<>();
     private final BiConsumer<String, InternalMessage> onPublished;
     private final Map<String, Armed> delayed = new HashMap<>();
     private final Deadlines<String> deadlines = new Deadlines<>();
@@ -65,7 +68,9 @@ final class Wills {
             Clock clock,
             Stats stats,
             long limitBytes,
+            UserBudget users,
             BiConsumer<String, InternalMessage> onPublished) {
+        this.users = users;
         this.backlogs = backlogs;
         this.pipeline = pipeline;
         this.slices = slices;
@@ -76,14 +81,14 @@ final class Wills {
     }
 
     /** It counts a refusal. */
-    boolean haveRoomFor(Will will) {
+    boolean haveRoomFor(String user, Will will) {
         boolean room = weight(will)
                         + bytesByShard.values().stream()
                                 .mapToLong(Long::longValue)
                                 .sum()
                 <= limitBytes;
         stats.add(Count.REFUSED_WILLS, room ? 0 : 1);
-        return room;
+        return room && users.grantsWill(user, weight(will), will.message().retain());
     }
 
     Armed arm(ConnectRequest request, Will will) {
@@ -97,6 +102,10 @@ final class Wills {
     void withdraw(Armed will) {
         will.shard.deleteWill(will.key);
         bytesByShard.computeIfPresent(will.shard, (shard, bytes) -> bytes - weight(will.entry.will()));
+        UserBudget.Account account = accounts.get(will.shard);
+        if (account != null) {
+            account.add(will.entry.user(), Use.WILL_BYTES, -weight(will.entry.will()));
+        }
     }
 
     /** The will goes out after its delay, or when its session ends if that is sooner. */
@@ -158,6 +167,10 @@ final class Wills {
     /** The shard's next owner publishes its wills. */
     void closing(SessionShard shard) {
         bytesByShard.remove(shard);
+        UserBudget.Account account = accounts.remove(shard);
+        if (account != null) {
+            account.close();
+        }
         adopted.removeIf(will -> will.shard == shard);
         waiting.values().forEach(wills -> wills.removeIf(will -> will.shard == shard));
         waiting.values().removeIf(List::isEmpty);
@@ -175,6 +188,8 @@ final class Wills {
 
     private Armed count(Armed will) {
         bytesByShard.merge(will.shard, weight(will.entry.will()), Long::sum);
+        accounts.computeIfAbsent(will.shard, shard -> users.open())
+                .add(will.entry.user(), Use.WILL_BYTES, weight(will.entry.will()));
         return will;
     }
 
@@ -208,7 +223,7 @@ final class Wills {
                 : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
         onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
         bytesOnTheirWay += weight(will);
-        pipeline.publishAs(armed.entry.clientId(), message, RoutedMessage.NO_STREAM, outcome -> {
+        pipeline.publishWill(message, armed.entry.clientId(), armed.entry.user(), outcome -> {
             onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
             bytesOnTheirWay -= weight(will);
             if (!waiting.isEmpty()) {

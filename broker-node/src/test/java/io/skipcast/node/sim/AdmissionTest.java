@@ -98,6 +98,23 @@ class AdmissionTest {
         assertThat(devices).extracting(Device::dismissal).containsOnly(DisconnectReason.TIMED_OUT);
     }
 
+    @Test
+    void aConnectThatWaitsIsNotDisplacedByAnotherUsers() {
+        List<Device> devices =
+                List.of(new Device(world, "c", true), new Device(world, "c", true), new Device(world, "c", true));
+        devices.get(2).user = "eve";
+        world.machines.get(0).disk.hungUntilMillis = world.scheduler.millis() + 200;
+
+        for (Device device : devices) {
+            device.dial(world.broker(0));
+            world.scheduler.runFor(20);
+        }
+        world.scheduler.runFor(DEADLINE_MILLIS);
+
+        assertThat(devices.get(1).online()).isTrue();
+        assertThat(devices.get(2).dismissal()).isEqualTo(DisconnectReason.NOT_OWNER);
+    }
+
     /** The CONNECT asks for a session that ends with it, so a refusal that counted as its end would lose the backlog. */
     @ParameterizedTest
     @CsvSource({"0, 0", "1, 1", "1, 0"})

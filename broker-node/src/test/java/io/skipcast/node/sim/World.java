@@ -6,6 +6,7 @@ import io.skipcast.node.coordinator.PlacementOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.queue.UserLimits;
 import io.skipcast.node.retained.RetainedOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.SessionOptions;
@@ -34,7 +35,8 @@ public final class World {
             SessionOptions.DEFAULTS,
             storage(Long.MAX_VALUE / 2, 64 << 10, 20_000, StorageOptions.LOAD_STEP),
             RetainedOptions.DEFAULTS,
-            PlacementOptions.DEFAULTS);
+            PlacementOptions.DEFAULTS,
+            UserLimits.NONE);
     final List<ModelHistory> histories = new ArrayList<>();
     ReadRights rights = ReadRights.ALL;
     Consumer<SimulatedBroker> onRefusal = broker -> {};

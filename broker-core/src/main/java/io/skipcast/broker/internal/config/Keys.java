@@ -155,6 +155,8 @@ public final class Keys {
             TEXT,
             "",
             "Goes before the user names that tokens give, to keep them apart from other users.");
+    public static final Setting<String> JWT_ACL_CLAIM =
+            add("auth.jwt.acl-claim", TEXT, "", "The claim that lists a token's rights.");
     public static final Setting<Boolean> JWT_ALL_TOPICS = add(
             "auth.jwt.allow-all-topics",
             FLAG,
@@ -299,6 +301,28 @@ public final class Keys {
             TIME,
             "10s",
             "How long an authenticated CONNECT may wait for other brokers and for the disk.");
+    public static final Setting<Integer> LOGIN_FAILURES =
+            add("limits.login-failures", COUNT, "10", "Failed logins from one address, after which it is slowed down.");
+    public static final Setting<Integer> USER_CONNECTIONS = add(
+            "limits.per-user.connections",
+            COUNT,
+            "",
+            "One user's connections to this broker. Left out, half of `limits.connections`.");
+    public static final Setting<Integer> USER_SUBSCRIPTIONS = add(
+            "limits.per-user.subscriptions",
+            COUNT,
+            "",
+            "One user's subscriptions on this broker. Left out, its sessions may take half of `limits.session-memory`.");
+    public static final Setting<Integer> USER_PUBLISH_RATE = add(
+            "limits.per-user.publish-rate",
+            COUNT,
+            "",
+            "Publishes a second of all of one user's connections to this broker.");
+    public static final Setting<Long> USER_STORED = add(
+            "limits.per-user.stored",
+            SIZE,
+            "",
+            "The retained messages and wills on this broker that one user wrote. Left out, half of the room for each.");
     public static final Setting<Long> AUTH_QUEUE = add(
             "limits.auth-queue",
             SIZE,

@@ -58,7 +58,12 @@ final class BrokerComponents {
         resources.onClose(() -> plugins.stop(context.workers(), Resources.STEP_LIMIT));
         resources.onClose(() -> Deadline.after(Resources.STEP_LIMIT).await(gate.eventsFlushed()));
 
-        AuthGate auth = new AuthGate(context.config().auth(), gate, context.workers(), context.stats());
+        AuthGate auth = new AuthGate(
+                context.config().auth(),
+                gate,
+                PartOptions.userQuotas(settings, context.stats()),
+                context.workers(),
+                context.stats());
         transport = new MqttTransport(
                 context.nodeLoop(), gateway, auth, context.queues(), context.stats(), PartOptions.transport(settings));
         resources.onClose("the client ports", transport::close);

@@ -55,4 +55,9 @@ record HeapShares(Settings settings, long heapBytes) {
     int connections() {
         return settings.find(Keys.CONNECTIONS).orElse((int) Math.min(Integer.MAX_VALUE, heapBytes / CONNECTION_BYTES));
     }
+
+    /** Half, so that a fleet that shares one login has room, and leaves room. */
+    int userConnections() {
+        return connections() - connections() / 2;
+    }
 }

@@ -4,12 +4,14 @@ import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.embedded.PublishLimits;
 import io.skipcast.broker.internal.mqtt.transport.TransportOptions;
+import io.skipcast.broker.internal.security.gate.UserQuotas;
 import io.skipcast.node.NodeOptions;
 import io.skipcast.node.coordinator.PlacementOptions;
 import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.queue.UserLimits;
 import io.skipcast.node.retained.RetainedOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.session.SessionOptions;
@@ -23,6 +25,9 @@ import java.util.Set;
 
 /** Turns settings into the options of each part. */
 final class PartOptions {
+    /** Enough for a subscription with a filter and a stored session of its own. */
+    private static final int SUBSCRIPTION_BYTES = 4 << 10;
+
     private PartOptions() {}
 
     static int eventLoops(Settings settings) {
@@ -67,7 +72,26 @@ final class PartOptions {
                 new RetainedOptions(
                         settings.find(Keys.RETAINED).orElse(Long.MAX_VALUE),
                         HeapShares.of(settings).retainedIndexBytes()),
-                placement(config));
+                placement(config),
+                users(settings, diskBytes));
+    }
+
+    /** A user gets half of each thing that all share, or more if its own limit is set higher than that. */
+    private static UserLimits users(Settings settings, long diskBytes) {
+        HeapShares heap = HeapShares.of(settings);
+        long subscriptions = settings.find(Keys.USER_SUBSCRIPTIONS).orElse(0);
+        long stored = settings.find(Keys.USER_STORED).orElse(0L);
+        // The disk also holds standby copies of as much again.
+        long room = Math.min(diskBytes, storage(settings, diskBytes).limitBytes())
+                / (ValidatedConfig.clustered(settings) ? 2 : 1);
+        long retained = Math.min(room, settings.find(Keys.RETAINED).orElse(Long.MAX_VALUE));
+        return new UserLimits(
+                subscriptions == 0 ? Long.MAX_VALUE : subscriptions,
+                Math.max(heap.sessionMemoryBytes() / 2, subscriptions * SUBSCRIPTION_BYTES),
+                settings.find(Keys.USER_STORED).orElse(Long.MAX_VALUE),
+                Math.max(retained / 2, stored),
+                Math.max(heap.retainedIndexBytes() / 2, stored),
+                Math.max(heap.willBytes() / 2, stored));
     }
 
     private static PlacementOptions placement(ValidatedConfig config) {
@@ -103,6 +127,14 @@ final class PartOptions {
                 settings.get(Keys.ROUTE_WINDOW),
                 HeapShares.of(settings).socketBytes(),
                 Set.copyOf(settings.get(Keys.REFUSED_FILTERS)));
+    }
+
+    static UserQuotas userQuotas(Settings settings, Stats stats) {
+        return new UserQuotas(
+                settings.find(Keys.USER_CONNECTIONS)
+                        .orElse(HeapShares.of(settings).userConnections()),
+                settings.find(Keys.USER_PUBLISH_RATE).orElse(UserQuotas.UNLIMITED),
+                stats);
     }
 
     static PublishLimits publishing(Settings settings) {

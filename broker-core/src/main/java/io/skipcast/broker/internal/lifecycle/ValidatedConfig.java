@@ -79,14 +79,16 @@ record ValidatedConfig(
 
     /** An identity provider usually knows far more people than the broker is meant for. */
     private static void requireAccessControl(Settings settings, AuthConfig auth, Plugins plugins) {
-        boolean controlled = settings.find(Keys.ACL_FILE).isPresent() || plugins.authorizes();
+        boolean controlled = settings.find(Keys.ACL_FILE).isPresent()
+                || settings.find(Keys.JWT_ACL_CLAIM).isPresent()
+                || plugins.authorizes();
         if (auth.takesTokens()
                 && !controlled
                 && !isLoopback(settings, Keys.BIND)
                 && !settings.get(Keys.JWT_ALL_TOPICS)) {
             throw settings.error(
                     Keys.BIND,
-                    "everyone with a token could read and write every topic; set auth.acl-file, or set auth.jwt.allow-all-topics to true");
+                    "everyone with a token could read and write every topic; set auth.acl-file or auth.jwt.acl-claim, or set auth.jwt.allow-all-topics to true");
         }
     }
 

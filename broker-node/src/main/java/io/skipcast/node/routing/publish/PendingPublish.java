@@ -64,6 +64,10 @@ final class PendingPublish {
     @Nullable
     RoutedMessage routed;
 
+    /** See {@link io.skipcast.node.model.Author}. */
+    String user = "";
+
+    boolean isWill;
     boolean retainedStored;
     /** Whether it only sets a retained message. */
     boolean quiet;

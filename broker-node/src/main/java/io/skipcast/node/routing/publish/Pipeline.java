@@ -1,6 +1,7 @@
 package io.skipcast.node.routing.publish;
 
 import io.skipcast.node.membership.LeaseGate;
+import io.skipcast.node.model.Author;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
@@ -42,7 +43,7 @@ public final class Pipeline {
     /** Stores a retained message, and says whether there was room. A new view cancels the answer. */
     @FunctionalInterface
     public interface Retainer {
-        void retain(InternalMessage message, Consumer<PublishOutcome> done);
+        void retain(InternalMessage message, Author author, Consumer<PublishOutcome> done);
     }
 
     private final Peers peers;
@@ -93,9 +94,18 @@ public final class Pipeline {
     }
 
     /** For a client. Like every {@code done} here, this one is called in the order of its publisher's messages. */
-    public void publish(InternalMessage message, String clientId, @Nullable Consumer<PublishOutcome> done) {
+    public void publish(
+            InternalMessage message, String clientId, String user, @Nullable Consumer<PublishOutcome> done) {
         PendingPublish pending = new PendingPublish(message, queueOf(clientId), done);
         pending.clientId = clientId;
+        pending.user = user;
+        admit(pending);
+    }
+
+    public void publishWill(InternalMessage message, String clientId, String user, Consumer<PublishOutcome> done) {
+        PendingPublish pending = new PendingPublish(message, queueOf(clientId), done);
+        pending.user = user;
+        pending.isWill = true;
         admit(pending);
     }
 
@@ -129,11 +139,13 @@ public final class Pipeline {
     public void publishJournaled(
             InternalMessage message,
             String clientId,
+            String user,
             List<MessageId> earlierIds,
             Consumer<List<MessageId>> journal,
             Consumer<PublishOutcome> done) {
         PendingPublish pending = new PendingPublish(message, queueOf(clientId), done);
         pending.clientId = clientId;
+        pending.user = user;
         pending.journalIds = earlierIds;
         pending.journal = journal;
         admit(pending);
@@ -281,7 +293,7 @@ public final class Pipeline {
         pending.awaited = 0;
         if (pending.message.retain() && !pending.retainedStored && pending.outcome == PublishOutcome.ACCEPTED) {
             pending.awaited++;
-            retainer.retain(pending.message, outcome -> {
+            retainer.retain(pending.message, new Author(pending.user, pending.isWill), outcome -> {
                 pending.retainedStored = outcome == PublishOutcome.ACCEPTED;
                 pending.stepEnded(outcome);
             });

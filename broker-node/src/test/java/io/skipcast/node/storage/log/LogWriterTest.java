@@ -38,7 +38,7 @@ class LogWriterTest {
         long sequence = writer.nextSequence();
         InternalMessage message = InternalMessage.of(topic, new byte[1], 1, true);
         writer.append(new LogRecord(sequence, LogRecord.LOCAL, LogRecord.NO_FEEDS, 0, null, message));
-        writer.put(sequence, new RetainedEntry(topic, message.weight(), 0, 0));
+        writer.put(sequence, new RetainedEntry(topic, message.weight(), 0, 0, ""));
         List<FileWrite> writes = new ArrayList<>();
         writer.commit(writes);
         return writes;

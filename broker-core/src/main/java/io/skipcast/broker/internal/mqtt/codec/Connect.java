@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param maxPacketBytes the largest packet that the client takes, or {@link #ANY_SIZE}
  * @param wantsReasonStrings false if only CONNACK and DISCONNECT may carry one
+ * @param password the Authentication Data if there is any, and otherwise the password
  */
 public record Connect(
         Version version,

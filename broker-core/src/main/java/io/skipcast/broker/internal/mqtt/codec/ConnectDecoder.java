@@ -59,7 +59,7 @@ final class ConnectDecoder {
                 properties.userProperties(),
                 will,
                 user,
-                password);
+                properties.find(Property.AUTHENTICATION_DATA) instanceof byte[] data ? data : password);
     }
 
     private static void checkFlags(int flags, boolean mqtt5) {

@@ -31,6 +31,11 @@ public final class PacketDecoder {
     private static final Set<Property> IN_UNSUBSCRIBE = EnumSet.of(Property.USER_PROPERTY);
     private static final Set<Property> IN_DISCONNECT = EnumSet.of(
             Property.SESSION_EXPIRY, Property.REASON_STRING, Property.USER_PROPERTY, Property.SERVER_REFERENCE);
+    private static final Set<Property> IN_AUTH = EnumSet.of(
+            Property.AUTHENTICATION_METHOD,
+            Property.AUTHENTICATION_DATA,
+            Property.REASON_STRING,
+            Property.USER_PROPERTY);
     private static final Set<Integer> PUBLISH_ANSWERS = Set.of(0x10, 0x80, 0x83, 0x87, 0x90, 0x91, 0x97, 0x99);
     private static final Set<Integer> RELEASE_ANSWERS = Set.of(0x92);
     private static final String WITH = "$with/";
@@ -39,6 +44,7 @@ public final class PacketDecoder {
     private static final int MAX_QUERY_CHARS = 1 << 20;
 
     private static final int DISCONNECT_WITH_WILL = 0x04;
+    private static final int REAUTHENTICATE = 0x19;
     private static final int LAST_REASON = 0xA2;
 
     private final PacketHandler handler;
@@ -115,6 +121,7 @@ public final class PacketDecoder {
                 handler.ping();
             }
             case PacketType.DISCONNECT -> disconnect(in);
+            case PacketType.AUTH -> auth(in);
             case 0 -> throw Violation.malformed("packet type 0 is reserved");
             default -> throw Violation.protocolError("packet type " + type + " is not expected from a client");
         }
@@ -261,6 +268,18 @@ public final class PacketDecoder {
         }
         Properties properties = optionalProperties(in, IN_DISCONNECT);
         handler.disconnect(reason != 0, properties.number(Property.SESSION_EXPIRY, PacketHandler.EXPIRY_UNCHANGED));
+    }
+
+    private void auth(PacketReader in) {
+        if (optionalReason(in) != REAUTHENTICATE) {
+            throw Violation.protocolError("AUTH is not expected, except for MQTT 5's re-authentication");
+        }
+        Properties properties = optionalProperties(in, IN_AUTH);
+        if (!(properties.find(Property.AUTHENTICATION_METHOD) instanceof String method)) {
+            throw Violation.protocolError("an AUTH has no method");
+        }
+        handler.reauthenticate(
+                method, properties.find(Property.AUTHENTICATION_DATA) instanceof byte[] data ? data : new byte[0]);
     }
 
     private Properties properties(PacketReader in, Set<Property> allowed) {

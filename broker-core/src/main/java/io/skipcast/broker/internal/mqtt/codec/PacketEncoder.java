@@ -51,6 +51,14 @@ public final class PacketEncoder {
                 Properties.NONE);
     }
 
+    /** Says that a re-authentication has succeeded. */
+    public static void auth(PacketWriter out, String method) {
+        byte[] encoded =
+                new Properties().add(Property.AUTHENTICATION_METHOD, method).encode();
+        header(out, PacketType.AUTH, 1 + sized(encoded));
+        out.writeByte(Reason.SUCCESS.code()).writeVarInt(encoded.length).writeBytes(encoded);
+    }
+
     public static void pingresp(PacketWriter out) {
         header(out, PacketType.PINGRESP, 0);
     }

@@ -23,5 +23,8 @@ public interface PacketHandler {
 
     void ping();
 
+    /** An AUTH packet that starts a re-authentication. */
+    void reauthenticate(String method, byte[] data);
+
     void disconnect(boolean publishWill, long sessionExpirySeconds);
 }

@@ -16,6 +16,7 @@ public final class PacketType {
     public static final int PINGREQ = 12;
     public static final int PINGRESP = 13;
     public static final int DISCONNECT = 14;
+    public static final int AUTH = 15;
 
     static final int RETAIN_FLAG = 1;
     static final int DUPLICATE_FLAG = 8;

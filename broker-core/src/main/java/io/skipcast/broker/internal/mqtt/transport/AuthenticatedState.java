@@ -5,8 +5,11 @@ import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Admission;
+import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
-import io.skipcast.broker.internal.security.gate.Permissions;
+import io.skipcast.broker.internal.security.gate.Gatekeeper;
+import io.skipcast.broker.internal.security.gate.Login;
+import io.skipcast.broker.internal.security.gate.UserQuotas;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that a connection has once its client is authenticated. */
@@ -16,20 +19,37 @@ record AuthenticatedState(
         InboundPublishHandler publishes,
         SubscriptionHandler subscriptions,
         ConnectionHooks hooks,
-        Permissions permissions,
+        Login login,
+        TokenRenewal renewal,
+        UserQuotas.Share share,
         @Nullable String willTopic) {
 
     static AuthenticatedState of(
-            ClientConnection connection, ConnectionLoop loop, Connect packet, Admission.Granted granted) {
+            ClientConnection connection,
+            ConnectionLoop loop,
+            Connect packet,
+            ConnectAttempt attempt,
+            Admission.Granted first) {
+        Gatekeeper gatekeeper = connection.services().gatekeeper();
+        UserQuotas.Share share = gatekeeper.takeShare(first.user(), attempt.clientId());
+        if (share == null) {
+            throw new Violation(
+                    Reason.QUOTA_EXCEEDED, "the user has too many connections (limits.per-user.connections)");
+        }
+        Login login = new Login(gatekeeper, attempt, first);
+        TokenRenewal renewal = new TokenRenewal(connection, login, packet.authenticationMethod());
+        Admission.Granted granted = new Admission.Granted(first.user(), first.endsAtMillis(), login, first.hooks());
         OutboundPublishHandler deliveries = new OutboundPublishHandler(connection, packet, granted.permissions());
         NodeHandoff node = new NodeHandoff(connection, deliveries, loop);
         return new AuthenticatedState(
                 node,
                 deliveries,
-                new InboundPublishHandler(connection, node, granted),
+                new InboundPublishHandler(connection, node, granted, renewal, share),
                 new SubscriptionHandler(connection, node, granted),
                 granted.hooks(),
-                granted.permissions(),
+                login,
+                renewal,
+                share,
                 packet.will() == null ? null : packet.will().message().topic());
     }
 
@@ -44,7 +64,7 @@ record AuthenticatedState(
 
     /** The right may have been lost since CONNECT. */
     boolean mayPublishWill() {
-        return willTopic == null || (!permissions.revoked() && permissions.mayPublish(willTopic));
+        return willTopic == null || (!login.revoked() && login.mayPublish(willTopic));
     }
 
     /** Whether every request that was taken has had its answer. */
@@ -53,7 +73,7 @@ record AuthenticatedState(
     }
 
     void permissionsChanged() {
-        if (permissions.revoked()) {
+        if (login.revoked()) {
             throw new Violation(Reason.NOT_AUTHORIZED, "the client's credentials have been withdrawn");
         }
         deliveries.permissionsChanged();

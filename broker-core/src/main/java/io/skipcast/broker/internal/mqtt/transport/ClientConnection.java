@@ -10,6 +10,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Admission;
+import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
@@ -53,7 +54,6 @@ final class ClientConnection implements PacketHandler {
     private long lastHeardMillis = openedMillis;
     private int keepAliveSeconds;
     private long expirySeconds;
-    private long endsAtMillis = Admission.NO_END;
     private boolean sessionMayOutlive;
     private boolean wantsReasonStrings;
     private boolean awaitingHook;
@@ -233,11 +233,11 @@ final class ClientConnection implements PacketHandler {
         sessionMayOutlive = packet.sessionExpirySeconds() > 0;
         wantsReasonStrings = packet.wantsReasonStrings();
         Admission failed = new Admission.Refused(Denial.UNAVAILABLE, "the check of its credentials failed");
-        await(services().gatekeeper().admit(terms.credentials(socket)), failed, admission -> {
+        ConnectAttempt attempt = terms.credentials(socket);
+        await(services().gatekeeper().admit(attempt), failed, admission -> {
             Admission.Granted granted = terms.require(admission);
             user = granted.user().isEmpty() ? null : granted.user();
-            endsAtMillis = granted.endsAtMillis();
-            admitted = AuthenticatedState.of(this, loop, packet, granted);
+            admitted = AuthenticatedState.of(this, loop, packet, attempt, granted);
             state = State.AWAITING_SESSION;
             node().connect(terms.request(granted.user(), socket));
         });
@@ -290,6 +290,11 @@ final class ClientConnection implements PacketHandler {
     }
 
     @Override
+    public void reauthenticate(String method, byte[] data) {
+        admitted().renewal().reauthenticate(method, data);
+    }
+
+    @Override
     public void ping() {
         sender.control(PacketEncoder::pingresp);
     }
@@ -327,7 +332,7 @@ final class ClientConnection implements PacketHandler {
                     closer.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
                 }
             }
-        } else if (nowMillis >= endsAtMillis) {
+        } else if (nowMillis >= admitted.login().endsAtMillis()) {
             closer.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
         } else if (state == State.OPEN
                 && keepAliveSeconds > 0
@@ -385,6 +390,7 @@ final class ClientConnection implements PacketHandler {
             services().limits().releaseClient();
         }
         if (admitted != null) {
+            admitted.share().release();
             // In this order, so that a shared subscription does not pick this client again for what it hands back.
             admitted.node().closed(publishWill && admitted.mayPublishWill(), expirySeconds);
             admitted.deliveries().close();

@@ -34,8 +34,9 @@ final class ConnectNegotiation {
     ConnectNegotiation(Connect packet, TransportContext services) {
         this.packet = packet;
         this.services = services;
-        if (packet.authenticationMethod() != null) {
-            throw new Violation(Reason.BAD_AUTHENTICATION_METHOD, "enhanced authentication is not supported");
+        String method = packet.authenticationMethod();
+        if (method != null && !TokenRenewal.isMethod(method)) {
+            throw new Violation(Reason.BAD_AUTHENTICATION_METHOD, "the authentication method must be jwt or token");
         }
         boolean mayAssign =
                 packet.version() == Version.MQTT_5 || packet.version() == Version.MQTT_3_1_1 && packet.cleanStart();
@@ -147,6 +148,7 @@ final class ConnectNegotiation {
                 .add(Property.RECEIVE_MAXIMUM, Math.min(options.receiveMaximum(), Short.MAX_VALUE))
                 .add(Property.MAXIMUM_PACKET_SIZE, options.maxPacketBytes())
                 .add(Property.TOPIC_ALIAS_MAXIMUM, options.topicAliasMaximum())
+                .add(Property.AUTHENTICATION_METHOD, packet.authenticationMethod())
                 .add(Property.ASSIGNED_CLIENT_ID, assignsId() ? clientId : null)
                 .add(Property.SERVER_KEEP_ALIVE, ifChanged(keepAliveSeconds(), packet.keepAliveSeconds()))
                 .add(Property.SESSION_EXPIRY, ifChanged(expirySeconds(), packet.sessionExpirySeconds()));

@@ -43,8 +43,13 @@ final class ConnectionCloser {
             case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
             case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full (limits.disk)");
             case SESSIONS_FULL ->
-                close(Reason.QUOTA_EXCEEDED, "the broker has no room for another session (limits.session-memory)");
-            case WILLS_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker has no room for another will (limits.wills)");
+                close(
+                        Reason.QUOTA_EXCEEDED,
+                        "the broker has no room for another session (limits.session-memory, or the user's share of it)");
+            case WILLS_FULL ->
+                close(
+                        Reason.QUOTA_EXCEEDED,
+                        "the broker has no room for another will (limits.wills, limits.per-user.stored)");
             case PROTOCOL_ERROR ->
                 failed(Violation.protocolError("an acknowledgement is of the wrong kind for its packet id"));
             case UNAVAILABLE -> close(Reason.SERVER_UNAVAILABLE, "the broker is not in a working cluster");

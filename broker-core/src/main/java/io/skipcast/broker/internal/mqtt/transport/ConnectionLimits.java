@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
 import io.netty.channel.Channel;
+import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.node.stats.Count;

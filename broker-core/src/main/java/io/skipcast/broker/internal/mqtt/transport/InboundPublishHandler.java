@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
@@ -8,6 +9,7 @@ import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.InterceptResult;
 import io.skipcast.broker.internal.security.gate.Permissions;
+import io.skipcast.broker.internal.security.gate.UserQuotas;
 import io.skipcast.broker.plugin.Sink;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.InternalMessage;
@@ -30,6 +32,8 @@ final class InboundPublishHandler {
     private final Permissions permissions;
     private final ConnectionHooks hooks;
     private final int receiveMaximum;
+    private final TokenRenewal renewal;
+    private final UserQuotas.Share share;
     private final RateLimit rate;
     private final PublishWindow window;
     private @Nullable String lastAllowedTopic;
@@ -47,6 +51,7 @@ final class InboundPublishHandler {
         final int packetId;
         Reason reason = Reason.SUCCESS;
         boolean viaNode;
+        boolean renews;
         boolean releasing;
         int awaited;
 
@@ -63,7 +68,14 @@ final class InboundPublishHandler {
         }
     }
 
-    InboundPublishHandler(ClientConnection connection, NodeHandoff node, Admission.Granted granted) {
+    InboundPublishHandler(
+            ClientConnection connection,
+            NodeHandoff node,
+            Admission.Granted granted,
+            TokenRenewal renewal,
+            UserQuotas.Share share) {
+        this.renewal = renewal;
+        this.share = share;
         this.connection = connection;
         this.node = node;
         this.permissions = granted.permissions();
@@ -111,6 +123,14 @@ final class InboundPublishHandler {
             return;
         }
 
+        if (message.topic().equals(TokenRenewal.TOPIC)) {
+            renew(message, packetId);
+            return;
+        }
+        if (!share.takePublish(uptimeMillis)) {
+            throw new Violation(
+                    Reason.MESSAGE_RATE_TOO_HIGH, "the user publishes too fast (limits.per-user.publish-rate)");
+        }
         if (!allowed(message)) {
             stop(InterceptResult.Stop.NOT_AUTHORIZED, message, packetId);
             return;
@@ -163,6 +183,19 @@ final class InboundPublishHandler {
             connection.refuse(PacketType.PUBCOMP, packetId, Reason.PACKET_IDENTIFIER_NOT_FOUND, "no such message");
         }
         answered();
+    }
+
+    /** The token reaches no plugin, subscriber or disk. */
+    private void renew(InternalMessage message, int packetId) {
+        int qos = message.qos();
+        renewal.renew(message.payload(), qos > 0 && connection.version() == Version.MQTT_5, reason -> {
+            if (qos > 0) {
+                Ack ack = new Ack(qos, packetId);
+                ack.renews = true;
+                ack.reason = reason;
+                owe(ack);
+            }
+        });
     }
 
     private void checkRate(long uptimeMillis) {
@@ -317,7 +350,8 @@ final class InboundPublishHandler {
         } else if (mustResend || connection.version() != Version.MQTT_5) {
             connection.closer().close(reason, explanation(reason));
         } else {
-            connection.refuse(type, ack.packetId, reason, explanation(reason));
+            connection.refuse(
+                    type, ack.packetId, reason, ack.renews ? "the token was not accepted" : explanation(reason));
         }
     }
 
@@ -330,7 +364,7 @@ final class InboundPublishHandler {
     private static String explanation(Reason reason) {
         return switch (reason) {
             case NOT_AUTHORIZED -> "the client may not publish to this topic";
-            case QUOTA_EXCEEDED -> "the broker's storage is full";
+            case QUOTA_EXCEEDED -> "the broker's storage, or the user's share of it, is full";
             case SERVER_UNAVAILABLE -> "the broker is not in a working cluster";
             case UNSPECIFIED_ERROR -> "the message could not be passed on";
             default -> "a plugin rejected the message";

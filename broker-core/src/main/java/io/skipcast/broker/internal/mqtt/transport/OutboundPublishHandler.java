@@ -36,6 +36,9 @@ final class OutboundPublishHandler {
     private final int aliasMaximum;
     private final Permissions permissions;
     private boolean restricted;
+    /** Whether what waits may have been let in under earlier rights. */
+    private boolean rightsChanged;
+
     private @Nullable String lastReadableTopic;
     private boolean stored;
     private boolean closed;
@@ -74,6 +77,7 @@ final class OutboundPublishHandler {
     void permissionsChanged() {
         restricted = permissions.restrictsReceiving();
         lastReadableTopic = null;
+        rightsChanged = waiting != null;
     }
 
     void deliver(InternalMessage message, DeliveryOptions delivery) {
@@ -171,6 +175,11 @@ final class OutboundPublishHandler {
             OutboundQueue.Entry next = waiting.peek();
             if (next == null) {
                 waiting = null;
+            } else if (rightsChanged && !isOwn(next.message) && !deliverable(next.message, next.options)) {
+                waiting.remove(next);
+                if (next.signedPacketId != NO_PACKET_ID) {
+                    connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(next.signedPacketId));
+                }
             } else if (next.signedPacketId != NO_PACKET_ID) {
                 if (!inFlight().takeStored(next.signedPacketId, window)) {
                     return;
@@ -233,6 +242,10 @@ final class OutboundPublishHandler {
             inFlight().freeStored(packetId);
             drain();
         }
+    }
+
+    private static boolean isOwn(InternalMessage message) {
+        return message.topic().startsWith("$skipcast/");
     }
 
     private boolean deliverable(InternalMessage message, DeliveryOptions delivery) {

@@ -90,7 +90,9 @@ final class SubscriptionHandler {
             if (part.isOrdinary() && !answers.next()) {
                 part.code = Reason.QUOTA_EXCEEDED.code();
                 connection.logRefusal(
-                        "SUBSCRIBE", part.filter() + " would pass limits.subscriptions or limits.session-memory");
+                        "SUBSCRIBE",
+                        part.filter()
+                                + " would pass limits.subscriptions, limits.per-user.subscriptions or limits.session-memory");
                 connection.services().stats().add(Count.REFUSED_SUBSCRIPTIONS, 1);
             }
         }

@@ -59,7 +59,8 @@ public final class AuthConfig {
 
     private static void checkTokenSettings(Settings settings) {
         List<Setting<?>> sources = given(settings, Keys.JWT_KEY_FILE, Keys.JWT_SECRET_FILE, Keys.JWKS_URL);
-        List<Setting<?>> checks = given(settings, Keys.JWT_ISSUER, Keys.JWT_AUDIENCE, Keys.JWT_USER_PREFIX);
+        List<Setting<?>> checks =
+                given(settings, Keys.JWT_ISSUER, Keys.JWT_AUDIENCE, Keys.JWT_USER_PREFIX, Keys.JWT_ACL_CLAIM);
         if (sources.size() > 1) {
             throw settings.error(
                     sources.get(0), "set either this or " + sources.get(1).key() + ", not both");
@@ -96,11 +97,17 @@ public final class AuthConfig {
                 .toList();
     }
 
-    /** What the ACL file lets each client read, as it stands at the time of asking. */
+    /** What each client might read under the ACL file as it stands. Its next token may grant all that is not denied. */
     public ReadRights readRights() {
         WatchedFile<AclFile> file = acl;
-        return file == null
-                ? ReadRights.ALL
-                : (clientId, user, topic) -> file.get().rightsOf(clientId, user).mayRead(topic);
+        if (file == null) {
+            return ReadRights.ALL;
+        }
+        boolean claims = settings.find(Keys.JWT_ACL_CLAIM).isPresent();
+        return (clientId, user, topic) -> {
+            TopicRights rights = file.get().rightsOf(clientId, user);
+            boolean mayBringToken = claims && !user.isEmpty() && !names.isTaken(UserNames.Source.TOKEN, user);
+            return mayBringToken ? !rights.deniesReading(topic) : rights.mayRead(topic);
+        };
     }
 }

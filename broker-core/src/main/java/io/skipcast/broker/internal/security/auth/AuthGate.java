@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.gate.Permissions;
+import io.skipcast.broker.internal.security.gate.UserQuotas;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
@@ -36,6 +37,8 @@ public final class AuthGate implements Gatekeeper {
     private final PluginGate plugins;
     private final Workers workers;
     private final Stats stats;
+    private final UserQuotas quotas;
+    private final LoginThrottle throttle;
 
     // Two queues, so that slow password hashes delay no token.
     private final CheckQueue passwordChecks;
@@ -43,7 +46,9 @@ public final class AuthGate implements Gatekeeper {
     private final @Nullable JwksKeys jwks;
     private final @Nullable TokenVerifier tokens;
 
-    public AuthGate(AuthConfig config, PluginGate plugins, Workers workers, Stats stats) {
+    public AuthGate(AuthConfig config, PluginGate plugins, UserQuotas quotas, Workers workers, Stats stats) {
+        this.quotas = quotas;
+        this.throttle = new LoginThrottle(config.settings, workers, stats);
         this.config = config;
         this.plugins = plugins;
         this.workers = workers;
@@ -75,7 +80,18 @@ public final class AuthGate implements Gatekeeper {
     }
 
     @Override
+    public UserQuotas.@Nullable Share takeShare(String user, String clientId) {
+        return quotas.take(user, clientId);
+    }
+
+    @Override
     public CompletionStage<Admission> admit(ConnectAttempt client) {
+        byte[] password = client.password();
+        boolean guessable = password != null && (tokens == null || !TokenVerifier.looksLikeOne(password));
+        return throttle.admit(client, guessable, () -> identify(client));
+    }
+
+    private CompletionStage<Admission> identify(ConnectAttempt client) {
         if (!config.authenticates() && config.acl == null) {
             return plugins.admit(client);
         }
@@ -101,7 +117,7 @@ public final class AuthGate implements Gatekeeper {
     private CompletionStage<Admission> conclude(ConnectAttempt client, CheckResult result) {
         if (result instanceof CheckResult.Proven proven) {
             return plugins.admitAs(client, proven.user(), proven.endsAtMillis())
-                    .thenApply(admission -> restrict(admission, client, proven.withdrawn()));
+                    .thenApply(admission -> restrict(admission, client, proven.claim(), proven.withdrawn()));
         }
         if (result instanceof CheckResult.Failed failed) {
             return completedFuture(new Admission.Refused(failed.denial(), failed.cause()));
@@ -121,7 +137,7 @@ public final class AuthGate implements Gatekeeper {
             return taken.getAsBoolean()
                     ? new Admission.Refused(
                             Denial.NAME_TAKEN, UserNames.whyTaken(UserNames.Source.PLUGIN, granted.user()))
-                    : restrict(admission, client, taken);
+                    : restrict(admission, client, null, taken);
         });
     }
 
@@ -134,7 +150,7 @@ public final class AuthGate implements Gatekeeper {
         BooleanSupplier taken = () -> config.names.isTaken(source, user);
         return taken.getAsBoolean()
                 ? new CheckResult.Failed(Denial.NAME_TAKEN, UserNames.whyTaken(source, user))
-                : new CheckResult.Proven(user, proven.endsAtMillis(), taken);
+                : new CheckResult.Proven(user, proven.endsAtMillis(), taken, proven.claim());
     }
 
     /** A token whose key is unknown waits for the provider's keys, and holds no thread while it does. */
@@ -161,11 +177,12 @@ public final class AuthGate implements Gatekeeper {
         }
         return hash.matches(password)
                 ? new CheckResult.Proven(
-                        user, Admission.NO_END, () -> !hash.sameAs(file.get().hashOf(user)))
+                        user, Admission.NO_END, () -> !hash.sameAs(file.get().hashOf(user)), null)
                 : new CheckResult.Failed(Denial.WRONG_PASSWORD, "the password is wrong");
     }
 
-    private Admission restrict(Admission admission, ConnectAttempt client, BooleanSupplier withdrawn) {
+    private Admission restrict(
+            Admission admission, ConnectAttempt client, @Nullable AclClaim claim, BooleanSupplier withdrawn) {
         if (!(admission instanceof Admission.Granted granted)) {
             return admission;
         }
@@ -174,7 +191,8 @@ public final class AuthGate implements Gatekeeper {
             return new Admission.Refused(
                     Denial.UNKNOWN_USER, "the password file does not list this user, or no password came");
         }
-        Permissions permissions = new ClientPermissions(config.acl, client.clientId(), granted.user(), withdrawn);
+        Permissions permissions =
+                new ClientPermissions(config.acl, claim, client.clientId(), granted.user(), withdrawn);
         return new Admission.Granted(granted.user(), granted.endsAtMillis(), permissions, granted.hooks());
     }
 

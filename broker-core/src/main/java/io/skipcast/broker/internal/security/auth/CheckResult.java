@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.security.auth;
 
 import io.skipcast.node.stats.Denial;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What a check of credentials found. */
 sealed interface CheckResult {
@@ -9,10 +10,15 @@ sealed interface CheckResult {
      * The client is this user.
      *
      * @param withdrawn whether what it showed has ceased to count since
+     * @param claim the rules that its token carries
      */
-    record Proven(String user, long endsAtMillis, BooleanSupplier withdrawn) implements CheckResult {
+    record Proven(
+            String user,
+            long endsAtMillis,
+            BooleanSupplier withdrawn,
+            @Nullable AclClaim claim) implements CheckResult {
         static Proven until(String user, long endsAtMillis) {
-            return new Proven(user, endsAtMillis, () -> false);
+            return new Proven(user, endsAtMillis, () -> false, null);
         }
     }
 

@@ -6,41 +6,51 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's rights under the ACL file as it now stands. */
+/** One connection's rights under its token and the ACL file as it now stands. */
 final class ClientPermissions implements Permissions {
     private final @Nullable Supplier<AclFile> acl;
+    private final TokenRights token;
+    private final boolean restricted;
     private final String clientId;
     private final String user;
     private final BooleanSupplier withdrawn;
     private @Nullable AclFile derivedFrom;
-    private TopicRights rights = TopicRights.NONE;
+    private TopicRights rights;
 
-    /** With no ACL file, everything is allowed. */
-    ClientPermissions(@Nullable Supplier<AclFile> acl, String clientId, String user, BooleanSupplier withdrawn) {
+    /** With neither an ACL file nor a claim, everything is allowed. */
+    ClientPermissions(
+            @Nullable Supplier<AclFile> acl,
+            @Nullable AclClaim claim,
+            String clientId,
+            String user,
+            BooleanSupplier withdrawn) {
         this.acl = acl;
+        this.token = claim == null ? TokenRights.NONE : claim.rightsOf(clientId, user);
+        this.restricted = acl != null || claim != null;
         this.clientId = clientId;
         this.user = user;
         this.withdrawn = withdrawn;
+        this.rights = token.granted();
     }
 
     @Override
     public boolean mayPublish(String topic) {
-        return acl == null || rights(acl.get()).mayWrite(topic);
+        return !restricted || (!token.unwritable().matches(topic) && rights().mayWrite(topic));
     }
 
     @Override
     public boolean maySubscribe(Filter filter) {
-        return acl == null || rights(acl.get()).maySubscribe(filter);
+        return !restricted || (!token.denies(filter) && rights().maySubscribe(filter));
     }
 
     @Override
     public boolean restrictsReceiving() {
-        return acl != null;
+        return restricted;
     }
 
     @Override
     public boolean mayReceive(String topic) {
-        return acl == null || rights(acl.get()).mayRead(topic);
+        return !restricted || (!token.unreadable().matches(topic) && rights().mayRead(topic));
     }
 
     @Override
@@ -48,9 +58,10 @@ final class ClientPermissions implements Permissions {
         return withdrawn.getAsBoolean();
     }
 
-    private TopicRights rights(AclFile current) {
-        if (current != derivedFrom) {
-            rights = current.rightsOf(clientId, user);
+    private TopicRights rights() {
+        AclFile current = acl == null ? null : acl.get();
+        if (current != null && current != derivedFrom) {
+            rights = current.rightsOf(clientId, user).orElse(token.granted());
             derivedFrom = current;
         }
         return rights;

@@ -29,12 +29,18 @@ final class TokenVerifier {
 
     private final Supplier<List<TokenKey>> keys;
     private final String userClaim;
+    private final @Nullable String aclClaim;
+    /** What stands for the claim in a token that lacks it. */
+    private final @Nullable AclClaim absentClaim;
+
     private final @Nullable String audience;
     private final DefaultJWTClaimsVerifier<SecurityContext> claimsVerifier;
 
     TokenVerifier(Supplier<List<TokenKey>> keys, Settings settings) {
         this.keys = keys;
         userClaim = settings.get(Keys.JWT_USER_CLAIM);
+        aclClaim = settings.find(Keys.JWT_ACL_CLAIM).orElse(null);
+        absentClaim = aclClaim == null || settings.get(Keys.JWT_ALL_TOPICS) ? null : AclClaim.EMPTY;
         audience = settings.find(Keys.JWT_AUDIENCE).orElse(null);
         JWTClaimsSet.Builder exact = new JWTClaimsSet.Builder();
         settings.find(Keys.JWT_ISSUER).ifPresent(exact::issuer);
@@ -81,9 +87,16 @@ final class TokenVerifier {
             return refused("it needs an exp in the future");
         }
         String user = claims.getStringClaim(userClaim);
-        return user == null || user.isEmpty()
-                ? refused("it needs the claim " + userClaim)
-                : CheckResult.Proven.until(user, expiry.getTime());
+        if (user == null || user.isEmpty()) {
+            return refused("it needs the claim " + userClaim);
+        }
+        Object rules = aclClaim == null ? null : claims.getClaim(aclClaim);
+        try {
+            return new CheckResult.Proven(
+                    user, expiry.getTime(), () -> false, rules == null ? absentClaim : AclClaim.parse(rules));
+        } catch (IllegalArgumentException e) {
+            return refused("its claim " + aclClaim + ": " + e.getMessage());
+        }
     }
 
     private static CheckResult refused(String why) {

@@ -21,7 +21,12 @@ record TopicRights(
     }
 
     TopicRights orElse(TopicRights fallback) {
-        return new TopicRights(denied, readable, writable, fallback);
+        return new TopicRights(denied, readable, writable, next == null ? fallback : next.orElse(fallback));
+    }
+
+    /** Whether a denial decides, so that no fallback could grant it. */
+    boolean deniesReading(String topic) {
+        return denied.matches(topic) || (!readable.matches(topic) && next != null && next.deniesReading(topic));
     }
 
     boolean mayRead(String topic) {

@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.security.gate;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Decides who may connect. */
 @FunctionalInterface
@@ -15,4 +16,9 @@ public interface Gatekeeper {
      * or outlasts the connect timeout, refuses the client.
      */
     CompletionStage<Admission> admit(ConnectAttempt credentials);
+
+    /** Counts a connection that was let in against its user's quotas. Null refuses it. */
+    default UserQuotas.@Nullable Share takeShare(String user, String clientId) {
+        return UserQuotas.Share.ANONYMOUS;
+    }
 }

@@ -58,6 +58,11 @@ final class Decoded implements PacketHandler {
     }
 
     @Override
+    public void reauthenticate(String method, byte[] data) {
+        packets.add(List.of(method, data));
+    }
+
+    @Override
     public void ping() {
         packets.add("ping");
     }

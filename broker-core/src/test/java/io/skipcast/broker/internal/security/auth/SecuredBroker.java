@@ -28,7 +28,10 @@ final class SecuredBroker implements AutoCloseable {
     private final Path folder;
     private final SimpleMeterRegistry meters = new SimpleMeterRegistry();
     private final List<RawClient> clients = new ArrayList<>();
-    final Broker.Builder builder = Broker.builder().set("mqtt.port", "0").meterRegistry(meters);
+    final Broker.Builder builder = Broker.builder()
+            .set("mqtt.port", "0")
+            .set("limits.login-failures", "100000")
+            .meterRegistry(meters);
     Broker broker;
 
     SecuredBroker(Path folder) {

@@ -1,16 +1,16 @@
-package io.skipcast.broker.internal.mqtt.transport;
+package io.skipcast.broker.internal.concurrent;
 
 /** Allows so many events in a second, counted from the first event after the last second ended. */
-final class RateLimit {
+public final class RateLimit {
     private final int perSecond;
     private long secondEndsMillis = Long.MIN_VALUE;
     private int left;
 
-    RateLimit(int perSecond) {
+    public RateLimit(int perSecond) {
         this.perSecond = perSecond;
     }
 
-    boolean take(long uptimeMillis) {
+    public boolean take(long uptimeMillis) {
         if (uptimeMillis >= secondEndsMillis) {
             secondEndsMillis = uptimeMillis + 1000;
             left = perSecond;

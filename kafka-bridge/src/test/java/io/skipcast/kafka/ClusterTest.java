@@ -99,6 +99,8 @@ class ClusterTest {
 
         Replayer staying = Replayer.on(rig, survivors.get(0)).from("earliest", "p/#");
         Replayer moving = rig.own(new Replayer(childMqttPort, Replayer.hello())).from("earliest", "p/#");
+        // It connects now, since a CONNECT would wait out this cluster's long lease after the kill.
+        Replayer moved = Replayer.on(rig, survivors.get(1));
         ScheduledExecutorService feeder = Executors.newSingleThreadScheduledExecutor();
         rig.own(feeder::shutdownNow);
         Future<?> feeding = feeder.scheduleWithFixedDelay(this::feed, 0, 20, TimeUnit.MILLISECONDS);
@@ -106,8 +108,7 @@ class ClusterTest {
         moving.take(300 * PARTITIONS);
         child.kill();
         long killedAt = System.nanoTime();
-        Replayer moved = Replayer.on(rig, survivors.get(1)).from(moving.cursor, "p/#");
-        moved.messages.addAll(moving.messages);
+        moved.from(moving.cursor, "p/#").messages.addAll(moving.messages);
 
         // The child cannot have read a record that is written after its death.
         String afterCrash = Integer.toString(written.get() + 10);

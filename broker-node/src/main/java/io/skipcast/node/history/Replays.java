@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This broker's subscriptions with cursors. Each belongs to a connection, and nothing of it is stored. */
 public final class Replays {
-    private static final long SETTLE_MILLIS = 200;
+
     private static final long RETRY_MILLIS = 1_000;
     private static final long REPORT_MILLIS = 5_000;
 
@@ -62,7 +62,7 @@ public final class Replays {
     private final Deque<Timer> retries = new ArrayDeque<>();
     private final Deque<Timer> reports = new ArrayDeque<>();
     private final WireWriter scratch = new WireWriter();
-    private long settledAtMillis;
+    private boolean advanced;
     private long messages;
 
     public Replays(
@@ -120,6 +120,7 @@ public final class Replays {
         boolean isMessage = !Position.isProgress(message);
         LiveFeed feed = position == null ? null : feeds.get(position.history());
         boolean fresh = position == null || feed == null || feed.advance(position, isMessage);
+        advanced |= feed != null;
         if (fresh && isMessage) {
             deliverToGroups(message, publisher);
         }
@@ -128,8 +129,8 @@ public final class Replays {
     public void tick() {
         long now = clock.millis();
         feeds.values().forEach(feed -> feed.tick(now, () -> shrank(feed)));
-        if (now - settledAtMillis >= SETTLE_MILLIS) {
-            settledAtMillis = now;
+        if (advanced) {
+            advanced = false;
             ahead.removeIf(Replay::settle);
         }
         runDue(retries, now, Replay::resume);
@@ -155,6 +156,7 @@ public final class Replays {
     void remove(Replay replay) {
         ReplayGroup group = replay.group;
         replay.outlet.remove(replay);
+        ahead.remove(replay);
         group.remove(replay);
         eachPattern(group, routes::unroute);
         for (LiveFeed feed : group.feeds) {

@@ -136,6 +136,7 @@ public final class Node {
                 outside.queues(),
                 outside.audiences(),
                 outside.histories(),
+                listener.presence(),
                 listener::willPublished);
         storage.fillShardsWith(shard ->
                 shard.identity().slot() == Manifest.Identity.SESSIONS ? sessions.open(shard) : retained.open(shard));

@@ -3,6 +3,8 @@ package io.skipcast.node;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.coordinator.CoordinatorListener;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PresenceFormat;
+import org.jspecify.annotations.Nullable;
 
 /** What a node tells the program around it, on the node's thread. */
 public interface NodeListener extends CoordinatorListener {
@@ -15,7 +17,12 @@ public interface NodeListener extends CoordinatorListener {
     /** The node has work left, so it needs another turn even if no event comes. */
     void turnWanted();
 
-    /** A will has been routed from here. Its client may have been a departed broker's. */
+    /** Asked once, when the node is made. With none, it publishes no presence events. */
+    default @Nullable PresenceFormat presence() {
+        return null;
+    }
+
+    /** A will or a presence event has been routed from here. Its client may have been a departed broker's. */
     default void willPublished(String clientId, InternalMessage will) {}
 
     /** The node has dismissed its clients and is finished. Start a new one, with a new id, on the same data directory. */

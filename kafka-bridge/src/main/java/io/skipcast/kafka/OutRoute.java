@@ -18,6 +18,7 @@ record OutRoute(
         Map<String, Template<Publish>> headers,
         @Nullable String deadLetterTopic) {
     private static final String FIELDS = "topic, level.N, client, qos, property.NAME or json.PATH";
+    private static final Pattern PRESENCE = Pattern.compile("\\$SYS/brokers/[^/]+/clients/.+");
     private static final Pattern LEVEL = Pattern.compile("[1-9]\\d{0,3}");
 
     /** What an out route's templates read. */
@@ -87,8 +88,10 @@ record OutRoute(
 
     private static TopicFilter readFilter(ConfigSection section) {
         String text = section.requiredText("from").strip();
-        if (text.startsWith("$share/") || text.startsWith("$SYS")) {
-            throw section.error("from", "an out route takes a plain filter, and never sees $SYS");
+        if (text.startsWith("$share/")
+                || (text.startsWith("$SYS") && !PRESENCE.matcher(text).matches())) {
+            throw section.error(
+                    "from", "an out route takes a plain filter, and of $SYS sees only $SYS/brokers/+/clients/#");
         }
         try {
             return new TopicFilter(text);

@@ -77,6 +77,7 @@ class ConfigTest {
             out[0].from=a/#/b                           | not an MQTT filter
             out[0].from=a+                              | not an MQTT filter
             out[0].from=$share/g/a                      | a plain filter
+            out[0].from=$SYS/#                          | sees only $SYS/brokers/+/clients/#
             out[0].to=${topic}                          | letters, digits
             out[0].key=${level.0}                       | ${level.0} is not a field
             out[0].headers.h=${key}                     | kafka.out[0].headers.h
@@ -92,6 +93,15 @@ class ConfigTest {
         assertThatThrownBy(() -> Configs.read((valid + settings).split(" & ")))
                 .isInstanceOf(ConfigException.class)
                 .hasMessageContaining(message);
+    }
+
+    @Test
+    void anOutRouteMayTakePresenceEvents() {
+        OutRoute route = Configs.read("out.from=$SYS/brokers/+/clients/#", "out.to=presence")
+                .out()
+                .get(0);
+
+        assertThat(route.filter().matches("$SYS/brokers/a/clients/c/connected")).isTrue();
     }
 
     @Test

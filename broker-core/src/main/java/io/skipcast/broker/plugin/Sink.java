@@ -9,7 +9,8 @@ import java.util.concurrent.CompletionStage;
 /**
  * Takes messages out of the cluster. A sink sees each matching publish once, on the broker where it was published, and
  * one publisher's messages in order. A will counts as its client's publish, but cannot be refused or tried again.
- * {@code $SYS} topics do not pass sinks. Give every broker the same sinks.
+ * Of {@code $SYS}, only presence events pass sinks, in the same way as wills.
+ * Give every broker the same sinks.
  */
 public interface Sink extends Plugin {
     /** The topic filters of the messages that it wants. Read once, after {@link #configure}. */

@@ -39,6 +39,7 @@ public final class Relocation {
     private final Clock clock;
     private final Stats stats;
     private final Wills wills;
+    private final Presence presence;
     private final TopicCounts topicCounts = new TopicCounts();
     private final Deadlines<Session> deadlines = new Deadlines<>();
 
@@ -48,7 +49,8 @@ public final class Relocation {
     /** A {@code forced} move goes ahead even if the client does not acknowledge, because the broker is leaving. */
     private record Move(String address, boolean forced) {}
 
-    Relocation(Clock clock, Stats stats, Wills wills) {
+    Relocation(Clock clock, Stats stats, Wills wills, Presence presence) {
+        this.presence = presence;
         this.clock = clock;
         this.stats = stats;
         this.wills = wills;
@@ -160,6 +162,7 @@ public final class Relocation {
             wills.withdraw(connection.will);
             connection.will = null;
         }
+        presence.moving(connection, TRAVEL_MILLIS / 1_000);
         deadlines.set(session, clock.millis() + TRAVEL_MILLIS);
         stats.add(Count.CLIENTS_MOVED, 1);
         ((MovableClient) connection.client).moveTo(move.address);

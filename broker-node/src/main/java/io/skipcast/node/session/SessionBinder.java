@@ -26,6 +26,7 @@ final class SessionBinder {
     private final SessionTable table;
     private final SubscriptionIndex index;
     private final Wills wills;
+    private final Presence presence;
     private final Relocation relocation;
     private final TakeoverLog takeovers;
     private final int maxInFlight;
@@ -38,6 +39,7 @@ final class SessionBinder {
             SessionTable table,
             SubscriptionIndex index,
             Wills wills,
+            Presence presence,
             Relocation relocation,
             TakeoverLog takeovers,
             int maxInFlight) {
@@ -47,6 +49,7 @@ final class SessionBinder {
         this.table = table;
         this.index = index;
         this.wills = wills;
+        this.presence = presence;
         this.relocation = relocation;
         this.takeovers = takeovers;
         this.maxInFlight = maxInFlight;
@@ -67,6 +70,7 @@ final class SessionBinder {
         if (request.will() != null) {
             connection.will = wills.arm(request, request.will());
         }
+        presence.prepare(connection);
         Runnable accept = () -> lease.then(() -> {
             accept(connection, admitted);
             answered.run();
@@ -82,6 +86,8 @@ final class SessionBinder {
                                 refuse(connection, DisconnectReason.STORAGE_FULL, 0);
                                 answered.run();
                             });
+        } else if (connection.lastEvent != null) {
+            storage.whenStored(accept, accept);
         } else {
             accept.run();
         }
@@ -105,7 +111,7 @@ final class SessionBinder {
         wills.clientReturned(session.clientId, session.user, cleanStart);
     }
 
-    void detach(SessionConnection connection, boolean publishWill, long expirySeconds) {
+    void detach(SessionConnection connection, boolean publishWill, long expirySeconds, String reason) {
         if (connection.ended()) {
             return;
         }
@@ -120,6 +126,7 @@ final class SessionBinder {
         } else if (connection.will != null) {
             wills.withdraw(connection.will);
         }
+        presence.ended(connection, session.client != null, reason);
         session.connection = null;
         session.client = null;
         relocation.disconnected(session);
@@ -138,7 +145,7 @@ final class SessionBinder {
     private void dismiss(
             SessionConnection connection, DisconnectReason reason, boolean publishWill, long expirySeconds) {
         if (!connection.ended()) {
-            detach(connection, publishWill, expirySeconds);
+            detach(connection, publishWill, expirySeconds, Presence.reasonFor(reason));
             connection.client.dismiss(reason);
         }
     }
@@ -151,6 +158,7 @@ final class SessionBinder {
         session.client = connection.client;
         index.presenceChanged(session);
         relocation.connected(session);
+        presence.connected(connection);
         connection.client.accepted(admitted.resumed, session.stored());
         if (session.backlog != null) {
             backlogs.connect(

@@ -65,6 +65,11 @@ final class SessionConnection implements ClientHandle {
 
     Wills.@Nullable Armed will;
 
+    /** See {@link Presence}. */
+    Wills.@Nullable Armed lastEvent;
+
+    boolean sentAway;
+
     /** Whether a drain has begun to move it. */
     boolean evacuated;
 
@@ -173,7 +178,7 @@ final class SessionConnection implements ClientHandle {
         List<Deferred> left = ended ? List.of() : List.copyOf(deferred);
         dropWaiting();
         left.stream().filter(request -> !request.isSubscribe).forEach(request -> request.action.run());
-        services.binder.detach(this, publishWill, expirySeconds);
+        services.binder.detach(this, publishWill, expirySeconds, publishWill ? "tcp_closed" : "normal");
     }
 
     /** Calls back once all that the client has been sent so far has gone to its socket. */

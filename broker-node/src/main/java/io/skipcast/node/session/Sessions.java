@@ -14,6 +14,7 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.queue.UserBudget;
@@ -54,6 +55,8 @@ public final class Sessions {
     private final Replays replays;
     private final Qos2Receiver publishes;
     private final Wills wills;
+    private final PresenceInterest presenceInterest;
+    private final Presence presence;
     private final Relocation relocation;
     private final SessionTable table;
     private final SessionBinder binder;
@@ -77,6 +80,7 @@ public final class Sessions {
             QueueBudget queues,
             Audience.Factory audiences,
             Supplier<List<HistoryReader>> histories,
+            @Nullable PresenceFormat presenceFormat,
             BiConsumer<String, InternalMessage> onWillPublished) {
         this.peers = peers;
         this.lease = lease;
@@ -85,9 +89,19 @@ public final class Sessions {
         this.retained = retained;
         flush = router.flush();
         wills = new Wills(
-                backlogs, router.pipeline(), slices, clock, stats, options.willBytes(), users, onWillPublished);
-        relocation = new Relocation(clock, stats, wills);
-        index = new SubscriptionIndex(router.advertiser(), relocation, slices, users.open());
+                backlogs,
+                router.pipeline(),
+                slices,
+                clock,
+                stats,
+                options.willBytes(),
+                users,
+                presenceFormat,
+                onWillPublished);
+        presenceInterest = new PresenceInterest(peers);
+        presence = new Presence(presenceFormat, presenceInterest, wills);
+        relocation = new Relocation(clock, stats, wills, presence);
+        index = new SubscriptionIndex(router.advertiser(), relocation, slices, users.open(), presenceInterest);
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes(), users);
         replays = new Replays(histories, index, lease, options.replays(), queues, audiences, clock, stats);
@@ -99,6 +113,7 @@ public final class Sessions {
                 table,
                 index,
                 wills,
+                presence,
                 relocation,
                 new TakeoverLog(clock),
                 options.maxInFlight());
@@ -241,7 +256,7 @@ public final class Sessions {
 
     /** Call when the view's shards are open. Afterwards each session has one copy in the cluster. */
     public void resolveDuplicates(Runnable done) {
-        duplicates.resolve(done);
+        duplicates.resolve(() -> presenceInterest.enterView(done));
     }
 
     public void activated() {
@@ -262,6 +277,7 @@ public final class Sessions {
         if (lease.now()) {
             table.expire();
             wills.tick();
+            presence.tick(binder.connections());
         }
     }
 
@@ -312,6 +328,7 @@ public final class Sessions {
             Predicate<Session> inShard = session -> session.backlog != null && session.backlog.shard() == shard;
             binder.connections().stream()
                     .filter(connection -> (connection.will != null && connection.will.shard == shard)
+                            || (connection.lastEvent != null && connection.lastEvent.shard == shard)
                             || (connection.session != null && inShard.test(connection.session)))
                     .toList()
                     .forEach(connection -> binder.dismiss(connection, DisconnectReason.UNAVAILABLE));

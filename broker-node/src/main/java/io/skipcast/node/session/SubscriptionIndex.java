@@ -32,6 +32,7 @@ final class SubscriptionIndex implements Replays.Routes {
     private final Advertiser advertiser;
     private final Relocation relocation;
     private final Slices slices;
+    private final PresenceInterest presence;
     private final UserBudget.Account account;
     private final PacedTasks arrivals;
     private final FilterTree<FilterSubscribers> ordinary = new FilterTree<>();
@@ -45,7 +46,13 @@ final class SubscriptionIndex implements Replays.Routes {
     private int size;
     private long bytes;
 
-    SubscriptionIndex(Advertiser advertiser, Relocation relocation, Slices slices, UserBudget.Account account) {
+    SubscriptionIndex(
+            Advertiser advertiser,
+            Relocation relocation,
+            Slices slices,
+            UserBudget.Account account,
+            PresenceInterest presence) {
+        this.presence = presence;
         this.account = account;
         this.slices = slices;
         arrivals = new PacedTasks(slices);
@@ -210,6 +217,7 @@ final class SubscriptionIndex implements Replays.Routes {
         long own = weight(subscribers.filter, false);
         long whole = weight(subscribers.filter, onlyUse);
         bytes += sign * whole;
+        presence.count(subscribers.filter, sign);
         account.add(session.user, Use.SUBSCRIPTIONS, sign);
         account.add(session.user, Use.SESSION_BYTES, sign * own);
         if (onlyUse) {
@@ -241,6 +249,7 @@ final class SubscriptionIndex implements Replays.Routes {
         if (subscription.countedOnline) {
             advertiser.want(new Interest(subscription.filter(), true), keys.add());
         }
+        presence.whenKnown(subscription.filter(), keys.add());
         keys.start();
     }
 

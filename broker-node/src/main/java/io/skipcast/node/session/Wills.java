@@ -5,6 +5,7 @@ import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.queue.UserBudget;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Wills, from CONNECT until they are withdrawn or published. They are stored, so that they outlive the broker. */
 final class Wills {
@@ -49,6 +51,7 @@ final class Wills {
     private final Stats stats;
     private final long limitBytes;
     private final UserBudget users;
+    private final @Nullable PresenceFormat presence;
     private final Map<SessionShard, UserBudget.Account> accounts = new HashMap<>();
     private final BiConsumer<String, InternalMessage> onPublished;
     private final Map<String, Armed> delayed = new HashMap<>();
@@ -69,7 +72,9 @@ final class Wills {
             Stats stats,
             long limitBytes,
             UserBudget users,
+            @Nullable PresenceFormat presence,
             BiConsumer<String, InternalMessage> onPublished) {
+        this.presence = presence;
         this.users = users;
         this.backlogs = backlogs;
         this.pipeline = pipeline;
@@ -101,10 +106,10 @@ final class Wills {
 
     void withdraw(Armed will) {
         will.shard.deleteWill(will.key);
-        bytesByShard.computeIfPresent(will.shard, (shard, bytes) -> bytes - weight(will.entry.will()));
+        bytesByShard.computeIfPresent(will.shard, (shard, bytes) -> bytes - charge(will));
         UserBudget.Account account = accounts.get(will.shard);
         if (account != null) {
-            account.add(will.entry.user(), Use.WILL_BYTES, -weight(will.entry.will()));
+            account.add(will.entry.user(), Use.WILL_BYTES, -charge(will));
         }
     }
 
@@ -119,6 +124,26 @@ final class Wills {
         } else {
             deadlines.set(will.entry.clientId(), clock.millis() + 1_000 * delaySeconds);
         }
+    }
+
+    /** Publishes another message now. The stored one stays until then, in case this broker does not. */
+    void publishInstead(Armed will, InternalMessage message) {
+        trigger(new Armed(will.shard, will.key, entryFor(will, message, 0)), 0);
+    }
+
+    /** Replaces a will by one that goes out after a delay, unless its client returns. */
+    void postpone(Armed will, InternalMessage message, long delaySeconds) {
+        withdraw(will);
+        if (will.shard.isOpen()) {
+            Entries.WillEntry entry = entryFor(will, message, delaySeconds);
+            trigger(count(new Armed(will.shard, will.shard.addWill(entry), entry)), delaySeconds);
+        }
+    }
+
+    /** Publishes a message about a client now, in order with its wills. */
+    void publishUnstored(ConnectRequest client, InternalMessage message) {
+        sendWaiting(client.clientId());
+        send(new Entries.WillEntry(client.clientId(), client.user(), new Will(message, 0, Will.UNLIMITED)), () -> {});
     }
 
     boolean hasDelayed(String clientId) {
@@ -187,10 +212,25 @@ final class Wills {
     }
 
     private Armed count(Armed will) {
-        bytesByShard.merge(will.shard, weight(will.entry.will()), Long::sum);
+        bytesByShard.merge(will.shard, charge(will), Long::sum);
         accounts.computeIfAbsent(will.shard, shard -> users.open())
-                .add(will.entry.user(), Use.WILL_BYTES, weight(will.entry.will()));
+                .add(will.entry.user(), Use.WILL_BYTES, charge(will));
         return will;
+    }
+
+    private static Entries.WillEntry entryFor(Armed will, InternalMessage message, long delaySeconds) {
+        return new Entries.WillEntry(
+                will.entry.clientId(), will.entry.user(), new Will(message, delaySeconds, Will.UNLIMITED));
+    }
+
+    /** A presence event is part of its connection, and takes no room from clients' own wills. */
+    private static long charge(Armed will) {
+        return isPresenceEvent(will.entry.will()) ? 0 : weight(will.entry.will());
+    }
+
+    /** No client may publish there. */
+    private static boolean isPresenceEvent(Will will) {
+        return will.message().topic().startsWith(PresenceFormat.PREFIX);
     }
 
     private static long weight(Will will) {
@@ -212,29 +252,36 @@ final class Wills {
     private void sendWaiting(String clientId) {
         List<Armed> wills = waiting.remove(clientId);
         if (wills != null) {
-            wills.forEach(this::send);
+            wills.forEach(will -> send(will.entry, () -> withdraw(will)));
         }
     }
 
-    private void send(Armed armed) {
-        Will will = armed.entry.will();
-        InternalMessage message = will.lifetimeSeconds() == Will.UNLIMITED
-                ? will.message()
-                : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
-        onTheirWay.merge(armed.entry.clientId(), 1, Integer::sum);
+    private void send(Entries.WillEntry entry, Runnable published) {
+        Will will = entry.will();
+        InternalMessage message = dated(will);
+        onTheirWay.merge(entry.clientId(), 1, Integer::sum);
         bytesOnTheirWay += weight(will);
-        pipeline.publishWill(message, armed.entry.clientId(), armed.entry.user(), outcome -> {
-            onTheirWay.computeIfPresent(armed.entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
+        pipeline.publishWill(message, entry.clientId(), entry.user(), outcome -> {
+            onTheirWay.computeIfPresent(entry.clientId(), (id, count) -> count == 1 ? null : count - 1);
             bytesOnTheirWay -= weight(will);
             if (!waiting.isEmpty()) {
                 slices.nextTurn(this::fillWindow);
             }
             // If the broker has stopped, the will stays in its shard for the next owner.
             if (outcome != PublishOutcome.UNAVAILABLE) {
-                stats.add(Count.WILLS_PUBLISHED, 1);
-                onPublished.accept(armed.entry.clientId(), message);
-                withdraw(armed);
+                stats.add(Count.WILLS_PUBLISHED, isPresenceEvent(will) ? 0 : 1);
+                onPublished.accept(entry.clientId(), message);
+                published.run();
             }
         });
+    }
+
+    private InternalMessage dated(Will will) {
+        if (presence != null && isPresenceEvent(will)) {
+            return presence.stamped(will.message(), clock.epochMillis());
+        }
+        return will.lifetimeSeconds() == Will.UNLIMITED
+                ? will.message()
+                : will.message().expiringAt(clock.epochMillis() + 1_000 * will.lifetimeSeconds());
     }
 }

@@ -8,6 +8,7 @@ import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.membership.Member;
+import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
 import java.util.ArrayDeque;
@@ -140,6 +141,11 @@ public final class SimulatedBroker implements NodeListener {
         List<Runnable> paused = List.copyOf(onUncongested);
         onUncongested.clear();
         paused.forEach(resume -> world.scheduler.after(0, () -> run(resume)));
+    }
+
+    @Override
+    public PresenceFormat presence() {
+        return new PlainPresence();
     }
 
     @Override

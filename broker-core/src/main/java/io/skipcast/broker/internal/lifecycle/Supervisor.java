@@ -10,6 +10,7 @@ import io.skipcast.node.NodeStatus;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.coordinator.PlacementLookup;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.PresenceFormat;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -287,6 +288,11 @@ final class Supervisor {
         @Override
         public void turnWanted() {
             incarnation.execute(() -> {});
+        }
+
+        @Override
+        public PresenceFormat presence() {
+            return new JsonPresence(context.name(), context.config().plugins().wantPresence());
         }
 
         @Override

@@ -16,6 +16,7 @@ import io.skipcast.broker.plugin.HistorySource;
 import io.skipcast.broker.plugin.Interceptor;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.plugin.Sink;
+import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.model.Topics;
 import io.skipcast.placement.WidthPolicy;
 import java.time.Duration;
@@ -60,6 +61,10 @@ public final class Plugins {
 
     public boolean authenticates() {
         return !authenticators.isEmpty();
+    }
+
+    public boolean wantPresence() {
+        return sinks.stream().flatMap(sink -> sink.filters().stream()).anyMatch(PresenceFormat::isAskedFor);
     }
 
     public boolean authorizes() {

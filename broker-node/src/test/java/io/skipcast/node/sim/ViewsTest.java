@@ -15,20 +15,20 @@ class ViewsTest {
     @Test
     void aBrokerThatWasLeftOutDoesNotServeAgainOnHearingThatAVoterHasDrained() {
         World split = new World(1).grow(3).replicate();
-        List<Machine> machines = split.machines;
-        SimulatedBroker leftOut = split.broker(1);
+        List<SimulatedBroker> byAge = split.broker(0).status().members().stream().map(member -> split.life(member.id())).toList();
+// Without the oldest, it would be the older half of the other two.
+SimulatedBroker leftOut = byAge.get(1);
         long view = leftOut.status().view();
         // It goes on hearing the others, and Hazelcast goes on listing it.
-        split.links.cut(machines.get(1), machines.get(0), 60_000);
-        split.links.cut(machines.get(1), machines.get(2), 60_000);
+        split.machines.forEach(to -> split.links.cut(leftOut.machine, to, 60_000));
         split.await(
                 "a view without it",
-                () -> split.broker(2).ready() && split.broker(2).status().view() > view);
+                () -> byAge.get(2).ready() && byAge.get(2).status().view() > view);
         assertThat(leftOut.alive).isTrue();
 
-        split.broker(0).drain();
+        byAge.get(0).drain();
 
-        assertThat(split.scheduler.runUntil(leftOut::ready, 5_000)).isFalse();
+assertThat(split.scheduler.runUntil(leftOut::ready, 5_000)).isFalse();
     }
 
     @Test

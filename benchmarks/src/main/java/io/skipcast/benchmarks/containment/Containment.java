@@ -56,7 +56,7 @@ public final class Containment implements Callable<Integer> {
     private int sessions = 100_000;
 
     @Option(names = "--settle", description = "A join is over once no session has moved for this many seconds.")
-    private int settleSeconds = 4;
+    private int settleSeconds = 12;
 
     @Option(names = "--heap", description = "Each broker's heap.")
     private String heap = "1g";

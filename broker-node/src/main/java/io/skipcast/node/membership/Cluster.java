@@ -18,6 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final long COMPLAIN_AFTER_MILLIS = 3_000;
+private static final long DISK_LAG_MILLIS = 200;
     /** How many eviction timeouts a member may keep a view waiting. */
     private static final int ACTIVATION_TIMEOUTS = 12;
 
@@ -72,7 +73,7 @@ public final class Cluster {
         this.storage = storage;
         this.listener = listener;
         membership = new Membership(self, storage.lastView(), storage.highestView(), options, frames, clock);
-        agreement = new ViewAgreement(membership, peers, options, random, this::install);
+        agreement = new ViewAgreement(membership, peers, options, random, this::diskLags, this::install);
         activation = new ViewActivation(peers, this::roundCompleted);
         election = new Election(peers, clock);
     }
@@ -228,7 +229,8 @@ public final class Cluster {
 
     /** Whatever it waits for, the others must not wait for ever. It starts again as a newcomer, and they go on. */
     private boolean holdsUpTheView() {
-        if (view == null || phase == MemberPhase.ACTIVE || storage.isAdopting()) {
+        membership.setAdopting(phase == MemberPhase.ADOPTING && storage.isAdopting());
+if (view == null || phase == MemberPhase.ACTIVE || membership.anyAdopting()) {
             progressAtAwakeMillis = awakeMillis();
         }
         return awakeMillis() - progressAtAwakeMillis > ACTIVATION_TIMEOUTS * options.evictionMillis()
@@ -268,7 +270,11 @@ public final class Cluster {
         }
     }
 
-    private void passFence() {
+    private boolean diskLags() {
+return phase == MemberPhase.ACTIVE && Math.max(storage.waitingMillis(), storage.readingMillis()) > DISK_LAG_MILLIS;
+}
+
+private void passFence() {
         Runnable next = afterFence;
         if (next != null && view != null && clock.nanos() >= membership.fenceNanos(view)) {
             afterFence = null;

@@ -25,7 +25,8 @@ final class Heartbeats {
         LEFT
     }
 
-    record Heartbeat(long sentAtNanos, MemberViewState viewState, Exit exit, List<Long> hears, boolean replicated) {}
+    /** See {@link ViewStorage#isAdopting}. */
+record Heartbeat(long sentAtNanos, MemberViewState viewState, Exit exit, List<Long> hears, boolean replicated, boolean adopting) {}
 
     record Echo(long sentAtNanos, boolean grantsLease) {}
 

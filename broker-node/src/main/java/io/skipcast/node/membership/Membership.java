@@ -35,6 +35,7 @@ final class Membership implements Heartbeats.Owner {
     private Optional<StoredView> past;
     private long wantsViewAfter;
     private boolean replicated;
+private boolean adopting;
     private Heartbeats.Exit exit = Heartbeats.Exit.STAYING;
     private long clusterId;
     private long promised;
@@ -86,7 +87,16 @@ final class Membership implements Heartbeats.Owner {
         replicated = now;
     }
 
-    boolean replicated() {
+    void setAdopting(boolean now) {
+adopting = now;
+}
+
+/** Whether this broker, or another, says that it is adopting shards. */
+boolean anyAdopting() {
+return candidates().values().stream().anyMatch(Heartbeats.Heartbeat::adopting);
+}
+
+boolean replicated() {
         return replicated;
     }
 
@@ -199,7 +209,7 @@ final class Membership implements Heartbeats.Owner {
         List<Long> hears = listedOthers().stream()
                 .filter(id -> usableHeartbeat(id) != null)
                 .toList();
-        return new Heartbeats.Heartbeat(nowNanos, viewState(), exit, hears, replicated);
+        return new Heartbeats.Heartbeat(nowNanos, viewState(), exit, hears, replicated, adopting);
     }
 
     @Override

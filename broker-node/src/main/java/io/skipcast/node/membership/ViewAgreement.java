@@ -1,5 +1,6 @@
 package io.skipcast.node.membership;
 
+import java.util.function.BooleanSupplier;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Peers;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ final class ViewAgreement {
     private final Peers peers;
     private final ClusterOptions options;
     private final RandomGenerator random;
+private final BooleanSupplier diskLags;
     private @Nullable Proposal proposal;
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
     private long nextTryAwakeMillis;
@@ -49,8 +51,8 @@ final class ViewAgreement {
             Membership membership,
             Peers peers,
             ClusterOptions options,
-            RandomGenerator random,
-            Consumer<View> install) {
+            RandomGenerator random, BooleanSupplier diskLags, Consumer<View> install) {
+this.diskLags = diskLags;
         this.membership = membership;
         this.peers = peers;
         this.options = options;
@@ -160,7 +162,11 @@ final class ViewAgreement {
 
     private void onPrepare(long from, Prepare prepare) {
         MemberViewState viewState = membership.viewState();
-        if (prepare.number > viewState.promised()
+        // Nobody serves until every member has stored a new view. So a join or a move of shards waits for a disk that lags.
+if (prepare.members.containsAll(peers.members()) && diskLags.getAsBoolean()) {
+return;
+}
+if (prepare.number > viewState.promised()
                 && membership.exit() != Heartbeats.Exit.LEFT
                 && (viewState.newcomer() || viewState.clusterId() == prepare.clusterId)
                 && membership.candidates().keySet().containsAll(prepare.members)) {

@@ -18,7 +18,7 @@ public interface ViewStorage {
     /** For how long the oldest open write has been waiting, or 0. */
     long waitingMillis();
 
-    /** For how long the current read has been running, or 0. */
+    /** For how long reads have gone unanswered, or 0. */
     long readingMillis();
 
     /** Whether the view waits for work that has a deadline of its own: a load, a merge, or an absent broker's return. */

@@ -1,5 +1,7 @@
 package io.skipcast.node.routing;
 
+import io.skipcast.node.routing.interest.Lookups;
+import io.skipcast.node.routing.interest.Witness;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.routing.interest.Advertiser;
@@ -48,8 +50,9 @@ public final class Router {
         treeDegree = options.treeDegree();
         this.clock = clock;
         overlay = new Overlay(peers, random, this::onNotice);
-        routes = new RouteCache(overlay, peers, stats, options.cacheBytes());
-        advertiser = new Advertiser(overlay, peers, clock, options.lingerMillis());
+        Witness witness = new Witness(peers);
+routes = new RouteCache(overlay, new Lookups(peers, overlay, witness), peers, stats, options.cacheBytes());
+        advertiser = new Advertiser(overlay, witness, peers, clock, options.lingerMillis());
         inbound = new InboundStreams(frames, peers, lease, storage, localDelivery, options.windowBytes());
         Tree tree = new Tree(frames, peers, stats, options.treeDegree(), inbound::arrived);
         pipeline = new Pipeline(
@@ -103,6 +106,7 @@ public final class Router {
 
     public void activated() {
         overlay.activated();
+advertiser.activated();
     }
 
     public void tick() {

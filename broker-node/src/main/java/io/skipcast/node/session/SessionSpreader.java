@@ -25,6 +25,8 @@ import org.slf4j.LoggerFactory;
 final class SessionSpreader {
     private static final Logger LOG = LoggerFactory.getLogger(SessionSpreader.class);
     private static final int PAGE_SESSIONS = 128;
+/** How long the counted sessions are kept for a broker that does not ask. It asks one broker after another. */
+private static final long OFFER_MILLIS = 600_000;
 
     @Tag(38)
     record CountOffline() implements Peers.Request<Offline> {}
@@ -48,6 +50,7 @@ final class SessionSpreader {
 
     private final ViewLocal<Round> round;
     private boolean done;
+private long askedAtMillis;
 
     private final class Round {
         long settledSinceMillis = clock.millis();
@@ -80,6 +83,9 @@ final class SessionSpreader {
 
     /** {@code settled} says whether every broker serves, stays and has its second copies. */
     void tick(BooleanSupplier settled) {
+if (!unoffered.get().isEmpty() && clock.millis() - askedAtMillis > OFFER_MILLIS) {
+unoffered.set(new ArrayDeque<>());
+}
         if (done || round.get().busy) {
             return;
         }
@@ -131,10 +137,12 @@ final class SessionSpreader {
         Deque<Session> offline = new ArrayDeque<>();
         table.all().stream().filter(this::isLongOffline).forEach(offline::add);
         unoffered.set(offline);
+askedAtMillis = clock.millis();
         return new Offline(offline.size());
     }
 
     private Offer offer(int limit) {
+askedAtMillis = clock.millis();
         Map<String, SessionVersion> sessions = new LinkedHashMap<>();
         for (Deque<Session> rest = unoffered.get(); sessions.size() < limit && !rest.isEmpty(); ) {
             Session session = rest.removeFirst();

@@ -30,7 +30,7 @@ final class WatchedDisk implements Disk {
         silentTicks = openReads == 0 ? 0 : silentTicks + 1;
     }
 
-    /** For how long the current read has been running. */
+    /** For how long no read has been answered, while one is open. */
     long readingMillis() {
         return silentTicks * TICK_MILLIS;
     }

@@ -162,7 +162,8 @@ final class Incarnation implements Executor {
     }
 
     private void connect(Node node, ClusterConnections peers, NodeListener listener) {
-        peers.links().deliverTo((from, lane, frame) -> {
+        peers.links().onError(context.fatal()::report);
+peers.links().deliverTo((from, lane, frame) -> {
             if (!over) {
                 node.receive(from, lane, frame);
                 context.nodeLoop().wake();

@@ -46,7 +46,7 @@ final class Supervisor {
     // The rest belongs to the node's thread.
     private @Nullable Incarnation running;
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
-    private boolean congested;
+    private boolean full;
     private boolean backedUp;
     private int lastViewSize;
 
@@ -93,7 +93,7 @@ final class Supervisor {
 
     /** On the node's thread. */
     boolean pushingBack() {
-        return congested || backedUp;
+        return full || backedUp;
     }
 
     /** On the node's thread. */
@@ -240,7 +240,7 @@ final class Supervisor {
     }
 
     private void congested(Congestion now) {
-        congested = now == Congestion.FULL;
+        full = now ==  Congestion.FULL;
         transport.congested(now);
     }
 

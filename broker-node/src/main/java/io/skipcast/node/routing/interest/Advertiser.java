@@ -1,5 +1,6 @@
 package io.skipcast.node.routing.interest;
 
+import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
@@ -47,7 +48,8 @@ public final class Advertiser {
     }
 
     private final Overlay overlay;
-    private final Peers peers;
+    private final Witness witness;
+private final Peers peers;
     private final Clock clock;
     private final long lingerMillis;
     private final Map<Interest, Advert> adverts = new HashMap<>();
@@ -55,9 +57,10 @@ public final class Advertiser {
     private final Set<Advert> lingering = new LinkedHashSet<>();
     private final Deque<Advert> toNotice = new ArrayDeque<>();
 
-    public Advertiser(Overlay overlay, Peers peers, Clock clock, long lingerMillis) {
+    public Advertiser(Overlay overlay, Witness witness, Peers peers, Clock clock, long lingerMillis) {
         this.overlay = overlay;
-        this.peers = peers;
+        this.witness = witness;
+this.peers = peers;
         this.clock = clock;
         this.lingerMillis = lingerMillis;
     }
@@ -112,7 +115,11 @@ public final class Advertiser {
         }
     }
 
-    public void tick() {
+    public void activated() {
+witness.start(adverts.values().stream().filter(advert -> advert.phase != Phase.REMOVING).map(advert -> advert.interest).toList());
+}
+
+public void tick() {
         long now = clock.millis();
         for (int left = REMOVALS_PER_TICK; left > 0 && !lingering.isEmpty(); left--) {
             Advert oldest = lingering.iterator().next();
@@ -126,7 +133,7 @@ public final class Advertiser {
 
     /** False if there was nothing to send. */
     public boolean flush() {
-        boolean any = !toNotice.isEmpty();
+        boolean any = witness.flush() || !toNotice.isEmpty();
         while (!toNotice.isEmpty()) {
             List<Advert> batch = Stream.generate(toNotice::removeFirst)
                     .limit(Math.min(toNotice.size(), NOTICES_PER_MULTICAST))
@@ -151,7 +158,10 @@ public final class Advertiser {
     private void add(Advert advert) {
         advert.phase = Phase.ADDING;
         changing.add(advert);
-        overlay.add(RouteKeys.subscriber(advert.interest), () -> notice(advert));
+        Countdown placed = new Countdown(() -> notice(advert));
+overlay.add(RouteKeys.subscriber(advert.interest), placed.add());
+witness.add(advert.interest, placed.add());
+placed.start();
     }
 
     private void linger(Advert advert) {
@@ -168,6 +178,7 @@ public final class Advertiser {
         advert.phase = Phase.REMOVING;
         changing.add(advert);
         overlay.remove(RouteKeys.subscriber(advert.interest));
+witness.remove(advert.interest);
         notice(advert);
     }
 

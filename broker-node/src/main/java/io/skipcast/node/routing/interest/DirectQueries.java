@@ -83,7 +83,11 @@ final class DirectQueries {
         });
     }
 
-    private Keys find(DirectQuery query) {
+    List<byte[]> ownKeys(List<KeyRange> ranges) {
+return find(new DirectQuery(Span.of(ranges), Integer.MAX_VALUE)).keys;
+}
+
+private Keys find(DirectQuery query) {
         List<byte[]> found = new ArrayList<>();
         long bytes = 0;
         for (Span span : query.spans) {

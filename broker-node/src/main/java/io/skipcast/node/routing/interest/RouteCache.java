@@ -31,7 +31,8 @@ public final class RouteCache {
     private static final int MAX_LOADING = 256;
 
     private final Overlay overlay;
-    private final Peers peers;
+    private final Lookups lookups;
+private final Peers peers;
     private final Stats stats;
     private final long limitBytes;
     private final NavigableMap<Key, CachedRoute> byKey = new TreeMap<>();
@@ -45,9 +46,10 @@ public final class RouteCache {
     private int loading;
     private long sweptAtMillis;
 
-    public RouteCache(Overlay overlay, Peers peers, Stats stats, long limitBytes) {
+    public RouteCache(Overlay overlay, Lookups lookups, Peers peers, Stats stats, long limitBytes) {
         this.overlay = overlay;
-        this.peers = peers;
+        this.lookups = lookups;
+this.peers = peers;
         this.stats = stats;
         this.limitBytes = limitBytes;
     }
@@ -81,14 +83,14 @@ public final class RouteCache {
         Map<String, List<Consumer<Route>>> batch = unsentLookups;
         unsentLookups = new LinkedHashMap<>();
         stats.add(Count.ROUTE_LOOKUPS, batch.size());
-        overlay.query(RouteKeys.subscribersOf(batch.keySet()), Integer.MAX_VALUE, result -> {
-            RouteTable table = new RouteTable();
-            holders(result.entries()).forEach(table::add);
-            batch.forEach((topic, waiters) -> {
-                Route route = table.route(topic);
-                waiters.forEach(waiter -> waiter.accept(route));
-            });
-        });
+        lookups.start(batch.keySet(), (topics, entries) -> {
+RouteTable table = new RouteTable();
+holders(entries).forEach(table::add);
+for (String topic : topics) {
+Route route = table.route(topic);
+batch.getOrDefault(topic, List.of()).forEach(waiter -> waiter.accept(route));
+}
+});
         batch.keySet().forEach(this::considerCaching);
         return true;
     }
@@ -110,6 +112,7 @@ public final class RouteCache {
     }
 
     public void tick(long nowMillis) {
+lookups.tick();
         if (nowMillis - sweptAtMillis < SWEEP_MILLIS && nowMillis >= sweptAtMillis) {
             return;
         }

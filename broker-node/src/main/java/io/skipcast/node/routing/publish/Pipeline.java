@@ -303,7 +303,7 @@ public final class Pipeline {
     private void advance(PublisherQueue queue) {
         // The lookup follows the retained write, so that a new subscriber finds the message one way or the other.
         for (PendingPublish next = queue.nextToResolve;
-                next != null && next.stage == Stage.RETAINING && next.awaited == 0;
+                next != null && next.stage == Stage.RETAINING && next.awaited == 0 && !next.behindRetained;
                 next = queue.nextToResolve) {
             queue.nextToResolve = next.next;
             next.stage = Stage.RESOLVING;
@@ -346,7 +346,6 @@ public final class Pipeline {
     private boolean mayRelease(PendingPublish pending) {
         return pending.stage == Stage.RESOLVING
                 && pending.route != null
-                && !pending.behindRetained
                 && toResend.isEmpty()
                 && (pending.publisher.journaling == 0 || needsJournal(pending));
     }

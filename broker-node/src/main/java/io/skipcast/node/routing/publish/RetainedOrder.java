@@ -4,7 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Has a topic's retained messages sent in the order in which they are stored, whoever published them. Otherwise a
+ * Has a topic's retained messages routed and sent in the order in which they are stored, whoever published them. Otherwise a
  * subscriber's last live value could differ from the retained one.
  */
 final class RetainedOrder {

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
+import java.util.function.Consumer;
 import io.skipcast.node.rpc.Lane;
 import io.vertx.core.net.NetSocket;
 import java.util.HashMap;
@@ -25,13 +26,15 @@ final class Acceptor {
     private final Handshake.Identity self;
     private final LongPredicate isMember;
     private final Links.Receiver receiver;
+private final Consumer<Throwable> onError;
     private final Set<LinkConnection> handshaking = new LinkedHashSet<>();
     private final Map<Source, LinkConnection> open = new HashMap<>();
     private final Set<String> logged = new HashSet<>();
     private int logWindowMillis;
     private boolean payloadsPaused;
 
-    Acceptor(LinkOptions options, Handshake.Identity self, LongPredicate isMember, Links.Receiver receiver) {
+    Acceptor(LinkOptions options, Handshake.Identity self, LongPredicate isMember, Links.Receiver receiver, Consumer<Throwable> onError) {
+this.onError = onError;
         this.options = options;
         this.self = self;
         this.isMember = isMember;
@@ -92,7 +95,12 @@ final class Acceptor {
         }
 
         @Override
-        public void opened(LinkConnection connection) {
+        public void failed(Throwable error) {
+onError.accept(error);
+}
+
+@Override
+public void opened(LinkConnection connection) {
             handshaking.remove(connection);
             LinkConnection replaced = open.put(source(), connection);
             if (replaced != null) {

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
+import java.util.function.Consumer;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.stats.Count;
@@ -25,6 +26,7 @@ final class Dialer implements LinkConnection.Listener {
     private final Handshake.Identity self;
     private final Member peer;
     private final Lane lane;
+private final Consumer<Throwable> onError;
 
     /** The causes logged since the member's links last worked. Its lanes share them, so that each is logged once. */
     private final Set<String> logged;
@@ -34,7 +36,8 @@ final class Dialer implements LinkConnection.Listener {
     private boolean stopped;
     private long downMillis;
 
-    Dialer(NetClient client, LinkOptions options, Handshake.Identity self, Member peer, Lane lane, Set<String> logged) {
+    Dialer(NetClient client, LinkOptions options, Handshake.Identity self, Member peer, Lane lane, Set<String> logged, Consumer<Throwable> onError) {
+this.onError = onError;
         this.client = client;
         this.options = options;
         this.self = self;
@@ -90,7 +93,12 @@ final class Dialer implements LinkConnection.Listener {
     }
 
     @Override
-    public void opened(LinkConnection opened) {
+    public void failed(Throwable error) {
+onError.accept(error);
+}
+
+@Override
+public void opened(LinkConnection opened) {
         downMillis = 0;
         if (!logged.isEmpty()) {
             LOG.info("The link to broker {} at {} is up", peer.name(), peer.link());

@@ -20,6 +20,9 @@ final class LinkConnection {
 
         void received(byte[] frame);
 
+/** An Error, which is the broker's trouble and not the link's. */
+void failed(Throwable error);
+
         /** Called once. {@code notable} if the cause is a fault in the settings or the protocol. */
         void closed(LinkConnection connection, String cause, boolean notable);
     }
@@ -43,7 +46,12 @@ final class LinkConnection {
         this.handshake = handshake;
         this.listener = listener;
         socket.handler(this::read);
-        socket.exceptionHandler(failure -> close(failure.toString(), false));
+        socket.exceptionHandler(failure -> {
+close(failure.toString(), false);
+if (failure instanceof Error) {
+listener.failed(failure);
+}
+});
         socket.closeHandler(nothing -> close("the connection was closed", false));
     }
 

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.io.link;
 
+import java.util.function.Consumer;
 import io.skipcast.broker.internal.io.eventloop.VertxInternals;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Lane;
@@ -50,14 +51,15 @@ public final class Links implements Network {
     private final Map<Long, List<Dialer>> dialers = new HashMap<>();
     private final long timerId;
     private Receiver receiver = (from, lane, frame) -> {};
-    private boolean closed;
+    private Consumer<Throwable> onError = error -> {};
+private boolean closed;
 
     private Links(Vertx vertx, LinkOptions options, Handshake.Identity self, Stats stats) {
         this.vertx = vertx;
         this.options = options;
         this.self = self;
         this.stats = stats;
-        acceptor = new Acceptor(options, self, dialers::containsKey, this::deliver);
+        acceptor = new Acceptor(options, self, dialers::containsKey, this::deliver, error -> onError.accept(error));
         client = vertx.createNetClient(clientOptions(options));
         server = vertx.createNetServer(serverOptions(vertx, options))
                 .connectHandler(acceptor::accept)
@@ -89,14 +91,19 @@ public final class Links implements Network {
         this.receiver = receiver;
     }
 
-    /** Dials the members that are new, and closes all connections with those that have gone. */
+    /** Says who hears of an Error on a connection. */
+public void onError(Consumer<Throwable> handler) {
+onError = handler;
+}
+
+/** Dials the members that are new, and closes all connections with those that have gone. */
     public void membersChanged(List<Member> members) {
         Set<Long> gone = new HashSet<>(dialers.keySet());
         for (Member member : members) {
             if (!closed && member.id() != self.id() && !gone.remove(member.id())) {
                 Set<String> logged = new HashSet<>();
                 List<Dialer> lanes = Stream.of(Lane.values())
-                        .map(lane -> new Dialer(client, options, self, member, lane, logged))
+                        .map(lane -> new Dialer(client, options, self, member, lane, logged, error -> onError.accept(error)))
                         .toList();
                 dialers.put(member.id(), lanes);
                 lanes.forEach(Dialer::dial);

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.netty.channel.ChannelHandlerContext;
 import io.skipcast.broker.internal.io.eventloop.Handoff;
 import io.skipcast.broker.internal.io.eventloop.Loop;
@@ -46,12 +47,12 @@ final class ConnectionLoop {
     private long messagesReceived;
     private boolean closed;
 
-    /** {@code onDeliveriesDrained} runs on the node's loop. */
-    ConnectionLoop(TransportContext services, Loop loop, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
+    /** All loops share {@code socketBytes}. {@code onDeliveriesDrained} runs on the node's loop. */
+    ConnectionLoop(TransportContext services, Loop loop, AtomicLong socketBytes, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
         this.services = services;
         this.loop = loop;
         this.socketBudget = new SocketBudget(
-                services.options().socketBytes() / services.options().eventLoops());
+                services.options().socketBytes(), services.options().eventLoops(), socketBytes);
         this.output = new LoopOutput(loop, socketBudget, services.stats(), new FanOutMeter(onFanOut));
         this.toNode = new Handoff(loop, services.node(), () -> loop.execute(this::sendToNode), this::resumeThrottled);
         this.fromNode = new Handoff(services.node(), loop, services.node()::wake, onDeliveriesDrained);

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.refusal.RefusalLog;
@@ -22,6 +23,7 @@ public final class MqttTransport {
     private final TransportContext services;
     private final List<ConnectionLoop> loops;
     private final ListenerServers listeners;
+private final AtomicLong socketBytes = new AtomicLong();
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
     private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
 
@@ -48,7 +50,7 @@ public final class MqttTransport {
                 new RefusalLog());
         // The node's loop comes last, so that it is the last to be dealt a connection.
         loops = Stream.concat(node.siblings(options.eventLoops() - 1).stream(), Stream.of(node))
-                .map(loop -> new ConnectionLoop(services, loop, this::checkBackedUp, this::fanOutMeasured))
+                .map(loop -> new ConnectionLoop(services, loop, socketBytes, this::checkBackedUp, this::fanOutMeasured))
                 .toList();
         listeners = new ListenerServers(loops, options);
         node.onOutput(this::handOver);

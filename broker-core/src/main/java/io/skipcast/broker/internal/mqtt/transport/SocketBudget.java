@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import java.util.concurrent.atomic.AtomicLong;
 import io.netty.buffer.ByteBuf;
 import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
@@ -9,12 +10,17 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One event loop's share of {@code limits.socket-buffers}: the bytes that were written to sockets, and that the
+ * One event loop's part of {@code limits.socket-buffers}: the bytes that were written to sockets, and that the
  * operating system has yet to take. A socket that keeps up is never in it. Over the limit, the sockets that have been
  * full for longest are closed, so those that read go on.
+ *
+ * <p>The loops draw on three quarters of the limit together. The rest is split among them, so that one loop's full
+ * sockets cannot leave another with nothing.
  */
 final class SocketBudget {
-    private final long limitBytes;
+    private final long commonBytes;
+private final long reservedBytes;
+private final AtomicLong usedByAllLoops;
 
     /** What each socket held when it was last looked at, apart from shared payloads. The longest full comes first. */
     private final Map<ClientSocket, Long> holders = new LinkedHashMap<>();
@@ -44,16 +50,18 @@ final class SocketBudget {
 
         void release() {
             if (--users == 0) {
-                usedBytes -= bytes.readableBytes();
+                use(-bytes.readableBytes());
                 latestByTopic.remove(topic, this);
                 bytes.release();
             }
         }
     }
 
-    SocketBudget(long limitBytes) {
-        this.limitBytes = limitBytes;
-    }
+    SocketBudget(long limitBytes, int loops, AtomicLong usedByAllLoops) {
+commonBytes = limitBytes - limitBytes / 4;
+reservedBytes = limitBytes / 4 / loops;
+this.usedByAllLoops = usedByAllLoops;
+}
 
     /** The caller releases it. A retained or stored message is read anew for each client, so equal bytes are shared. */
     Payload payloadOf(InternalMessage message, ClientSocket socket) {
@@ -62,7 +70,7 @@ final class SocketBudget {
         if (payload == null || !payload.bytes.nioBuffer().equals(ByteBuffer.wrap(bytes))) {
             payload = new Payload(message.topic(), socket.allocate(bytes.length).writeBytes(bytes));
             latestByTopic.put(message.topic(), payload);
-            usedBytes += bytes.length;
+            use(bytes.length);
         }
         return payload.retain();
     }
@@ -72,7 +80,7 @@ final class SocketBudget {
         boolean holds = socket.holdsBytes();
         long bytes = holds ? socket.ownBytes() : 0;
         Long before = holds ? holders.put(socket, bytes) : holders.remove(socket);
-        usedBytes += bytes - (before == null ? 0 : before);
+        use(bytes - (before == null ? 0 : before));
         return holds;
     }
 
@@ -84,20 +92,28 @@ final class SocketBudget {
         }
     }
 
-    /** Makes room after a write. The socket that was written to stays, so that a message of any size can pass. */
+    /** Makes room after a write. The socket that was written to stays, so that one message larger than the limit can pass. */
     void enforce(ClientSocket writer) {
-        if (usedBytes <= limitBytes) {
-            return;
-        }
+        if (usedBytes <= reservedBytes || usedByAllLoops.get() <= commonBytes) {
+return;
+}
         List<ClientSocket> longestFullFirst = List.copyOf(holders.keySet());
         longestFullFirst.forEach(this::update);
         // Well under the limit, or each write would look at every socket.
-        long targetBytes = limitBytes - limitBytes / 8;
+        long limitBytes = Math.max(reservedBytes, commonBytes - usedByAllLoops.get() + usedBytes);
+long targetBytes = limitBytes - limitBytes / 8;
         for (ClientSocket socket : longestFullFirst) {
             if (usedBytes > targetBytes && socket != writer && holders.containsKey(socket)) {
                 socket.abandon();
                 update(socket);
-            }
-        }
-    }
+}
+}
+}
+
+private void use(long bytes) {
+if (bytes != 0) {
+usedBytes += bytes;
+usedByAllLoops.addAndGet(bytes);
+}
+}
 }

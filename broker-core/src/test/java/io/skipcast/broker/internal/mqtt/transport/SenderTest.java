@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import java.util.concurrent.atomic.AtomicLong;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -103,6 +104,6 @@ class SenderTest {
                 options,
                 new ConnectionLimits(options, rig.stats),
                 new RefusalLog());
-        return new ConnectionLoop(services, rig.node, () -> {}, (topic, deliveries, nanos) -> {});
+        return new ConnectionLoop(services, rig.node, new AtomicLong(), () -> {}, (topic, deliveries, nanos) -> {});
     }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The stored sessions and the wills in one shard, and the feeds through which messages reach them. */
 public final class SessionShard implements ShardContents {
     private static final int REWRITTEN_PER_STEP = 2_000;
+    private static final int MAX_MOVABLE_ENTRIES = 4_000;
 
     /** Hears what is loaded and unloaded. */
     interface Listener {
@@ -170,10 +171,14 @@ public final class SessionShard implements ShardContents {
         return backlogs.isEmpty() && wills.isEmpty();
     }
 
-    /** A message for a shared subscription is sent to its broker only once, so a shard with members of one stays. */
+    /**
+     * A message for a shared subscription is sent to its broker only once, so a shard with members of one stays. So does
+     * one that would take long to load, since nobody serves meanwhile. Its sessions spread one by one instead.
+     */
     @Override
     public boolean isMovable() {
         return wills.isEmpty()
+                && entryCount() <= MAX_MOVABLE_ENTRIES
                 && backlogs.values().stream()
                         .noneMatch(backlog -> listener.isInUse(backlog)
                                 || backlog.session().state() == Backlog.State.DISCARDED

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final long COMPLAIN_AFTER_MILLIS = 3_000;
-private static final long DISK_LAG_MILLIS = 200;
+    private static final long DISK_LAG_MILLIS = 200;
     /** How many eviction timeouts a member may keep a view waiting. */
     private static final int ACTIVATION_TIMEOUTS = 12;
 
@@ -230,7 +230,7 @@ private static final long DISK_LAG_MILLIS = 200;
     /** Whatever it waits for, the others must not wait for ever. It starts again as a newcomer, and they go on. */
     private boolean holdsUpTheView() {
         membership.setAdopting(phase == MemberPhase.ADOPTING && storage.isAdopting());
-if (view == null || phase == MemberPhase.ACTIVE || membership.anyAdopting()) {
+        if (view == null || phase == MemberPhase.ACTIVE || membership.anyAdopting()) {
             progressAtAwakeMillis = awakeMillis();
         }
         return awakeMillis() - progressAtAwakeMillis > ACTIVATION_TIMEOUTS * options.evictionMillis()
@@ -271,10 +271,11 @@ if (view == null || phase == MemberPhase.ACTIVE || membership.anyAdopting()) {
     }
 
     private boolean diskLags() {
-return phase == MemberPhase.ACTIVE && Math.max(storage.waitingMillis(), storage.readingMillis()) > DISK_LAG_MILLIS;
-}
+        return phase == MemberPhase.ACTIVE
+                && Math.max(storage.waitingMillis(), storage.readingMillis()) > DISK_LAG_MILLIS;
+    }
 
-private void passFence() {
+    private void passFence() {
         Runnable next = afterFence;
         if (next != null && view != null && clock.nanos() >= membership.fenceNanos(view)) {
             afterFence = null;

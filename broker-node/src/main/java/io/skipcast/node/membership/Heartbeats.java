@@ -26,7 +26,13 @@ final class Heartbeats {
     }
 
     /** See {@link ViewStorage#isAdopting}. */
-record Heartbeat(long sentAtNanos, MemberViewState viewState, Exit exit, List<Long> hears, boolean replicated, boolean adopting) {}
+    record Heartbeat(
+            long sentAtNanos,
+            MemberViewState viewState,
+            Exit exit,
+            List<Long> hears,
+            boolean replicated,
+            boolean adopting) {}
 
     record Echo(long sentAtNanos, boolean grantsLease) {}
 

@@ -35,7 +35,7 @@ final class Membership implements Heartbeats.Owner {
     private Optional<StoredView> past;
     private long wantsViewAfter;
     private boolean replicated;
-private boolean adopting;
+    private boolean adopting;
     private Heartbeats.Exit exit = Heartbeats.Exit.STAYING;
     private long clusterId;
     private long promised;
@@ -88,15 +88,15 @@ private boolean adopting;
     }
 
     void setAdopting(boolean now) {
-adopting = now;
-}
+        adopting = now;
+    }
 
-/** Whether this broker, or another, says that it is adopting shards. */
-boolean anyAdopting() {
-return candidates().values().stream().anyMatch(Heartbeats.Heartbeat::adopting);
-}
+    /** Whether this broker, or another, says that it is adopting shards. */
+    boolean anyAdopting() {
+        return candidates().values().stream().anyMatch(Heartbeats.Heartbeat::adopting);
+    }
 
-boolean replicated() {
+    boolean replicated() {
         return replicated;
     }
 

@@ -1,6 +1,5 @@
 package io.skipcast.node.membership;
 
-import java.util.function.BooleanSupplier;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Peers;
 import java.util.ArrayList;
@@ -11,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
@@ -40,7 +40,7 @@ final class ViewAgreement {
     private final Peers peers;
     private final ClusterOptions options;
     private final RandomGenerator random;
-private final BooleanSupplier diskLags;
+    private final BooleanSupplier diskLags;
     private @Nullable Proposal proposal;
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
     private long nextTryAwakeMillis;
@@ -51,8 +51,10 @@ private final BooleanSupplier diskLags;
             Membership membership,
             Peers peers,
             ClusterOptions options,
-            RandomGenerator random, BooleanSupplier diskLags, Consumer<View> install) {
-this.diskLags = diskLags;
+            RandomGenerator random,
+            BooleanSupplier diskLags,
+            Consumer<View> install) {
+        this.diskLags = diskLags;
         this.membership = membership;
         this.peers = peers;
         this.options = options;
@@ -162,11 +164,12 @@ this.diskLags = diskLags;
 
     private void onPrepare(long from, Prepare prepare) {
         MemberViewState viewState = membership.viewState();
-        // Nobody serves until every member has stored a new view. So a join or a move of shards waits for a disk that lags.
-if (prepare.members.containsAll(peers.members()) && diskLags.getAsBoolean()) {
-return;
-}
-if (prepare.number > viewState.promised()
+        // Nobody serves until every member has stored a new view. So a join or a move of shards waits for a disk that
+        // lags.
+        if (prepare.members.containsAll(peers.members()) && diskLags.getAsBoolean()) {
+            return;
+        }
+        if (prepare.number > viewState.promised()
                 && membership.exit() != Heartbeats.Exit.LEFT
                 && (viewState.newcomer() || viewState.clusterId() == prepare.clusterId)
                 && membership.candidates().keySet().containsAll(prepare.members)) {

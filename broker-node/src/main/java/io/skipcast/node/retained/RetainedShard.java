@@ -117,8 +117,11 @@ final class RetainedShard implements ShardContents {
     public boolean load(StateEntries entries, int limit) {
         return entries.take(RetainedEntry.class, limit, (sequence, entry) -> {
                     Value other = index.get(entry.topic());
-                    // Only a salvaged journal can have missed the deletion of an earlier value.
-                    if (other == null || other.sequence < sequence) {
+                    // A value that was written during a load, or a salvaged journal, leaves an earlier one undeleted.
+                    if (other != null && other.sequence > sequence) {
+                        store.delete(RetainedEntry.class, sequence);
+                        store.released();
+                    } else {
                         add(
                                 entry.topic(),
                                 new Value(

@@ -75,9 +75,7 @@ public final class RetainedStore {
                 Retain.class,
                 Lane.PAYLOAD,
                 Retained.class,
-                (from, request, reply) -> shardOf(request.message.topic())
-                        .store
-                        .whenLoaded(() -> onRetain(request, outcome -> reply.accept(new Retained(outcome)))));
+                (from, request, reply) -> onRetain(request, outcome -> reply.accept(new Retained(outcome))));
         peers.answer(Find.class, Lane.PAYLOAD, RetainedPage.class, (from, find, reply) -> onFind(find, reply));
         // The first wait is for this broker to have opened its shards.
         peers.answer(
@@ -154,7 +152,24 @@ public final class RetainedStore {
         loads.start();
     }
 
+    /**
+     * A shard that is still loading takes a value that would fit even as a new topic, and drops the old one when it comes
+     * to it. Anything else needs the old value, so it waits, and what follows waits behind it.
+     */
     private void onRetain(Retain request, Consumer<PublishOutcome> reply) {
+        Shard shard = shardOf(request.message.topic()).store;
+        if (!shard.isLoaded()
+                && !shard.isAwaited()
+                && request.message.payload().length > 0
+                && shard.hasRoom()
+                && fitsLimits(request.message, null)) {
+            write(request, reply);
+        } else {
+            shard.whenLoaded(() -> write(request, reply));
+        }
+    }
+
+    private void write(Retain request, Consumer<PublishOutcome> reply) {
         InternalMessage message = request.message;
         RetainedShard shard = shardOf(message.topic());
         RetainedShard.Value old = shard.get(message.topic());

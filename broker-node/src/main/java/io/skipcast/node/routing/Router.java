@@ -1,12 +1,12 @@
 package io.skipcast.node.routing;
 
-import io.skipcast.node.routing.interest.Lookups;
-import io.skipcast.node.routing.interest.Witness;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.routing.interest.Advertiser;
+import io.skipcast.node.routing.interest.Lookups;
 import io.skipcast.node.routing.interest.Overlay;
 import io.skipcast.node.routing.interest.RouteCache;
+import io.skipcast.node.routing.interest.Witness;
 import io.skipcast.node.routing.publish.InboundStreams;
 import io.skipcast.node.routing.publish.LocalDelivery;
 import io.skipcast.node.routing.publish.Pipeline;
@@ -51,7 +51,7 @@ public final class Router {
         this.clock = clock;
         overlay = new Overlay(peers, random, this::onNotice);
         Witness witness = new Witness(peers);
-routes = new RouteCache(overlay, new Lookups(peers, overlay, witness), peers, stats, options.cacheBytes());
+        routes = new RouteCache(overlay, new Lookups(peers, overlay, witness), peers, stats, options.cacheBytes());
         advertiser = new Advertiser(overlay, witness, peers, clock, options.lingerMillis());
         inbound = new InboundStreams(frames, peers, lease, storage, localDelivery, options.windowBytes());
         Tree tree = new Tree(frames, peers, stats, options.treeDegree(), inbound::arrived);
@@ -106,7 +106,7 @@ routes = new RouteCache(overlay, new Lookups(peers, overlay, witness), peers, st
 
     public void activated() {
         overlay.activated();
-advertiser.activated();
+        advertiser.activated();
     }
 
     public void tick() {

@@ -1,6 +1,7 @@
 package io.skipcast.node.session;
 
 import io.skipcast.node.backlog.Backlogs;
+import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
@@ -25,8 +26,8 @@ import org.slf4j.LoggerFactory;
 final class SessionSpreader {
     private static final Logger LOG = LoggerFactory.getLogger(SessionSpreader.class);
     private static final int PAGE_SESSIONS = 128;
-/** How long the counted sessions are kept for a broker that does not ask. It asks one broker after another. */
-private static final long OFFER_MILLIS = 600_000;
+    /** How long the counted sessions are kept for a broker that does not ask. It asks one broker after another. */
+    private static final long OFFER_MILLIS = 600_000;
 
     @Tag(38)
     record CountOffline() implements Peers.Request<Offline> {}
@@ -50,7 +51,7 @@ private static final long OFFER_MILLIS = 600_000;
 
     private final ViewLocal<Round> round;
     private boolean done;
-private long askedAtMillis;
+    private long askedAtMillis;
 
     private final class Round {
         long settledSinceMillis = clock.millis();
@@ -83,9 +84,9 @@ private long askedAtMillis;
 
     /** {@code settled} says whether every broker serves, stays and has its second copies. */
     void tick(BooleanSupplier settled) {
-if (!unoffered.get().isEmpty() && clock.millis() - askedAtMillis > OFFER_MILLIS) {
-unoffered.set(new ArrayDeque<>());
-}
+        if (!unoffered.get().isEmpty() && clock.millis() - askedAtMillis > OFFER_MILLIS) {
+            unoffered.set(new ArrayDeque<>());
+        }
         if (done || round.get().busy) {
             return;
         }
@@ -135,14 +136,22 @@ unoffered.set(new ArrayDeque<>());
 
     private Offline count() {
         Deque<Session> offline = new ArrayDeque<>();
-        table.all().stream().filter(this::isLongOffline).forEach(offline::add);
+        // Adopted shards first: each stores its own copy of a message for as long as it has a session that wants it.
+        SessionShard home = backlogs.home();
+        table.all().stream().filter(this::isLongOffline).forEach(session -> {
+            if (session.backlog().shard() == home) {
+                offline.addLast(session);
+            } else {
+                offline.addFirst(session);
+            }
+        });
         unoffered.set(offline);
-askedAtMillis = clock.millis();
+        askedAtMillis = clock.millis();
         return new Offline(offline.size());
     }
 
     private Offer offer(int limit) {
-askedAtMillis = clock.millis();
+        askedAtMillis = clock.millis();
         Map<String, SessionVersion> sessions = new LinkedHashMap<>();
         for (Deque<Session> rest = unoffered.get(); sessions.size() < limit && !rest.isEmpty(); ) {
             Session session = rest.removeFirst();

@@ -60,7 +60,7 @@ final class Backfill {
         this.space = space;
         this.mender = mender;
         this.retries = retries;
-        this.littleBytes = littleBytes;
+        this.littleBytes = Math.min(littleBytes, CHUNK_BYTES);
         background = new ViewLocal<>(peers, ArrayDeque::new);
     }
 

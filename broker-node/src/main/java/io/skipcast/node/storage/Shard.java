@@ -142,7 +142,8 @@ public final class Shard {
         }
     }
 
-    boolean isAwaited() {
+    /** Whether anything waits for the load. */
+    public boolean isAwaited() {
         return awaitingLoad != null && !awaitingLoad.isEmpty();
     }
 

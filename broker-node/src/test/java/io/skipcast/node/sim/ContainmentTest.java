@@ -65,23 +65,29 @@ class ContainmentTest {
     }
 
     @ParameterizedTest
-@ValueSource(ints = {1, 2})
-void aLookupGoesRoundAFrozenBrokerUnlessThatMayHaveASubscriber(int victim) {
-start(3);
-List<Device> subscribers = IntStream.range(0, 30).mapToObj(i -> subscribe("t/" + i + (i % 2 == 0 ? "" : "/#"), i % 3, false)).toList();
-Device[] publishers = IntStream.range(0, 30).mapToObj(i -> new Device(world, "p" + i, false).connect(world.broker(0))).toArray(Device[]::new);
-world.broker(victim).freeze(3_000);
+    @ValueSource(ints = {1, 2})
+    void aLookupGoesRoundAFrozenBrokerUnlessThatMayHaveASubscriber(int victim) {
+        start(3);
+        List<Device> subscribers = IntStream.range(0, 30)
+                .mapToObj(i -> subscribe("t/" + i + (i % 2 == 0 ? "" : "/#"), i % 3, false))
+                .toList();
+        Device[] publishers = IntStream.range(0, 30)
+                .mapToObj(i -> new Device(world, "p" + i, false).connect(world.broker(0)))
+                .toArray(Device[]::new);
+        world.broker(victim).freeze(3_000);
 
-IntStream.range(0, 30).forEach(i -> publishers[i].post(InternalMessage.of("t/" + i, new byte[1], 1, false)));
-world.scheduler.runFor(BYSTANDER_MILLIS);
+        IntStream.range(0, 30).forEach(i -> publishers[i].post(InternalMessage.of("t/" + i, new byte[1], 1, false)));
+        world.scheduler.runFor(BYSTANDER_MILLIS);
 
-IntStream.range(0, 30).forEach(i -> assertThat(publishers[i].idle()).as("publisher " + i).isEqualTo(i % 3 != victim));
-world.scheduler.runFor(4_000);
-assertThat(subscribers).allMatch(subscriber -> subscriber.inbox.size() == 1);
-}
+        IntStream.range(0, 30)
+                .forEach(i ->
+                        assertThat(publishers[i].idle()).as("publisher " + i).isEqualTo(i % 3 != victim));
+        world.scheduler.runFor(4_000);
+        assertThat(subscribers).allMatch(subscriber -> subscriber.inbox.size() == 1);
+    }
 
-@Test
-void publishersThatFillTheWindowArePausedAlone() {
+    @Test
+    void publishersThatFillTheWindowArePausedAlone() {
         world = new World(1);
         world.options = world.options.withRouting(new RoutingOptions(2, 1 << 20, 400_000, 0));
         world.grow(3);
@@ -167,22 +173,22 @@ void publishersThatFillTheWindowArePausedAlone() {
     }
 
     @Test
-void aJoinWaitsForAHungDiskAndTheClusterDoesNot() {
-start(3);
-subscribe("other", 1, false);
-Probe bystander = new Probe("bystander", "other", 1, false, 100);
-world.machines.get(2).disk.hungUntilMillis = world.scheduler.millis() + 8_000;
-world.scheduler.runFor(2_000);
+    void aJoinWaitsForAHungDiskAndTheClusterDoesNot() {
+        start(3);
+        subscribe("other", 1, false);
+        Probe bystander = new Probe("bystander", "other", 1, false, 100);
+        world.machines.get(2).disk.hungUntilMillis = world.scheduler.millis() + 8_000;
+        world.scheduler.runFor(2_000);
 
-world.start(world.addMachine("joiner"));
-world.scheduler.runFor(TROUBLE_MILLIS);
+        world.start(world.addMachine("joiner"));
+        world.scheduler.runFor(TROUBLE_MILLIS);
 
-assertThat(bystander.keptGoing()).isTrue();
-world.converge();
-}
+        assertThat(bystander.keptGoing()).isTrue();
+        world.converge();
+    }
 
-@Test
-void aMemberThatKeepsAViewWaitingStartsAgain() {
+    @Test
+    void aMemberThatKeepsAViewWaitingStartsAgain() {
         start(3);
         Machine joiner = world.addMachine("joiner");
         world.machines.forEach(to -> world.links.cut(joiner, to, Lane.REPLICATION, 600_000));

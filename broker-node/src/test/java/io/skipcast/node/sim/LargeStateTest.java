@@ -84,24 +84,53 @@ class LargeStateTest {
     @Test
     void aViewServesBeforeItsRetainedMessagesAreLoadedAndTheirReadersWait() {
         Device publisher = new Device(world, "publisher", false).connect(world.broker(0));
-        int count = 8_000;
-        IntStream.range(0, count)
-                .forEach(i -> publisher.publish(InternalMessage.of("r/" + i, new byte[] {1}, 1, true)));
-        world.replicate();
+        int count = 4_000;
+        IntStream.range(0, count).forEach(i -> publisher.post(InternalMessage.of("r/" + i, new byte[] {1}, 1, true)));
+        world.await("the writes", publisher::idle).replicate();
         SimulatedBroker leaving = Collections.max(
                 world.lives(), Comparator.comparing(life -> life.node.status().retainedMessages()));
 
         leaving.drain();
         world.await("the drain", () -> !leaving.alive).converge();
 
-        assertThat(world.lives().stream()
-                        .mapToInt(life -> life.node.status().retainedMessages())
-                        .sum())
-                .isLessThan(count);
+        assertThat(retainedInMemory()).isLessThan(count);
         Device reader = new Device(world, "reader", false)
                 .connect(world.lives().iterator().next())
                 .subscribe("r/#", 1);
         world.await("every retained message", () -> reader.inbox.size() == count);
+    }
+
+    @Test
+    void aRetainedWriteDoesNotWaitForTheLoadAndTheValueThatItReplacesStaysGone() {
+        Device publisher = new Device(world, "publisher", false).connect(world.broker(0));
+        int count = 4_000;
+        IntStream.range(0, count).forEach(i -> publisher.post(InternalMessage.of("r/" + i, new byte[] {'a'}, 1, true)));
+        world.await("the writes", publisher::idle).replicate();
+        restartAll();
+        Device writer =
+                new Device(world, "writer", false).connect(world.converge().broker(0));
+
+        IntStream.range(count - 50, count)
+                .forEach(i -> writer.post(InternalMessage.of("r/" + i, new byte[] {'b'}, 1, true)));
+        world.await("the new values", writer::idle);
+        assertThat(retainedInMemory()).isLessThan(count / 2);
+        IntStream.range(count - 25, count)
+                .forEach(i -> writer.post(InternalMessage.of("r/" + i, new byte[0], 1, true)));
+        world.await("the deletions", writer::idle);
+        restartAll();
+
+        Device reader = new Device(world, "reader", false)
+                .connect(world.converge().broker(0))
+                .subscribe("r/#", 1);
+        world.await("every retained message", () -> reader.inbox.size() >= count - 25);
+        assertThat(retainedInMemory()).isEqualTo(count - 25);
+        assertThat(reader.inbox).filteredOn("b"::equals).hasSize(25);
+    }
+
+    private int retainedInMemory() {
+        return world.lives().stream()
+                .mapToInt(life -> life.node.status().retainedMessages())
+                .sum();
     }
 
     private void restartAll() {

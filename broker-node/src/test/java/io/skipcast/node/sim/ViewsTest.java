@@ -15,9 +15,11 @@ class ViewsTest {
     @Test
     void aBrokerThatWasLeftOutDoesNotServeAgainOnHearingThatAVoterHasDrained() {
         World split = new World(1).grow(3).replicate();
-        List<SimulatedBroker> byAge = split.broker(0).status().members().stream().map(member -> split.life(member.id())).toList();
-// Without the oldest, it would be the older half of the other two.
-SimulatedBroker leftOut = byAge.get(1);
+        List<SimulatedBroker> byAge = split.broker(0).status().members().stream()
+                .map(member -> split.life(member.id()))
+                .toList();
+        // Without the oldest, it would be the older half of the other two.
+        SimulatedBroker leftOut = byAge.get(1);
         long view = leftOut.status().view();
         // It goes on hearing the others, and Hazelcast goes on listing it.
         split.machines.forEach(to -> split.links.cut(leftOut.machine, to, 60_000));
@@ -28,7 +30,7 @@ SimulatedBroker leftOut = byAge.get(1);
 
         byAge.get(0).drain();
 
-assertThat(split.scheduler.runUntil(leftOut::ready, 5_000)).isFalse();
+        assertThat(split.scheduler.runUntil(leftOut::ready, 5_000)).isFalse();
     }
 
     @Test

@@ -163,7 +163,7 @@ final class Incarnation implements Executor {
 
     private void connect(Node node, ClusterConnections peers, NodeListener listener) {
         peers.links().onError(context.fatal()::report);
-peers.links().deliverTo((from, lane, frame) -> {
+        peers.links().deliverTo((from, lane, frame) -> {
             if (!over) {
                 node.receive(from, lane, frame);
                 context.nodeLoop().wake();

@@ -240,7 +240,7 @@ final class Supervisor {
     }
 
     private void congested(Congestion now) {
-        full = now ==  Congestion.FULL;
+        full = now == Congestion.FULL;
         transport.congested(now);
     }
 

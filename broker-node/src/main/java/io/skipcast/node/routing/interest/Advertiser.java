@@ -1,8 +1,8 @@
 package io.skipcast.node.routing.interest;
 
-import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.skipgraph.KeyRange;
 import java.util.ArrayDeque;
@@ -49,7 +49,7 @@ public final class Advertiser {
 
     private final Overlay overlay;
     private final Witness witness;
-private final Peers peers;
+    private final Peers peers;
     private final Clock clock;
     private final long lingerMillis;
     private final Map<Interest, Advert> adverts = new HashMap<>();
@@ -60,7 +60,7 @@ private final Peers peers;
     public Advertiser(Overlay overlay, Witness witness, Peers peers, Clock clock, long lingerMillis) {
         this.overlay = overlay;
         this.witness = witness;
-this.peers = peers;
+        this.peers = peers;
         this.clock = clock;
         this.lingerMillis = lingerMillis;
     }
@@ -116,10 +116,13 @@ this.peers = peers;
     }
 
     public void activated() {
-witness.start(adverts.values().stream().filter(advert -> advert.phase != Phase.REMOVING).map(advert -> advert.interest).toList());
-}
+        witness.start(adverts.values().stream()
+                .filter(advert -> advert.phase != Phase.REMOVING)
+                .map(advert -> advert.interest)
+                .toList());
+    }
 
-public void tick() {
+    public void tick() {
         long now = clock.millis();
         for (int left = REMOVALS_PER_TICK; left > 0 && !lingering.isEmpty(); left--) {
             Advert oldest = lingering.iterator().next();
@@ -159,9 +162,9 @@ public void tick() {
         advert.phase = Phase.ADDING;
         changing.add(advert);
         Countdown placed = new Countdown(() -> notice(advert));
-overlay.add(RouteKeys.subscriber(advert.interest), placed.add());
-witness.add(advert.interest, placed.add());
-placed.start();
+        overlay.add(RouteKeys.subscriber(advert.interest), placed.add());
+        witness.add(advert.interest, placed.add());
+        placed.start();
     }
 
     private void linger(Advert advert) {
@@ -178,7 +181,7 @@ placed.start();
         advert.phase = Phase.REMOVING;
         changing.add(advert);
         overlay.remove(RouteKeys.subscriber(advert.interest));
-witness.remove(advert.interest);
+        witness.remove(advert.interest);
         notice(advert);
     }
 

@@ -84,10 +84,10 @@ final class DirectQueries {
     }
 
     List<byte[]> ownKeys(List<KeyRange> ranges) {
-return find(new DirectQuery(Span.of(ranges), Integer.MAX_VALUE)).keys;
-}
+        return find(new DirectQuery(Span.of(ranges), Integer.MAX_VALUE)).keys;
+    }
 
-private Keys find(DirectQuery query) {
+    private Keys find(DirectQuery query) {
         List<byte[]> found = new ArrayList<>();
         long bytes = 0;
         for (Span span : query.spans) {

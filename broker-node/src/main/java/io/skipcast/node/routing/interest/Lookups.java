@@ -46,9 +46,9 @@ public final class Lookups {
 
         void finish(List<String> some, List<Entry> keys) {
             if (!some.isEmpty()) {
-some.forEach(topics::remove);
-found.accept(some, keys);
-}
+                some.forEach(topics::remove);
+                found.accept(some, keys);
+            }
         }
     }
 
@@ -65,9 +65,13 @@ found.accept(some, keys);
         this.peers = peers;
         this.overlay = overlay;
         open = new ViewLocal<>(peers, Open::new);
-        peers.answer(Canvass.class, Lane.CONTROL, Canvassed.class, (from, canvass, reply) -> reply.accept(new Canvassed(
-                overlay.ownKeys(RouteKeys.subscribersOf(canvass.topics)),
-                canvass.topics.stream().filter(witness::clears).toList())));
+        peers.answer(
+                Canvass.class,
+                Lane.CONTROL,
+                Canvassed.class,
+                (from, canvass, reply) -> reply.accept(new Canvassed(
+                        overlay.ownKeys(RouteKeys.subscribersOf(canvass.topics)),
+                        canvass.topics.stream().filter(witness::clears).toList())));
     }
 
     /** {@code found} hears of each topic once, with keys among which are all that match it. A new view cancels it. */
@@ -100,14 +104,15 @@ found.accept(some, keys);
     private void canvass(Lookup lookup) {
         Canvass question = new Canvass(List.copyOf(lookup.topics));
         List<Long> members = peers.members();
-        IntStream.range(0, members.size()).forEach(place -> peers.ask(members.get(place), question, (Canvassed answer) -> {
-            answer.keys.forEach(key -> lookup.entries.add(new Entry(Key.of(key), members.get(place))));
-            lookup.cleared.put(place, new HashSet<>(answer.cleared));
-            List<String> settled = lookup.topics.stream()
-                    .filter(topic -> isSettled(lookup, topic, members.size()))
-                    .toList();
-            lookup.finish(settled, lookup.entries);
-        }));
+        IntStream.range(0, members.size())
+                .forEach(place -> peers.ask(members.get(place), question, (Canvassed answer) -> {
+                    answer.keys.forEach(key -> lookup.entries.add(new Entry(Key.of(key), members.get(place))));
+                    lookup.cleared.put(place, new HashSet<>(answer.cleared));
+                    List<String> settled = lookup.topics.stream()
+                            .filter(topic -> isSettled(lookup, topic, members.size()))
+                            .toList();
+                    lookup.finish(settled, lookup.entries);
+                }));
     }
 
     private static boolean isSettled(Lookup lookup, String topic, int members) {

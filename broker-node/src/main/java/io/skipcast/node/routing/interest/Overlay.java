@@ -173,10 +173,10 @@ public final class Overlay {
     }
 
     List<byte[]> ownKeys(List<KeyRange> ranges) {
-return direct.ownKeys(ranges);
-}
+        return direct.ownKeys(ranges);
+    }
 
-/** Reads ranges that do not overlap and may hold very many keys, in pages between which lookups get through. */
+    /** Reads ranges that do not overlap and may hold very many keys, in pages between which lookups get through. */
     void readAll(List<KeyRange> ranges, Consumer<List<Entry>> page, BooleanSupplier wanted, Runnable done) {
         if (!indexed()) {
             direct.readPages(ranges, page, wanted, done);

@@ -32,7 +32,7 @@ public final class RouteCache {
 
     private final Overlay overlay;
     private final Lookups lookups;
-private final Peers peers;
+    private final Peers peers;
     private final Stats stats;
     private final long limitBytes;
     private final NavigableMap<Key, CachedRoute> byKey = new TreeMap<>();
@@ -49,7 +49,7 @@ private final Peers peers;
     public RouteCache(Overlay overlay, Lookups lookups, Peers peers, Stats stats, long limitBytes) {
         this.overlay = overlay;
         this.lookups = lookups;
-this.peers = peers;
+        this.peers = peers;
         this.stats = stats;
         this.limitBytes = limitBytes;
     }
@@ -84,13 +84,13 @@ this.peers = peers;
         unsentLookups = new LinkedHashMap<>();
         stats.add(Count.ROUTE_LOOKUPS, batch.size());
         lookups.start(batch.keySet(), (topics, entries) -> {
-RouteTable table = new RouteTable();
-holders(entries).forEach(table::add);
-for (String topic : topics) {
-Route route = table.route(topic);
-batch.getOrDefault(topic, List.of()).forEach(waiter -> waiter.accept(route));
-}
-});
+            RouteTable table = new RouteTable();
+            holders(entries).forEach(table::add);
+            for (String topic : topics) {
+                Route route = table.route(topic);
+                batch.getOrDefault(topic, List.of()).forEach(waiter -> waiter.accept(route));
+            }
+        });
         batch.keySet().forEach(this::considerCaching);
         return true;
     }
@@ -112,7 +112,7 @@ batch.getOrDefault(topic, List.of()).forEach(waiter -> waiter.accept(route));
     }
 
     public void tick(long nowMillis) {
-lookups.tick();
+        lookups.tick();
         if (nowMillis - sweptAtMillis < SWEEP_MILLIS && nowMillis >= sweptAtMillis) {
             return;
         }

@@ -47,8 +47,8 @@ public final class Witness {
         peers.answer(Stems.class, Lane.CONTROL, Peers.Done.class, (from, stems, reply) -> {
             Map<Integer, Integer> filters = ward.get().filtersByStem;
             // A removal may come before the page with its filter, so a count can be negative until all have come.
-stems.added.forEach(stem -> count(filters, stem, 1));
-stems.removed.forEach(stem -> count(filters, stem, -1));
+            stems.added.forEach(stem -> count(filters, stem, 1));
+            stems.removed.forEach(stem -> count(filters, stem, -1));
             ward.get().complete |= stems.complete;
             reply.accept(Peers.DONE);
         });
@@ -103,10 +103,10 @@ stems.removed.forEach(stem -> count(filters, stem, -1));
     }
 
     private static void count(Map<Integer, Integer> filters, int stem, int change) {
-filters.merge(stem, change, (count, same) -> count + change == 0 ? null : count + change);
-}
+        filters.merge(stem, change, (count, same) -> count + change == 0 ? null : count + change);
+    }
 
-private static boolean mayHave(Testimony testimony, String stem) {
+    private static boolean mayHave(Testimony testimony, String stem) {
         return testimony.filtersByStem.containsKey(stem.hashCode());
     }
 
@@ -121,7 +121,10 @@ private static boolean mayHave(Testimony testimony, String stem) {
 
     private void send(Stems stems, Runnable known) {
         List<Long> members = peers.members();
-        peers.ask(members.get(placeOf(members.indexOf(peers.self()), members.size())), stems, (Peers.Done done) -> known.run());
+        peers.ask(
+                members.get(placeOf(members.indexOf(peers.self()), members.size())),
+                stems,
+                (Peers.Done done) -> known.run());
     }
 
     private static int stemOf(Interest interest) {

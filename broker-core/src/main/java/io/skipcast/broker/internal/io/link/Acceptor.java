@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.io.link;
 
-import java.util.function.Consumer;
 import io.skipcast.node.rpc.Lane;
 import io.vertx.core.net.NetSocket;
 import java.util.HashMap;
@@ -9,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,15 +26,20 @@ final class Acceptor {
     private final Handshake.Identity self;
     private final LongPredicate isMember;
     private final Links.Receiver receiver;
-private final Consumer<Throwable> onError;
+    private final Consumer<Throwable> onError;
     private final Set<LinkConnection> handshaking = new LinkedHashSet<>();
     private final Map<Source, LinkConnection> open = new HashMap<>();
     private final Set<String> logged = new HashSet<>();
     private int logWindowMillis;
     private boolean payloadsPaused;
 
-    Acceptor(LinkOptions options, Handshake.Identity self, LongPredicate isMember, Links.Receiver receiver, Consumer<Throwable> onError) {
-this.onError = onError;
+    Acceptor(
+            LinkOptions options,
+            Handshake.Identity self,
+            LongPredicate isMember,
+            Links.Receiver receiver,
+            Consumer<Throwable> onError) {
+        this.onError = onError;
         this.options = options;
         this.self = self;
         this.isMember = isMember;
@@ -96,11 +101,11 @@ this.onError = onError;
 
         @Override
         public void failed(Throwable error) {
-onError.accept(error);
-}
+            onError.accept(error);
+        }
 
-@Override
-public void opened(LinkConnection connection) {
+        @Override
+        public void opened(LinkConnection connection) {
             handshaking.remove(connection);
             LinkConnection replaced = open.put(source(), connection);
             if (replaced != null) {

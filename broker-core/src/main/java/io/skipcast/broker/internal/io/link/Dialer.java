@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.io.link;
 
-import java.util.function.Consumer;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.stats.Count;
@@ -8,6 +7,7 @@ import io.skipcast.wire.MalformedException;
 import io.vertx.core.net.NetClient;
 import io.vertx.core.net.NetSocket;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,7 +26,7 @@ final class Dialer implements LinkConnection.Listener {
     private final Handshake.Identity self;
     private final Member peer;
     private final Lane lane;
-private final Consumer<Throwable> onError;
+    private final Consumer<Throwable> onError;
 
     /** The causes logged since the member's links last worked. Its lanes share them, so that each is logged once. */
     private final Set<String> logged;
@@ -36,8 +36,15 @@ private final Consumer<Throwable> onError;
     private boolean stopped;
     private long downMillis;
 
-    Dialer(NetClient client, LinkOptions options, Handshake.Identity self, Member peer, Lane lane, Set<String> logged, Consumer<Throwable> onError) {
-this.onError = onError;
+    Dialer(
+            NetClient client,
+            LinkOptions options,
+            Handshake.Identity self,
+            Member peer,
+            Lane lane,
+            Set<String> logged,
+            Consumer<Throwable> onError) {
+        this.onError = onError;
         this.client = client;
         this.options = options;
         this.self = self;
@@ -94,11 +101,11 @@ this.onError = onError;
 
     @Override
     public void failed(Throwable error) {
-onError.accept(error);
-}
+        onError.accept(error);
+    }
 
-@Override
-public void opened(LinkConnection opened) {
+    @Override
+    public void opened(LinkConnection opened) {
         downMillis = 0;
         if (!logged.isEmpty()) {
             LOG.info("The link to broker {} at {} is up", peer.name(), peer.link());

@@ -20,8 +20,8 @@ final class LinkConnection {
 
         void received(byte[] frame);
 
-/** An Error, which is the broker's trouble and not the link's. */
-void failed(Throwable error);
+        /** An Error, which is the broker's trouble and not the link's. */
+        void failed(Throwable error);
 
         /** Called once. {@code notable} if the cause is a fault in the settings or the protocol. */
         void closed(LinkConnection connection, String cause, boolean notable);
@@ -47,11 +47,11 @@ void failed(Throwable error);
         this.listener = listener;
         socket.handler(this::read);
         socket.exceptionHandler(failure -> {
-close(failure.toString(), false);
-if (failure instanceof Error) {
-listener.failed(failure);
-}
-});
+            close(failure.toString(), false);
+            if (failure instanceof Error) {
+                listener.failed(failure);
+            }
+        });
         socket.closeHandler(nothing -> close("the connection was closed", false));
     }
 

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.io.link;
 
-import java.util.function.Consumer;
 import io.skipcast.broker.internal.io.eventloop.VertxInternals;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Lane;
@@ -24,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +52,7 @@ public final class Links implements Network {
     private final long timerId;
     private Receiver receiver = (from, lane, frame) -> {};
     private Consumer<Throwable> onError = error -> {};
-private boolean closed;
+    private boolean closed;
 
     private Links(Vertx vertx, LinkOptions options, Handshake.Identity self, Stats stats) {
         this.vertx = vertx;
@@ -92,18 +92,19 @@ private boolean closed;
     }
 
     /** Says who hears of an Error on a connection. */
-public void onError(Consumer<Throwable> handler) {
-onError = handler;
-}
+    public void onError(Consumer<Throwable> handler) {
+        onError = handler;
+    }
 
-/** Dials the members that are new, and closes all connections with those that have gone. */
+    /** Dials the members that are new, and closes all connections with those that have gone. */
     public void membersChanged(List<Member> members) {
         Set<Long> gone = new HashSet<>(dialers.keySet());
         for (Member member : members) {
             if (!closed && member.id() != self.id() && !gone.remove(member.id())) {
                 Set<String> logged = new HashSet<>();
                 List<Dialer> lanes = Stream.of(Lane.values())
-                        .map(lane -> new Dialer(client, options, self, member, lane, logged, error -> onError.accept(error)))
+                        .map(lane ->
+                                new Dialer(client, options, self, member, lane, logged, error -> onError.accept(error)))
                         .toList();
                 dialers.put(member.id(), lanes);
                 lanes.forEach(Dialer::dial);

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.netty.channel.ChannelHandlerContext;
 import io.skipcast.broker.internal.io.eventloop.Handoff;
 import io.skipcast.broker.internal.io.eventloop.Loop;
@@ -17,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's connections, and the buffers and hand-offs that they share. Confined to that loop unless noted. */
@@ -48,7 +48,12 @@ final class ConnectionLoop {
     private boolean closed;
 
     /** All loops share {@code socketBytes}. {@code onDeliveriesDrained} runs on the node's loop. */
-    ConnectionLoop(TransportContext services, Loop loop, AtomicLong socketBytes, Runnable onDeliveriesDrained, FanOutMeter.Listener onFanOut) {
+    ConnectionLoop(
+            TransportContext services,
+            Loop loop,
+            AtomicLong socketBytes,
+            Runnable onDeliveriesDrained,
+            FanOutMeter.Listener onFanOut) {
         this.services = services;
         this.loop = loop;
         this.socketBudget = new SocketBudget(

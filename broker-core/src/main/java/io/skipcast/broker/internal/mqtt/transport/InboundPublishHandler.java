@@ -86,9 +86,9 @@ final class InboundPublishHandler {
     }
 
     /**
- * A client that runs ahead is made to wait. MQTT 3 has no Receive Maximum, and MQTT.js ignores it. Where the window
- * needs an answer from the node to open again, this asks for it.
- */
+     * A client that runs ahead is made to wait. MQTT 3 has no Receive Maximum, and MQTT.js ignores it. Where the window
+     * needs an answer from the node to open again, this asks for it.
+     */
     boolean hasRoom() {
         if (unanswered > receiveMaximum) {
             return false;

@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.refusal.RefusalLog;
@@ -15,6 +14,7 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -23,7 +23,7 @@ public final class MqttTransport {
     private final TransportContext services;
     private final List<ConnectionLoop> loops;
     private final ListenerServers listeners;
-private final AtomicLong socketBytes = new AtomicLong();
+    private final AtomicLong socketBytes = new AtomicLong();
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
     private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
 

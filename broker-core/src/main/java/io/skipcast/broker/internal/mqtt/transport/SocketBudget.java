@@ -1,6 +1,5 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.netty.buffer.ByteBuf;
 import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One event loop's part of {@code limits.socket-buffers}: the bytes that were written to sockets, and that the
@@ -19,8 +19,8 @@ import java.util.Map;
  */
 final class SocketBudget {
     private final long commonBytes;
-private final long reservedBytes;
-private final AtomicLong usedByAllLoops;
+    private final long reservedBytes;
+    private final AtomicLong usedByAllLoops;
 
     /** What each socket held when it was last looked at, apart from shared payloads. The longest full comes first. */
     private final Map<ClientSocket, Long> holders = new LinkedHashMap<>();
@@ -58,10 +58,10 @@ private final AtomicLong usedByAllLoops;
     }
 
     SocketBudget(long limitBytes, int loops, AtomicLong usedByAllLoops) {
-commonBytes = limitBytes - limitBytes / 4;
-reservedBytes = limitBytes / 4 / loops;
-this.usedByAllLoops = usedByAllLoops;
-}
+        commonBytes = limitBytes - limitBytes / 4;
+        reservedBytes = limitBytes / 4 / loops;
+        this.usedByAllLoops = usedByAllLoops;
+    }
 
     /** The caller releases it. A retained or stored message is read anew for each client, so equal bytes are shared. */
     Payload payloadOf(InternalMessage message, ClientSocket socket) {
@@ -95,25 +95,25 @@ this.usedByAllLoops = usedByAllLoops;
     /** Makes room after a write. The socket that was written to stays, so that one message larger than the limit can pass. */
     void enforce(ClientSocket writer) {
         if (usedBytes <= reservedBytes || usedByAllLoops.get() <= commonBytes) {
-return;
-}
+            return;
+        }
         List<ClientSocket> longestFullFirst = List.copyOf(holders.keySet());
         longestFullFirst.forEach(this::update);
         // Well under the limit, or each write would look at every socket.
         long limitBytes = Math.max(reservedBytes, commonBytes - usedByAllLoops.get() + usedBytes);
-long targetBytes = limitBytes - limitBytes / 8;
+        long targetBytes = limitBytes - limitBytes / 8;
         for (ClientSocket socket : longestFullFirst) {
             if (usedBytes > targetBytes && socket != writer && holders.containsKey(socket)) {
                 socket.abandon();
                 update(socket);
-}
-}
-}
+            }
+        }
+    }
 
-private void use(long bytes) {
-if (bytes != 0) {
-usedBytes += bytes;
-usedByAllLoops.addAndGet(bytes);
-}
-}
+    private void use(long bytes) {
+        if (bytes != 0) {
+            usedBytes += bytes;
+            usedByAllLoops.addAndGet(bytes);
+        }
+    }
 }

@@ -151,7 +151,7 @@ class SmallHeapTest {
         assertThat(counter("publishes/refused"))
                 .as("retained and stored messages are on the disk")
                 .isZero();
-        assertThat(counter("refused/session/memory")).isPositive();
+        assertThat(counter("refused/user/subscriptions")).isPositive();
         assertThat(counter("connect/timeouts")).isGreaterThanOrEqualTo(CROWD);
         assertThat(Files.readString(folder.resolve("log"))).doesNotContain("OutOfMemory");
     }

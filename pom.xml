@@ -164,6 +164,8 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx2g</argLine>
+            <!-- Most tests wait for timeouts and other processes, so two at a time nearly halve the build. -->
+            <forkCount>2</forkCount>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>

@@ -117,7 +117,8 @@ public final class Advertiser {
 
     public void activated() {
         witness.start(adverts.values().stream()
-                .filter(advert -> advert.phase != Phase.REMOVING)
+                // One that is wanted again will be counted twice, which errs on the safe side.
+.filter(advert -> advert.phase != Phase.REMOVING || advert.wanted)
                 .map(advert -> advert.interest)
                 .toList());
     }

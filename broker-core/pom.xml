@@ -95,7 +95,7 @@
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
-            <!-- TestCluster and TestIdentity, for the other modules' tests. -->
+            <!-- Test clusters, certificates and the raw MQTT client, for the other modules' tests. -->
             <goals>
               <goal>test-jar</goal>
             </goals>
@@ -103,6 +103,9 @@
               <includes>
                 <include>io/skipcast/broker/testing/**</include>
                 <include>**/TestIdentity.class</include>
+                <include>**/mqtt/codec/Packets*.class</include>
+                <include>**/mqtt/codec/RawClient*.class</include>
+                <include>**/mqtt/codec/Reply*.class</include>
               </includes>
             </configuration>
           </execution>

@@ -49,5 +49,15 @@
     </dependency>
   </dependencies>
 
-  
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The simulator runs long enough for the optimising compiler to pay. -->
+          <argLine>-XX:+UseSerialGC -Xmx2g</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

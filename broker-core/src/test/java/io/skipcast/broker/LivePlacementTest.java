@@ -17,6 +17,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reply;
 import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.transport.SlowClient;
+import io.skipcast.broker.internal.mqtt.transport.WebSocketStream;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.node.coordinator.BrokerLoad;
@@ -25,6 +26,8 @@ import io.skipcast.node.coordinator.Overview;
 import io.skipcast.node.coordinator.TopicView;
 import io.skipcast.node.routing.RouteTrace;
 import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -86,6 +89,19 @@ class LivePlacementTest {
         open(1).connect(optingIn("at-home", "referred"));
         open(0).connect(staying(optingIn("insists", "referred")));
         assertThat(askOverHttp(2, "referred").getString("mqtt")).isEqualTo(address(1));
+    }
+
+    @Test
+    void aWebSocketClientIsSentToAUrl() throws IOException {
+        anchor("browsed", 1);
+        String url = "ws://127.0.0.1:" + cluster.websocketPort(1) + "/mqtt";
+
+        assertThat(openWebSocket(0).attempt(optingIn("redirected", "browsed")).get(Property.SERVER_REFERENCE))
+                .isEqualTo(url);
+        RawClient moved =
+                openWebSocket(0).connect(staying(optingIn("moved", "browsed").persistent()));
+        assertThat(moved.expect(PacketType.DISCONNECT).get(Property.SERVER_REFERENCE))
+                .isEqualTo(url);
     }
 
     @Test
@@ -281,6 +297,12 @@ class LivePlacementTest {
         await().atMost(Duration.ofSeconds(30))
                 .pollInterval(Duration.ofMillis(20))
                 .untilAsserted(assertion);
+    }
+
+    private RawClient openWebSocket(int broker) throws IOException {
+        RawClient client = new RawClient(new WebSocketStream(new Socket("127.0.0.1", cluster.websocketPort(broker))));
+        clients.add(client);
+        return client;
     }
 
     private RawClient open(int broker) {

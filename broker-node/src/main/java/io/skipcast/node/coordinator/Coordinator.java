@@ -60,7 +60,7 @@ public final class Coordinator {
         this.listener = listener;
         measuredAtMillis = clock.millis();
         leader = new Leader(peers, clock, stats, options);
-        mover = new Mover(self.name(), relocation, options.movesPerSecond(), measuredAtMillis);
+        mover = new Mover(self, relocation, options.movesPerSecond(), measuredAtMillis);
         lookup = new PlacementLookup(null, Map.of(), self.name());
         peers.answer(
                 Leader.Poll.class,
@@ -74,20 +74,20 @@ public final class Coordinator {
         return lookup;
     }
 
-    /** The {@code host:port} to which a client that is connecting should go instead, or empty if it may stay. */
+    /** The address to which a client that is connecting should go instead, or empty if it may stay. */
     public String referral(ConnectRequest request) {
         if (request.placementTopic().isEmpty() || request.stay()) {
             return "";
         }
-        return elsewhere(lookup.admit(request.placementTopic(), Plan.clientHash(request.clientId())));
+        return elsewhere(request, lookup.admit(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
-    /** The {@code host:port} for an opted-in client of this broker as it drains, or empty if there is none. */
+    /** The address for an opted-in client of this broker as it drains, or empty if there is none. */
     public String refuge(ConnectRequest request) {
         if (lookup.open().containsKey(self.name())) {
             refreshLookup();
         }
-        return elsewhere(lookup.home(request.placementTopic(), Plan.clientHash(request.clientId())));
+        return elsewhere(request, lookup.home(request.placementTopic(), Plan.clientHash(request.clientId())));
     }
 
     /** An event loop took this long to serve so many subscribers; of one topic, unless that is empty. */
@@ -125,10 +125,8 @@ public final class Coordinator {
         return versionedPlan;
     }
 
-    private String elsewhere(Optional<Member> broker) {
-        return broker.filter(member -> member.id() != self.id())
-                .map(Member::mqtt)
-                .orElse("");
+    private String elsewhere(ConnectRequest request, Optional<Member> broker) {
+        return broker.map(target -> ServerReference.of(request, self, target)).orElse("");
     }
 
     private Leader.Report report(Leader.Poll poll) {

@@ -32,7 +32,7 @@ final class Mover {
         }
     }
 
-    private final String self;
+    private final Member self;
     private final Relocation relocation;
     private final TopicCounts topicCounts;
     private final int movesPerSecond;
@@ -43,7 +43,7 @@ final class Mover {
     private double allowance;
     private long tickedAtMillis;
 
-    Mover(String self, Relocation relocation, int movesPerSecond, long nowMillis) {
+    Mover(Member self, Relocation relocation, int movesPerSecond, long nowMillis) {
         this.self = self;
         this.relocation = relocation;
         this.topicCounts = relocation.topicCounts();
@@ -82,7 +82,9 @@ final class Mover {
     /** A topic's destinations take turns, so that a plan that is cut short has filled them evenly. */
     private void moveOne(Order order, PlacementLookup lookup) {
         Member to = lookup.open().get(order.broker);
-        if (to != null && !to.mqtt().isEmpty() && relocation.moveOne(order.topic, to.mqtt(), lastCountedArrival)) {
+        if (to != null
+                && relocation.moveOne(
+                        order.topic, request -> ServerReference.of(request, self, to), lastCountedArrival)) {
             allowance--;
             if (--order.clients > 0) {
                 orders.add(order);
@@ -113,7 +115,7 @@ final class Mover {
 
     private void order(TopicCounts.TopicClients topicClients, TopicPlan placement) {
         placement
-                .moves(self, topicClients.pinned() + topicClients.movable(), topicClients.movable())
+                .moves(self.name(), topicClients.pinned() + topicClients.movable(), topicClients.movable())
                 .forEach((broker, clients) -> orders.add(new Order(topicClients.topic(), broker, clients)));
     }
 }

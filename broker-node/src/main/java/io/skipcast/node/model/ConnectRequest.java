@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param receiveMaximum how many QoS 1 and 2 messages the client takes at once
  * @param placementTopic the topic by which the client asks to be placed, or empty if it must not be moved
  * @param stay true if the client must be let in here, wherever it belongs; it may still be moved later
+ * @param webSocket true if the client came over WebSocket, and so can be sent only to another WebSocket port
  * @param address where the client connects from, for operators
  */
 public record ConnectRequest(
@@ -23,10 +24,11 @@ public record ConnectRequest(
         @Nullable Will will,
         String placementTopic,
         boolean stay,
+        boolean webSocket,
         String address) {
     public static final long NEVER_EXPIRES = 0xFFFF_FFFFL;
 
-    /** A client that does not insist on staying. */
+    /** A client that neither insists on staying nor came over WebSocket. */
     public ConnectRequest(
             String clientId,
             boolean uniqueId,
@@ -37,6 +39,17 @@ public record ConnectRequest(
             @Nullable Will will,
             String placementTopic,
             String address) {
-        this(clientId, uniqueId, user, cleanStart, expirySeconds, receiveMaximum, will, placementTopic, false, address);
+        this(
+                clientId,
+                uniqueId,
+                user,
+                cleanStart,
+                expirySeconds,
+                receiveMaximum,
+                will,
+                placementTopic,
+                false,
+                false,
+                address);
     }
 }

@@ -60,14 +60,22 @@ public final class Relocation {
         return topicCounts;
     }
 
-    /** Starts to move a topic's longest-staying client. False if none is movable that came by {@code lastArrival}. */
-    public boolean moveOne(String topic, String address, long lastArrival) {
+    /**
+     * Starts to move a topic's longest-staying client. False if none is movable that came by {@code lastArrival}. One for
+     * which {@code destination} gives no address stays for a while, so that the next plans count it here.
+     */
+    public boolean moveOne(String topic, Function<ConnectRequest, String> destination, long lastArrival) {
         TopicCounts.TopicClients topicClients = topicCounts.find(topic);
         Session session = topicClients == null ? null : topicClients.oldestMovable();
         if (session == null || Objects.requireNonNull(session.counted).arrival() > lastArrival) {
             return false;
         }
-        begin(session, new Move(address, false));
+        String address = destination.apply(Objects.requireNonNull(session.connection).request);
+        if (address.isEmpty()) {
+            rest(session);
+        } else {
+            begin(session, new Move(address, false));
+        }
         return true;
     }
 

@@ -167,6 +167,7 @@ public final class Device {
                 will.apply(connections),
                 placementTopic,
                 insists,
+                false,
                 "simulated");
         connection = new SimulatedConnection(world, this, broker, request, connections);
     }

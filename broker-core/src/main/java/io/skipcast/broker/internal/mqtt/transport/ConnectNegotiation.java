@@ -138,6 +138,7 @@ final class ConnectNegotiation {
                 packet.will(),
                 placementTopic,
                 packet.userProperties().contains(STAY),
+                socket instanceof WebSocketClientSocket,
                 describe(socket.address()));
     }
 

@@ -24,7 +24,8 @@ final class WebSocketClientSocket extends ClientSocket implements WebSocketFrame
     private byte @Nullable [] unansweredPing;
 
     WebSocketClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote) {
-        super(pipelineEnd, remote, false);
+        // Brokers advertise a whole URL, which a client can judge whichever WebSocket port it came to.
+        super(pipelineEnd, remote, true);
     }
 
     @Override

@@ -10,11 +10,11 @@ import java.net.SocketException;
 import java.nio.charset.StandardCharsets;
 
 /** A connected socket whose streams go through WebSocket frames, for a client that reads only when it is told to. */
-final class WebSocketStream extends Socket {
+public final class WebSocketStream extends Socket {
     private final Socket socket;
     private final DataInputStream in;
 
-    WebSocketStream(Socket socket) throws IOException {
+    public WebSocketStream(Socket socket) throws IOException {
         this.socket = socket;
         String request = "GET /mqtt HTTP/1.1|Host: h|Upgrade: websocket|Connection: Upgrade|Sec-WebSocket-Version: 13"
                 + "|Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==|Sec-WebSocket-Protocol: mqtt||";

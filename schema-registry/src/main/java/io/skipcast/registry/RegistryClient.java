@@ -46,7 +46,7 @@ final class RegistryClient {
         this.access = access;
     }
 
-    /** @throws UndecodableException if the registry says that it lacks the schema, or one that it refers to */
+    /** @throws UndecodableException if each server says that it lacks the schema, or one that it refers to */
     RegisteredSchema fetch(SchemaId id) throws UndecodableException, RegistryUnavailableException {
         JsonNode schema = get(id.path(), id.toString());
         String type = schema.path("schemaType").asText(RegisteredSchema.AVRO);
@@ -94,12 +94,19 @@ final class RegistryClient {
         List<String> urls = access.urls();
         List<String> failures = new ArrayList<>();
         int first = preferred;
+        int lacking = 0;
         for (int tried = 0; tried < urls.size(); tried++) {
             int place = (first + tried) % urls.size();
             try {
                 JsonNode schema = schemaIn(send(URI.create(urls.get(place) + path)), what);
                 preferred = place;
                 return schema;
+            } catch (UndecodableException e) {
+                // One server may lag, and one that fails may have it.
+                if (++lacking == urls.size()) {
+                    throw e;
+                }
+                failures.add("at " + urls.get(place) + " has no " + what);
             } catch (IOException e) {
                 failures.add("at " + urls.get(place) + " " + e.getMessage());
             }

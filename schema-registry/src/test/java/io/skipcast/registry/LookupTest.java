@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.protobuf.DescriptorProtos.DescriptorProto;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import io.skipcast.kafka.internal.RegistryDecoder;
 import io.skipcast.kafka.internal.RegistryUnavailableException;
 import io.skipcast.kafka.internal.UndecodableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -111,6 +115,43 @@ class LookupTest {
             assertThat(Sample.named("avro-references").decode(decoder)).contains("Oslo");
             assertThat(broken.requests).hasSize(1);
         }
+    }
+
+    @Test
+    void aSchemaIsUnknownOnlyIfEveryServerSaysSo() throws Exception {
+        try (StubRegistry lagging = new StubRegistry()) {
+            lagging.schemas.clear();
+            String urls = "url=" + lagging.url() + "," + registry.url();
+            assertThat(AVRO.decode(StubRegistry.read(urls))).contains("u1");
+
+            registry.fault = new StubRegistry.Answer(503, "{}");
+            decoder = StubRegistry.read(urls);
+            assertUnavailable(AVRO, lagging.url() + " has no schema 1", "answers 503");
+
+            registry.fault = null;
+            registry.schemas.clear();
+            decoder = StubRegistry.read(urls);
+            assertUndecodable(AVRO, "the Schema Registry has no schema 1");
+        }
+    }
+
+    @Test
+    void anUnsetProto2FieldIsWrittenOnlyIfItDeclaresADefault() throws Exception {
+        FieldDescriptorProto.Builder field = FieldDescriptorProto.newBuilder()
+                .setLabel(FieldDescriptorProto.Label.LABEL_OPTIONAL)
+                .setType(FieldDescriptorProto.Type.TYPE_INT32);
+        FileDescriptorProto file = FileDescriptorProto.newBuilder()
+                .setName("old.proto")
+                .addMessageType(DescriptorProto.newBuilder()
+                        .setName("Old")
+                        .addField(field.setName("plain").setNumber(1).build())
+                        .addField(field.setName("retries").setNumber(2).setDefaultValue("3")))
+                .build();
+        registry.schema("protobuf-value")
+                .put("schema", Base64.getEncoder().encodeToString(file.toByteArray()))
+                .remove("references");
+
+        assertThat(Sample.named("protobuf").withBody("00").decode(decoder)).isEqualTo("{\"retries\":3}");
     }
 
     @Test

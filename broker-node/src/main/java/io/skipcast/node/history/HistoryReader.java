@@ -16,6 +16,9 @@ public interface HistoryReader {
     /** All that matches from the requested offsets up to {@code reached}, with positions, each partition in order. */
     record Page(List<InternalMessage> messages, Offsets reached) {}
 
+    /** A page ends with the message that brings it to {@code bytes}, where each also counts for the cursor that it will get. */
+    record PageLimit(long bytes, int cursorBytes) {}
+
     /** What positions and cursors call it. */
     int id();
 
@@ -23,15 +26,15 @@ public interface HistoryReader {
 
     boolean covers(String filter);
 
-    /** A cursor must name this history. */
-    void locate(Start start, Consumer<Span> located, Consumer<ReplayFailure> failed);
+    /** A cursor must name this history. It is not judged in the partitions that the filters cannot match. */
+    void locate(List<String> filters, Start start, Consumer<Span> located, Consumer<ReplayFailure> failed);
 
-    /** Reads towards {@code until}, and stops at the first message that brings the page to {@code maxBytes}. It keeps the arguments. */
+    /** Reads a page towards {@code until}. It keeps the arguments. */
     void read(
             List<String> filters,
             Offsets from,
             Offsets until,
-            long maxBytes,
+            PageLimit limit,
             Consumer<Page> done,
             Consumer<ReplayFailure> failed);
 }

@@ -2,9 +2,12 @@ package io.skipcast.node.history;
 
 import io.skipcast.node.model.Offsets;
 import io.skipcast.node.model.Position;
+import io.skipcast.node.model.ReplayFailure;
 import io.skipcast.node.model.Start;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * How far one history's live messages have come on this broker. A partition is published in order, so a message at one offset
@@ -22,6 +25,12 @@ final class LiveFeed {
     /** The furthest ends that the history has given. */
     private final Offsets ends = new Offsets();
 
+    /** What has come from logs that the history has not named. They may be new, or deleted, so no cursor gets them yet. */
+    private final Offsets unconfirmed = new Offsets();
+
+    /** How often the history has shrunk. */
+    private int generation;
+
     private long checkedAtMillis;
     private boolean checking;
     private boolean suspect;
@@ -31,42 +40,81 @@ final class LiveFeed {
         checkedAtMillis = nowMillis;
     }
 
-    /** False for a message that has come before, as after a crash of the broker that published it. */
+    /** False for a message that has come before, as after a crash of the broker that published it, or is to be read later. */
     boolean advance(Position position, boolean isMessage) {
+        if (!ends.has(position.log())) {
+            unconfirmed.raise(position.log(), position.partition(), position.next());
+            suspect = true;
+            return false;
+        }
         long before = arrived.get(position.log(), position.partition());
         if (position.since() > before) {
             replays.forEach(replay -> replay.leftOut(position));
         }
         boolean fresh = position.next() > before;
-        // Either is also how a log looks that was cut back or made again.
-        suspect |= (isMessage && !fresh) || !arrived.has(position.log());
+        // This is also how a log looks that was cut back.
+        suspect |= isMessage && !fresh;
         arrived.raise(position.log(), position.partition(), position.next());
         return fresh;
     }
 
-    void noteEnds(Offsets end) {
-        ends.raise(end);
-        suspect = true;
+    /** The offsets as they were just before the message that has last arrived. */
+    Offsets arrivedBefore(Position last) {
+        Offsets before = new Offsets();
+        arrived.forEach((log, partition, next) ->
+                before.raise(log, partition, log == last.log() && partition == last.partition() ? next - 1 : next));
+        return before;
     }
 
-    /** Now and then, makes sure that the history still reaches as far as it did. */
-    void tick(long nowMillis, Runnable shrank) {
-        if (checking || nowMillis - checkedAtMillis < (suspect ? CHECK_SOON_MILLIS : CHECK_MILLIS)) {
-            return;
-        }
-        checking = true;
-        suspect = false;
-        checkedAtMillis = nowMillis;
+    /** Asks the history. If that has shrunk, there is no answer, and each replay hears {@link Replay#historyShrank}. */
+    void locate(
+            List<String> filters, Start start, Consumer<HistoryReader.Span> located, Consumer<ReplayFailure> failed) {
+        int asked = generation;
         Offsets known = ends.copy();
         known.raise(arrived);
         reader.locate(
-                new Start.Now(),
+                filters,
+                start,
                 span -> {
-                    checking = false;
-                    if (!span.end().covers(known)) {
-                        shrank.run();
+                    if (asked == generation && span.end().covers(known)) {
+                        noteEnds(span.end());
+                        located.accept(span);
+                    } else if (asked == generation) {
+                        startAfresh();
                     }
                 },
-                failure -> checking = false);
+                failed);
+    }
+
+    /** Now and then, makes sure that the history still reaches as far as it did. */
+    void tick(long nowMillis) {
+        if (!checking && nowMillis - checkedAtMillis >= (suspect ? CHECK_SOON_MILLIS : CHECK_MILLIS)) {
+            checking = true;
+            suspect = false;
+            checkedAtMillis = nowMillis;
+            locate(List.of(), new Start.Now(), span -> checking = false, failure -> checking = false);
+        }
+    }
+
+    private void noteEnds(Offsets end) {
+        Offsets confirmed = new Offsets();
+        unconfirmed.forEach((log, partition, next) -> {
+            if (end.has(log) && !ends.has(log)) {
+                confirmed.raise(log, partition, next);
+            }
+        });
+        ends.raise(end);
+        confirmed.forEach(
+                (log, partition, next) -> advance(new Position(reader.id(), log, partition, next, next), false));
+    }
+
+    /** Only replays that have yet to open are left, and they start from what the history is now. */
+    private void startAfresh() {
+        generation++;
+        checking = false;
+        ends.clear();
+        arrived.clear();
+        unconfirmed.clear();
+        List.copyOf(replays).forEach(replay -> replay.historyShrank(reader.name()));
     }
 }

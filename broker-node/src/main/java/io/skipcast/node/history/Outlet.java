@@ -23,6 +23,9 @@ public final class Outlet {
     private List<Replay> waiting = new ArrayList<>(0);
     private long unsentBytes;
 
+    /** The part of that about which the connection has not been asked yet. */
+    private long unprobedBytes;
+
     /** {@code whenDrained} calls back once all that was delivered so far has gone to the socket. {@code onResize} hears by how much its size changes. */
     public Outlet(
             ConnectedClient client, ConnectRequest request, Consumer<Runnable> whenDrained, IntConsumer onResize) {
@@ -55,9 +58,19 @@ public final class Outlet {
         return unsentBytes;
     }
 
-    /** Counts what has just been delivered, until the connection says that it is sent. */
+    /** Counts what has just been delivered, until a probe shows that it is sent. */
     void charge(long bytes) {
         unsentBytes += bytes;
+        unprobedBytes += bytes;
+    }
+
+    /** Asks the connection to say when it has sent what is charged, if that has grown by this much since it was last asked. */
+    void probeAfter(long minBytes) {
+        long bytes = unprobedBytes;
+        if (bytes < Math.max(1, minBytes)) {
+            return;
+        }
+        unprobedBytes = 0;
         whenDrained.accept(() -> {
             unsentBytes -= bytes;
             if (!waiting.isEmpty()) {
@@ -71,5 +84,6 @@ public final class Outlet {
     /** Resumes the replay when some of what is charged has been sent. */
     void await(Replay replay) {
         waiting.add(replay);
+        probeAfter(0);
     }
 }

@@ -15,6 +15,7 @@ import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ final class Replay implements ReplayHandle {
     final Outlet outlet;
     final ReplayRequest request;
     final ReplayGroup group;
+    final boolean chargedSingly;
 
     private final Replays replays;
     private final ReplayListener listener;
@@ -67,6 +69,9 @@ final class Replay implements ReplayHandle {
 
     private long heldBytes;
 
+    /** How often it has asked the histories where it starts. Only the last answers count. */
+    private int attempts;
+
     /** Whether it waits for a page, for its connection, or for another try. */
     private boolean waiting;
 
@@ -81,6 +86,7 @@ final class Replay implements ReplayHandle {
         this.outlet = outlet;
         this.request = request;
         this.listener = listener;
+        chargedSingly = ReplayBudget.chargesEachMessage(outlet);
         setCounted(readsHistory(request));
     }
 
@@ -95,23 +101,30 @@ final class Replay implements ReplayHandle {
         }
         next = new Offsets[group.feeds.size()];
         target = new Offsets[next.length];
+        int attempt = ++attempts;
         Countdown answers = new Countdown(this::located);
         for (int i = 0; i < next.length; i++) {
             int feed = i;
             Runnable answered = answers.add();
-            group.feeds
-                    .get(feed)
-                    .reader
-                    .locate(
-                            request.from(),
-                            span -> {
-                                next[feed] = span.from();
-                                target[feed] = span.end();
-                                answered.run();
-                            },
-                            this::fail);
+            Consumer<HistoryReader.Span> note = span -> {
+                if (attempt == attempts) {
+                    next[feed] = span.from();
+                    target[feed] = span.end();
+                    answered.run();
+                }
+            };
+            group.feeds.get(feed).locate(group.filters, request.from(), note, this::fail);
         }
         answers.start();
+    }
+
+    /** One that has not opened has had nothing of what is gone, so it asks again. */
+    void historyShrank(String route) {
+        if (state != State.OPENING) {
+            fail(ReplayFailure.gap("a topic of the route " + route + " was deleted, made again or cut back"));
+        } else if (attempts > 0) {
+            locate();
+        }
     }
 
     @Override
@@ -138,15 +151,11 @@ final class Replay implements ReplayHandle {
         }
     }
 
-    void fail(ReplayFailure failure) {
+    private void fail(ReplayFailure failure) {
         if (state != State.CLOSED) {
             close();
             replays.refuse(listener, failure);
         }
-    }
-
-    boolean isOpening() {
-        return state == State.OPENING;
     }
 
     /** Takes a live message of one of its histories, while it is not in its group's audience. */
@@ -158,7 +167,7 @@ final class Replay implements ReplayHandle {
             deliver(message);
         } else if (held != null && isAfter(position, target[feed])) {
             held.add(message);
-            heldBytes += message.weight();
+            heldBytes += message.weight() + group.cursorBytes;
             if (heldBytes > replays.budget.holdBytes(outlet)) {
                 held = null;
             }
@@ -181,7 +190,7 @@ final class Replay implements ReplayHandle {
     void leftOut(Position position) {
         int feed = group.feedOf(position);
         if (state == State.LIVE || (state == State.AHEAD && isBefore(next[feed], position))) {
-            leaveLive();
+            leaveLive(null);
             hold();
             target[feed].raise(position.log(), position.partition(), position.since());
             catchUp();
@@ -190,17 +199,20 @@ final class Replay implements ReplayHandle {
         }
     }
 
-    /** Its group has been given this much since the last call. */
-    void probe(long bytes) {
-        if (state != State.LIVE && state != State.AHEAD) {
-            return;
-        }
-        boolean behind = replays.budget.isBehind(outlet);
-        outlet.charge(bytes);
-        if (behind) {
+    /** Call before it is given a live message. If its connection has no room, it reads on from that message in the history. */
+    void leaveLiveIfBehind(Position message, long bytes) {
+        boolean due = state == State.LIVE || (state == State.AHEAD && isAfter(message, next[group.feedOf(message)]));
+        if (due && replays.budget.isBehind(outlet, bytes)) {
             replays.stats.add(Count.SUBSCRIBERS_FELL_BEHIND, 1);
-            leaveLive();
+            leaveLive(message);
             catchUp();
+        }
+    }
+
+    void chargeLive(long bytes) {
+        if (getsLiveMessages()) {
+            outlet.charge(bytes);
+            outlet.probeAfter(replays.budget.probeBytes());
         }
     }
 
@@ -234,14 +246,13 @@ final class Replay implements ReplayHandle {
         if (state != State.OPENING) {
             return;
         }
-        for (int feed = 0; feed < next.length; feed++) {
-            group.feeds.get(feed).noteEnds(target[feed]);
-        }
+
         hold();
         for (int feed = 0; !readsHistory(request) && feed < next.length; feed++) {
             next[feed].raise(target[feed]);
         }
-        if (group.cursorAt(target).toString().length() > MAX_CURSOR_CHARS) {
+        group.cursorBytes = group.cursorAt(target).toString().length();
+        if (group.cursorBytes > MAX_CURSOR_CHARS) {
             fail(new ReplayFailure(ReplayFailure.Kind.LIMIT, "the filter covers too many partitions for a cursor"));
             return;
         }
@@ -258,12 +269,15 @@ final class Replay implements ReplayHandle {
         heldBytes = 0;
     }
 
-    private void leaveLive() {
+    /** {@code withheld} is a message that has arrived, and that it has not been given. */
+    private void leaveLive(@Nullable Position withheld) {
         Offsets[] own = new Offsets[group.feeds.size()];
         target = new Offsets[own.length];
         for (int feed = 0; feed < own.length; feed++) {
             own[feed] = state == State.LIVE ? new Offsets() : next[feed];
-            own[feed].raise(group.feeds.get(feed).arrived);
+            LiveFeed live = group.feeds.get(feed);
+            own[feed].raise(
+                    withheld != null && group.feedOf(withheld) == feed ? live.arrivedBefore(withheld) : live.arrived);
             target[feed] = own[feed].copy();
         }
         next = own;
@@ -277,8 +291,7 @@ final class Replay implements ReplayHandle {
             return;
         }
         if (outlet.unsentBytes() > 3 * replays.budget.pageBytes(outlet) / 2) {
-            waiting = true;
-            outlet.await(this);
+            awaitOutlet();
             return;
         }
         for (int feed = 0; feed < next.length; feed++) {
@@ -302,16 +315,8 @@ final class Replay implements ReplayHandle {
                 group.filters,
                 next[feed].copy(),
                 target[feed].copy(),
-                replays.budget.pageBytes(outlet),
-                page -> {
-                    if (state == State.CATCHING_UP) {
-                        deliverAll(page.messages());
-                        replays.stats.add(
-                                Count.MESSAGES_REPLAYED, page.messages().size());
-                        next[feed].raise(page.reached());
-                        resume();
-                    }
-                },
+                new HistoryReader.PageLimit(replays.budget.pageBytes(outlet), group.cursorBytes),
+                page -> take(feed, page),
                 failure -> {
                     if (failure.kind() == ReplayFailure.Kind.GAP) {
                         fail(failure);
@@ -321,9 +326,31 @@ final class Replay implements ReplayHandle {
                 });
     }
 
+    private void take(int feed, HistoryReader.Page page) {
+        if (state != State.CATCHING_UP) {
+            return;
+        }
+        int delivered = deliverWhileRoom(page.messages());
+        replays.stats.add(Count.MESSAGES_REPLAYED, delivered);
+        if (delivered < page.messages().size()) {
+            awaitOutlet();
+        } else {
+            next[feed].raise(page.reached());
+            resume();
+        }
+    }
+
+    private void awaitOutlet() {
+        waiting = true;
+        outlet.await(this);
+    }
+
     private void goLive(List<InternalMessage> messages) {
-        deliverAll(messages);
         held = null;
+        if (deliverWhileRoom(messages) < messages.size()) {
+            awaitOutlet();
+            return;
+        }
         target = SHARED;
         state = State.AHEAD;
         setCounted(false);
@@ -333,14 +360,15 @@ final class Replay implements ReplayHandle {
         report();
     }
 
-    private void deliverAll(List<InternalMessage> messages) {
-        long bytes = 0;
-        for (InternalMessage message : messages) {
-            bytes += deliver(message);
+    /** The connection's other replays may have taken the room meanwhile. What is left is read again. */
+    private int deliverWhileRoom(List<InternalMessage> messages) {
+        int count = 0;
+        while (count < messages.size()
+                && replays.budget.hasRoom(outlet, messages.get(count).weight() + group.cursorBytes)) {
+            outlet.charge(deliver(messages.get(count++)));
         }
-        if (bytes > 0) {
-            outlet.charge(bytes);
-        }
+        outlet.probeAfter(0);
+        return count;
     }
 
     private int deliver(InternalMessage message) {
@@ -348,11 +376,12 @@ final class Replay implements ReplayHandle {
         next[group.feedOf(position)].raise(position.log(), position.partition(), position.next());
         InternalMessage stamped = replays.stamp(message, cursor());
         outlet.client.deliver(stamped, request.delivery());
+        group.cursorBytes = stamped.weight() - message.weight();
         return stamped.weight();
     }
 
     private void report() {
-        if (!reporting || (state != State.LIVE && state != State.AHEAD)) {
+        if (!reporting || !getsLiveMessages()) {
             return;
         }
         for (int feed = 0; feed < next.length; feed++) {
@@ -367,6 +396,10 @@ final class Replay implements ReplayHandle {
             reportScheduled = true;
             replays.reportLater(this);
         }
+    }
+
+    private boolean getsLiveMessages() {
+        return state == State.LIVE || state == State.AHEAD;
     }
 
     private HistoryCursor cursor() {

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class ReplayBudget {
     private static final long MAX_PAGE_BYTES = 512 << 10;
 
+    /** So many of a connection's replays may each be a probe behind in their charges, which is an eighth of its queue. */
+    private static final int CHARGED_BY_GROUP = 8;
+
     private final QueueBudget queues;
     private final Stats stats;
     private final int perBroker;
@@ -59,15 +62,25 @@ final class ReplayBudget {
         return 4 * pageBytes(outlet);
     }
 
+    /** Whether a connection's next replay must be charged for each live message, and not along with its group. */
+    static boolean chargesEachMessage(Outlet outlet) {
+        return outlet.size() >= CHARGED_BY_GROUP;
+    }
+
     /** After this much of live messages, a connection is asked whether it keeps up. */
     long probeBytes() {
         return Math.min(MAX_PAGE_BYTES, queues.clientBytes() / 64);
     }
 
-    /** Whether a live subscriber should read on from the history, before its queue or all queues together are full. */
-    boolean isBehind(Outlet outlet) {
-        return outlet.unsentBytes() > queues.clientBytes() / 2
-                || (outlet.unsentBytes() > pageBytes(outlet) && queues.usedBytes() > queues.brokerBytes() / 2);
+    /** Whether a connection can be given this much more, well before its queue is full. An empty queue takes any message. */
+    boolean hasRoom(Outlet outlet, long bytes) {
+        return outlet.unsentBytes() == 0 || outlet.unsentBytes() + bytes <= queues.clientBytes() / 2;
+    }
+
+    /** Whether a live subscriber should read on from the history, in place of being given this much more. */
+    boolean isBehind(Outlet outlet, long bytes) {
+        return !hasRoom(outlet, bytes)
+                || (queues.usedBytes() > queues.brokerBytes() / 2 && outlet.unsentBytes() > pageBytes(outlet));
     }
 
     private void count(Outlet outlet, int change) {

@@ -7,6 +7,8 @@ import io.skipcast.node.model.HistoryCursor;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Offsets;
 import io.skipcast.node.model.Position;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,11 +24,15 @@ final class ReplayGroup {
     /** The last message that it was given, so that one which matches two of its filters comes once. */
     long lastMessage;
 
+    /** About how long its cursors are. */
+    int cursorBytes;
+
     private final Replays replays;
     private final int[] histories;
     private final HistoryCursor liveCursor;
     private final Set<Replay> members = new LinkedHashSet<>(2);
     private final Set<Replay> notLive = new LinkedHashSet<>(2);
+    private final List<Replay> chargedSingly = new ArrayList<>(0);
     private @Nullable Audience audience;
     private long unprobedBytes;
 
@@ -63,11 +69,17 @@ final class ReplayGroup {
 
     void add(Replay replay) {
         members.add(replay);
+        if (replay.chargedSingly) {
+            chargedSingly.add(replay);
+        }
         notLive.add(replay);
     }
 
     void remove(Replay replay) {
         members.remove(replay);
+        if (replay.chargedSingly) {
+            chargedSingly.remove(replay);
+        }
         if (!notLive.remove(replay)) {
             audience = null;
         }
@@ -81,9 +93,17 @@ final class ReplayGroup {
 
     void deliver(InternalMessage message, String publisher) {
         InternalMessage stamped = members.size() == notLive.size() ? message : replays.stamp(message, liveCursor);
-        if (feedOf(message.position()) < 0) {
+        Position position = message.position();
+        if (position == null || feedOf(position) < 0) {
             members.forEach(member -> member.deliverUnrecorded(stamped, publisher));
             return;
+        }
+        int bytes = stamped.weight() + (stamped == message ? cursorBytes : 0);
+        unprobedBytes += bytes;
+        boolean probing = unprobedBytes >= replays.budget.probeBytes();
+        Collection<Replay> charged = probing ? members : chargedSingly;
+        if (!charged.isEmpty()) {
+            charged.forEach(member -> member.leaveLiveIfBehind(position, owed(member, bytes)));
         }
         if (members.size() > notLive.size()) {
             audience().deliver(stamped);
@@ -91,11 +111,15 @@ final class ReplayGroup {
         if (!notLive.isEmpty()) {
             notLive.forEach(member -> member.offer(message));
         }
-        unprobedBytes += stamped.weight();
-        if (unprobedBytes >= replays.budget.probeBytes()) {
-            members.forEach(member -> member.probe(unprobedBytes));
-            unprobedBytes = 0;
+        if (!charged.isEmpty()) {
+            charged.forEach(member -> member.chargeLive(owed(member, bytes)));
         }
+        unprobedBytes = probing ? 0 : unprobedBytes;
+    }
+
+    /** What a member has not been charged for, with the message at hand. */
+    private long owed(Replay member, int messageBytes) {
+        return member.chargedSingly ? messageBytes : unprobedBytes;
     }
 
     private Audience audience() {

@@ -128,7 +128,7 @@ public final class Replays {
 
     public void tick() {
         long now = clock.millis();
-        feeds.values().forEach(feed -> feed.tick(now, () -> shrank(feed)));
+        feeds.values().forEach(feed -> feed.tick(now));
         if (advanced) {
             advanced = false;
             ahead.removeIf(Replay::settle);
@@ -209,15 +209,6 @@ public final class Replays {
             }
         }
         matches.clear();
-    }
-
-    /** The feed goes with its last replay, so those that come next start from what the history is now. */
-    private void shrank(LiveFeed feed) {
-        String reason = "a topic of the route " + feed.reader.name() + " was deleted, made again or cut back";
-        for (Replay replay : List.copyOf(feed.replays)) {
-            replay.fail(new ReplayFailure(
-                    replay.isOpening() ? ReplayFailure.Kind.UNAVAILABLE : ReplayFailure.Kind.GAP, reason));
-        }
     }
 
     private static void eachPattern(ReplayGroup group, Consumer<String> action) {

@@ -156,8 +156,9 @@ public final class InternalMessage implements Writable {
         return expiresAtMillis;
     }
 
+    /** Never for one that cursors cover, since to drop it would be a silent gap. */
     public boolean expired(long nowMillis) {
-        return expiresAtMillis != NEVER_EXPIRES && nowMillis >= expiresAtMillis;
+        return expiresAtMillis != NEVER_EXPIRES && nowMillis >= expiresAtMillis && !isCoveredByCursors();
     }
 
     /** What the message counts for against a limit in bytes. */

@@ -7,7 +7,7 @@ import java.util.Set;
 
 /**
  * An offset in each partition of one history. A partition that it does not name counts as 0, so one that is added later is
- * read from its start. Offsets only rise.
+ * read from its start. Offsets only rise, until all are cleared.
  */
 public final class Offsets {
     private static final long[] NO_PARTITIONS = {};
@@ -65,6 +65,11 @@ public final class Offsets {
             }
         }
         return true;
+    }
+
+    public void clear() {
+        logs = new int[0];
+        byLog = new long[0][];
     }
 
     public Offsets copy() {

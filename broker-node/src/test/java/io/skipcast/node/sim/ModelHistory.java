@@ -89,7 +89,7 @@ final class ModelHistory {
         }
 
         @Override
-        public void locate(Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
+        public void locate(List<String> filters, Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
             ask(failed, () -> {
                 Offsets from = start instanceof HistoryCursor cursor
                         ? cursor.in(id).copy()
@@ -108,12 +108,12 @@ final class ModelHistory {
                 List<String> filters,
                 Offsets from,
                 Offsets until,
-                long maxBytes,
+                PageLimit limit,
                 Consumer<Page> done,
                 Consumer<ReplayFailure> failed) {
             ask(failed, () -> {
                 List<InternalMessage> page = new ArrayList<>();
-                long room = maxBytes;
+                long room = limit.bytes();
                 for (int partition = 0; partition < partitions.size(); partition++) {
                     for (long offset = from.get(LOG, partition);
                             offset < until.get(LOG, partition) && room > 0;
@@ -126,7 +126,7 @@ final class ModelHistory {
                         if (message != null
                                 && filters.stream().anyMatch(filter -> Topics.matches(filter, message.topic()))) {
                             page.add(message);
-                            room -= message.weight();
+                            room -= message.weight() + limit.cursorBytes();
                         }
                         from.raise(LOG, partition, offset + 1);
                     }

@@ -16,6 +16,7 @@ final class CachingReader implements HistoryReader {
     private final HistoryContext context;
     private final Executor node;
     private final Surveys surveys;
+    private final TimeSearches times;
     private final BlockLoader loader;
     private final String name;
     private final Duration reach;
@@ -23,10 +24,12 @@ final class CachingReader implements HistoryReader {
     CachingReader(HistoryContext context, Executor node) {
         this.context = context;
         this.node = node;
-        surveys = new Surveys(context);
+        reach = context.history().reach();
+        // A cursor that was given at the edge of the reach must still serve a client that reconnects during its replay.
+        surveys = new Surveys(context, reach.plus(reach.dividedBy(10)));
+        times = new TimeSearches(context, surveys);
         loader = new BlockLoader(context);
         name = context.history().name();
-        reach = context.history().reach();
     }
 
     @Override
@@ -45,8 +48,8 @@ final class CachingReader implements HistoryReader {
     }
 
     @Override
-    public void locate(Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
-        context.thread().execute(() -> findStart(start, onNode(located), onNode(failed)));
+    public void locate(List<String> filters, Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
+        context.thread().execute(() -> findStart(filters, start, onNode(located), onNode(failed)));
     }
 
     @Override
@@ -54,13 +57,13 @@ final class CachingReader implements HistoryReader {
             List<String> filters,
             Offsets from,
             Offsets until,
-            long maxBytes,
+            PageLimit limit,
             Consumer<Page> done,
             Consumer<ReplayFailure> failed) {
         Consumer<Surveys.Survey> read = survey -> {
             if (until.namesOnly(survey.logs().keySet())) {
                 new PageRead(context, loader, filters, onNode(done), onNode(failed))
-                        .start(survey.logs(), from, until, maxBytes);
+                        .start(survey.logs(), from, until, limit);
             } else {
                 onNode(failed).accept(madeAgain());
             }
@@ -69,43 +72,54 @@ final class CachingReader implements HistoryReader {
             if (until.namesOnly(surveys.latest().logs().keySet())) {
                 read.accept(surveys.latest());
             } else {
-                surveys.request(null, read, onNode(failed));
+                surveys.request(false, read, onNode(failed));
             }
         });
     }
 
-    private void findStart(Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
+    private void findStart(List<String> filters, Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
         Duration back = start instanceof Start.Back time ? Duration.ofMillis(time.millis()) : reach;
         if (back.compareTo(reach) > 0) {
             failed.accept(outOfReach("that time is"));
         } else if (start instanceof Start.Now) {
-            surveys.request(null, survey -> located.accept(span(survey.end(), survey)), failed);
+            surveys.request(false, survey -> located.accept(span(survey.end(), survey)), failed);
         } else if (start instanceof HistoryCursor cursor) {
             Offsets from = Objects.requireNonNull(cursor.in(id()));
-            surveys.request(
-                    reach, survey -> check(from, survey, () -> located.accept(span(from, survey)), failed), failed);
+            surveys.request(true, survey -> check(filters, from, survey, located, failed), failed);
         } else {
-            surveys.request(back, survey -> located.accept(span(survey.within(back), survey)), failed);
+            times.request(back, (survey, from) -> located.accept(span(from, survey)), failed);
         }
     }
 
-    private void check(Offsets cursor, Surveys.Survey survey, Runnable good, Consumer<ReplayFailure> failed) {
-        Offsets from = span(cursor, survey).from();
+    private void check(
+            List<String> filters,
+            Offsets cursor,
+            Surveys.Survey survey,
+            Consumer<Span> located,
+            Consumer<ReplayFailure> failed) {
+        Span span = span(cursor, survey);
+        Offsets judged = span.from().copy();
+        // Nothing is missed in a partition that the filters cannot match.
+        survey.edge().forEach((log, partition, edge) -> {
+            if (judged.get(log, partition) < edge && !context.covers(filters, survey.partition(log, partition))) {
+                judged.raise(log, partition, edge);
+            }
+        });
         if (!cursor.namesOnly(survey.logs().keySet())) {
             failed.accept(madeAgain());
         } else if (!survey.end().covers(cursor)) {
             failed.accept(
                     ReplayFailure.gap("the cursor is past the end of the route " + name + ", as after a restore"));
-        } else if (!from.covers(survey.first())) {
+        } else if (!judged.covers(survey.first())) {
             failed.accept(ReplayFailure.gap("records after the cursor have been deleted from the route " + name));
         } else {
-            checkReach(from, survey, good, failed);
+            checkReach(judged, survey, () -> located.accept(span), failed);
         }
     }
 
-    /** Compaction and transactions leave holes, so a cursor is too old only if a message lies between it and the reach. */
+    /** Compaction and transactions leave holes, so a cursor is too old only if a message lies between it and the edge. */
     private void checkReach(Offsets from, Surveys.Survey survey, Runnable good, Consumer<ReplayFailure> failed) {
-        if (from.covers(survey.within(reach))) {
+        if (from.covers(survey.edge())) {
             good.run();
             return;
         }
@@ -117,7 +131,7 @@ final class CachingReader implements HistoryReader {
             }
         };
         new PageRead(context, loader, List.of("#"), searched, failed)
-                .start(survey.logs(), from, survey.within(reach), 1);
+                .start(survey.logs(), from, survey.edge(), new PageLimit(1, 0));
     }
 
     /** The node changes what it is given. The start names every partition, and no other. */

@@ -4,6 +4,7 @@ import io.skipcast.broker.History;
 import io.skipcast.broker.internal.concurrent.FailureLog;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -23,6 +24,10 @@ record HistoryContext(
         Executor workers,
         Predicate<InternalMessage> withinLimits,
         FailureLog failures) {
+
+    boolean covers(List<String> filters, History.Partition partition) {
+        return filters.stream().anyMatch(filter -> history.covers(filter, partition));
+    }
 
     /** Makes a call that may block on a worker, and answers on the thread. */
     <T> void ask(String what, Supplier<T> call, Consumer<T> done, Consumer<ReplayFailure> failed) {

@@ -25,6 +25,7 @@ final class PageRead {
 
     private final HistoryContext context;
     private final BlockLoader loader;
+    private final List<String> filters;
     private final List<Block.Query> queries;
     private final Consumer<HistoryReader.Page> done;
     private final Consumer<ReplayFailure> failed;
@@ -34,6 +35,7 @@ final class PageRead {
     private final Offsets reached = new Offsets();
     private List<InternalMessage> messages = new ArrayList<>();
     private long roomBytes;
+    private int cursorBytes;
     private int waiting;
     private boolean ended;
 
@@ -45,14 +47,16 @@ final class PageRead {
             Consumer<ReplayFailure> failed) {
         this.context = context;
         this.loader = loader;
+        this.filters = filters;
         this.queries = filters.stream().map(Block.Query::of).toList();
         this.done = done;
         this.failed = failed;
     }
 
     /** {@code logs} must name each log of {@code until}. */
-    void start(Map<Integer, String> logs, Offsets from, Offsets until, long maxBytes) {
-        roomBytes = maxBytes;
+    void start(Map<Integer, String> logs, Offsets from, Offsets until, HistoryReader.PageLimit limit) {
+        roomBytes = limit.bytes();
+        cursorBytes = limit.cursorBytes();
         until.forEach((log, number, end) -> {
             long next = from.get(log, number);
             reached.raise(log, number, next);
@@ -71,7 +75,7 @@ final class PageRead {
         while (roomBytes > 0 && waiting < PARTITIONS_AT_ONCE && !unstarted.isEmpty()) {
             Scan scan = unstarted.removeFirst();
             started.add(scan);
-            if (queries.stream().anyMatch(query -> context.history().covers(query.filter(), scan.partition))) {
+            if (context.covers(filters, scan.partition)) {
                 scan.run();
             } else {
                 scan.next = scan.until;
@@ -124,7 +128,7 @@ final class PageRead {
         @Override
         public boolean take(long offset, InternalMessage message) {
             messages.add(message.at(new Position(key.history(), key.log(), key.partition(), offset, offset + 1)));
-            roomBytes -= message.weight();
+            roomBytes -= message.weight() + cursorBytes;
             return roomBytes > 0;
         }
 

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Asks a history where its partitions begin and end. All who ask while one survey is under way share the next. */
 final class Surveys {
@@ -21,23 +20,36 @@ final class Surveys {
      * A history's partitions at some moment after the request. Nobody may change its offsets.
      *
      * @param logs the name of each log
-     * @param within by a time back from the request, where the records that are stamped within it begin
+     * @param edge where the records begin that a cursor may still reach. Empty unless a request asked for it.
      */
-    record Survey(Map<Integer, String> logs, Offsets first, Offsets end, Map<Duration, Offsets> within) {
-        Offsets within(Duration back) {
-            return Objects.requireNonNull(within.get(back));
+    record Survey(Map<Integer, String> logs, Offsets first, Offsets end, Offsets edge) {
+        History.Partition partition(int log, int number) {
+            return new History.Partition(Objects.requireNonNull(logs.get(log)), number);
+        }
+
+        /** Where the records from a time on begin. It blocks. A record that was written after the survey is not passed. */
+        Offsets offsetsAt(History history, Instant time) {
+            List<History.Partition> partitions = new ArrayList<>();
+            end.forEach((log, number, offset) -> partitions.add(partition(log, number)));
+            Map<History.Partition, Long> found = history.offsetsAt(time, partitions);
+            Offsets starts = first.copy();
+            end.forEach((log, number, offset) ->
+                    starts.raise(log, number, Math.min(offset, found.getOrDefault(partition(log, number), offset))));
+            return starts;
         }
     }
 
     private record Request(Consumer<Survey> done, Consumer<ReplayFailure> failed) {}
 
     private final HistoryContext context;
+    private final Duration edgeAge;
     private List<Request> waiting = new ArrayList<>();
-    private Map<Duration, Instant> times = new HashMap<>();
-    private Survey latest = new Survey(Map.of(), new Offsets(), new Offsets(), Map.of());
+    private boolean edgeWanted;
+    private Survey latest = new Survey(Map.of(), new Offsets(), new Offsets(), new Offsets());
     private boolean underWay;
 
-    Surveys(HistoryContext context) {
+    Surveys(HistoryContext context, Duration edgeAge) {
+        this.edgeAge = edgeAge;
         this.context = context;
     }
 
@@ -45,11 +57,9 @@ final class Surveys {
         return latest;
     }
 
-    void request(@Nullable Duration back, Consumer<Survey> done, Consumer<ReplayFailure> failed) {
+    void request(boolean withEdge, Consumer<Survey> done, Consumer<ReplayFailure> failed) {
         waiting.add(new Request(done, failed));
-        if (back != null) {
-            times.putIfAbsent(back, Instant.now().minus(back));
-        }
+        edgeWanted |= withEdge;
         startNext();
     }
 
@@ -58,13 +68,13 @@ final class Surveys {
             return;
         }
         List<Request> requests = waiting;
-        Map<Duration, Instant> asked = times;
+        boolean withEdge = edgeWanted;
         waiting = new ArrayList<>();
-        times = new HashMap<>();
+        edgeWanted = false;
         underWay = true;
         context.ask(
                 "ranges",
-                () -> survey(asked),
+                () -> survey(withEdge),
                 survey -> {
                     if (!survey.end.covers(latest.end)) {
                         // A log that was cut back will have other records at the same offsets.
@@ -82,25 +92,18 @@ final class Surveys {
         requests.forEach(answer);
     }
 
-    /** The ends come first, so that a record which is written between the two questions is not passed. */
-    private Survey survey(Map<Duration, Instant> asked) {
+    private Survey survey(boolean withEdge) {
         Map<History.Partition, History.Range> ranges = context.history().ranges();
-        Survey survey = new Survey(new HashMap<>(), new Offsets(), new Offsets(), new HashMap<>());
+        Survey survey = new Survey(new HashMap<>(), new Offsets(), new Offsets(), new Offsets());
         ranges.forEach((partition, range) -> {
             int log = MessageConversion.idOf(partition.log());
             survey.logs.put(log, partition.log());
             survey.first.raise(log, partition.number(), range.first());
             survey.end.raise(log, partition.number(), range.end());
         });
-        asked.forEach((back, time) -> {
-            Map<History.Partition, Long> found = context.history().offsetsAt(time, List.copyOf(ranges.keySet()));
-            Offsets starts = survey.first.copy();
-            ranges.forEach((partition, range) -> starts.raise(
-                    MessageConversion.idOf(partition.log()),
-                    partition.number(),
-                    Math.min(range.end(), found.getOrDefault(partition, Long.MAX_VALUE))));
-            survey.within.put(back, starts);
-        });
+        if (withEdge) {
+            survey.edge.raise(survey.offsetsAt(context.history(), Instant.now().minus(edgeAge)));
+        }
         return survey;
     }
 }

@@ -10,12 +10,15 @@ import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.ReplayFailure;
 import io.skipcast.node.queue.MessageQueue;
+import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,9 +105,9 @@ final class OutboundPublishHandler {
     }
 
     /** Takes back the waiting messages of a subscription with a cursor. */
-    void withdraw(DeliveryOptions delivery) {
+    void withdraw(Predicate<MessageQueue.Item> test) {
         if (waiting != null) {
-            waiting.withdraw(delivery);
+            waiting.withdraw(test);
             drain();
         }
     }
@@ -256,7 +259,7 @@ final class OutboundPublishHandler {
             }
             lastReadableTopic = message.topic();
         }
-        if (!fits(message, delivery, 0)) {
+        if (!fits(message, delivery, 0) && !message.isCoveredByCursors()) {
             count(Drop.TOO_LARGE_FOR_CLIENT);
             return false;
         }
@@ -303,7 +306,19 @@ final class OutboundPublishHandler {
         return waiting;
     }
 
+    /** Any later cursor would pass the record, so the client is told, once it has had all that came before. */
+    private void endAtOversizedRecord() {
+        count(Drop.TOO_LARGE_FOR_CLIENT);
+        connection.services().stats().add(Count.REPLAY_GAPS, 1);
+        ReplayFailure gap = ReplayFailure.gap("the next record is over the Maximum Packet Size");
+        connection.closer().close(ReplaySubscriptions.reason(gap), ReplaySubscriptions.explain(gap));
+    }
+
     private void send(InternalMessage message, DeliveryOptions delivery) {
+        if (!fits(message, delivery, 0)) {
+            endAtOversizedRecord();
+            return;
+        }
         int qos = delivery.qos(message);
         int packetId = NO_PACKET_ID;
         if (qos > 0) {

@@ -8,6 +8,7 @@ import io.skipcast.node.stats.Drop;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,10 +70,9 @@ final class OutboundQueue {
         }
     }
 
-    /** Takes out the messages that came with this very instance. */
-    void withdraw(DeliveryOptions delivery) {
+    void withdraw(Predicate<MessageQueue.Item> test) {
         backlog.forEach(item -> {
-            if (item.options == delivery) {
+            if (test.test(item)) {
                 backlog.remove(item);
             }
         });

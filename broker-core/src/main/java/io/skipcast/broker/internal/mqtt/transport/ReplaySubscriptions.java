@@ -14,6 +14,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
 import io.skipcast.node.model.Start;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.queue.MessageQueue;
 import io.vertx.core.json.JsonObject;
 import java.util.HashMap;
 import java.util.List;
@@ -94,26 +95,7 @@ final class ReplaySubscriptions {
             return null;
         }
         subscription.onNode(ReplayHandle::close);
-        return () -> node.deliveries().withdraw(subscription.delivery);
-    }
-
-    /** Its user properties say the same as its payload, for clients that have no JSON parser. */
-    private static InternalMessage report(String filter, String cursor) {
-        byte[] payload =
-                JsonObject.of("filter", filter, "cursor", cursor).toBuffer().getBytes();
-        byte[] properties = new MessageProperties(
-                        true, "application/json", null, null, List.of(new UserProperty("filter", filter)))
-                .encode();
-        String topic = CURSORS.pattern();
-        return new InternalMessage(
-                        topic,
-                        topic.getBytes(UTF_8),
-                        payload,
-                        MAX_QOS,
-                        false,
-                        properties,
-                        InternalMessage.NEVER_EXPIRES)
-                .withCursor(cursor);
+        return () -> node.deliveries().withdraw(subscription::owns);
     }
 
     /** A new instance, by which its messages can be told from others. */
@@ -138,6 +120,10 @@ final class ReplaySubscriptions {
 
         private final Filter filter;
         private final DeliveryOptions delivery;
+
+        /** The properties of its reports. They say the same as the payload, for clients that have no JSON parser. */
+        private byte @Nullable [] reportProperties;
+
         private ReplayHandle handle = ReplayHandle.REFUSED;
 
         private Subscription(Filter filter, DeliveryOptions delivery) {
@@ -180,9 +166,34 @@ final class ReplaySubscriptions {
         public void progressed(String cursor) {
             onConnection(() -> {
                 if (reports != null && byFilter.get(filter) == this) {
-                    node.deliveries().deliverOwn(report(filter.pattern(), cursor), reports);
+                    node.deliveries().deliverOwn(report(cursor), reports);
                 }
             });
+        }
+
+        /** A report that outlived the messages before it would move the client's cursor past them. */
+        private boolean owns(MessageQueue.Item item) {
+            return item.options == delivery || item.message.properties() == reportProperties;
+        }
+
+        private InternalMessage report(String cursor) {
+            if (reportProperties == null) {
+                List<UserProperty> pairs = List.of(new UserProperty("filter", filter.pattern()));
+                reportProperties = new MessageProperties(true, "application/json", null, null, pairs).encode();
+            }
+            byte[] payload = JsonObject.of("filter", filter.pattern(), "cursor", cursor)
+                    .toBuffer()
+                    .getBytes();
+            String topic = CURSORS.pattern();
+            return new InternalMessage(
+                            topic,
+                            topic.getBytes(UTF_8),
+                            payload,
+                            MAX_QOS,
+                            false,
+                            reportProperties,
+                            InternalMessage.NEVER_EXPIRES)
+                    .withCursor(cursor);
         }
 
         private void onNode(Consumer<ReplayHandle> call) {

@@ -45,8 +45,8 @@ final class Client implements SkipcastClient {
         this.listener = listener;
         handlers = new SerialExecutor(executor);
         completions = new SerialExecutor(executor);
-        connection = new Connection(options, this::tell, this::resumeSubscriptions, this::renewSubscriptions);
-        subscriptions = new Subscriptions(connection.mqtt(), this::tell, handlers);
+        connection = new Connection(options, this::tell, new ConnectionEvents());
+        subscriptions = new Subscriptions(connection.mqtt(), this::tell, handlers, receiveBytes);
         inbox = new Inbox(handlers, subscriptions, listener, receiveBytes);
         outbox = new Outbox(connection, publishBytes, Duration.ofMillis(options.timeoutMillis()));
     }
@@ -267,14 +267,6 @@ final class Client implements SkipcastClient {
         return left.handle((answer, failure) -> true).thenCompose(ignored -> inbox.finish());
     }
 
-    private void resumeSubscriptions() {
-        subscriptions.resume();
-    }
-
-    private void renewSubscriptions() {
-        subscriptions.renew();
-    }
-
     private void tell(Consumer<ClientListener> event) {
         handlers.execute(() -> {
             if (!closing.get()) {
@@ -309,6 +301,21 @@ final class Client implements SkipcastClient {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ClientException(Reason.TIMED_OUT, what + ": interrupted", e);
+        }
+    }
+
+    private final class ConnectionEvents implements Connection.Events {
+        @Override
+        public void reconnected(boolean sessionPresent) {
+            subscriptions.resume();
+            if (!sessionPresent) {
+                subscriptions.renew();
+            }
+        }
+
+        @Override
+        public void gap(String reason) {
+            subscriptions.mayHaveGap(reason);
         }
     }
 

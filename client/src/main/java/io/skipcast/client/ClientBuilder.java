@@ -208,7 +208,10 @@ public final class ClientBuilder {
         return this;
     }
 
-    /** How many bytes of QoS 0 messages may wait for the handlers before more are dropped. The default is 16 MiB. */
+    /**
+     * How many bytes of QoS 0 messages may wait for the handlers before more are dropped. The default is 16 MiB. Each
+     * subscription with a cursor has as much again, and pauses where others drop.
+     */
     public ClientBuilder receiveBuffer(long bytes) {
         receiveBytes = Require.range("the receive buffer", bytes, 1, 1L << 40);
         return this;

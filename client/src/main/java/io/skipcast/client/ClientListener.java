@@ -21,8 +21,9 @@ public interface ClientListener {
     default void onSessionLost() {}
 
     /**
-     * A subscription with a cursor has missed messages for good, as when Kafka has deleted them. It is active again, from now:
-     * this is the time to fetch whatever state the messages keep current.
+     * A subscription with a cursor has missed messages for good, as when Kafka has deleted them. It is active again:
+     * this is the time to fetch whatever state the messages keep current. Where the broker does not say which subscription
+     * met the gap, each one with a cursor is told.
      */
     default void onGap(String filter, String reason) {}
 
@@ -30,8 +31,8 @@ public interface ClientListener {
     default void onSubscriptionLost(String filter, ClientException cause) {}
 
     /**
-     * A handler threw. At QoS 1 and 2 it is called again after a pause, and later messages wait, until it returns or the
-     * application calls {@link Message#giveUp}.
+     * A handler threw. At QoS 1 and 2, and with a cursor, it is called again after a pause, and later messages wait, until
+     * it returns or the application calls {@link Message#giveUp}.
      *
      * @param failures how often it has failed on this message, from 1
      */

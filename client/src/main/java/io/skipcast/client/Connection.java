@@ -32,8 +32,7 @@ final class Connection {
 
     private final Options options;
     private final Consumer<Consumer<ClientListener>> tell;
-    private final Runnable onSessionLost;
-    private final Runnable onReconnected;
+    private final Events events;
     private final ReconnectPolicy reconnectPolicy;
     private final Mqtt5AsyncClient mqtt;
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
@@ -52,13 +51,19 @@ final class Connection {
     /** An attempt that is ready to be made. */
     private record Dial(Address address, Mqtt5Connect connect) {}
 
-    /** No callback may wait. */
-    Connection(
-            Options options, Consumer<Consumer<ClientListener>> tell, Runnable onReconnected, Runnable onSessionLost) {
-        this.onReconnected = onReconnected;
+    /** Called on the network's thread, so none may wait. */
+    interface Events {
+        /** For each connection after the first, before its first message. */
+        void reconnected(boolean sessionPresent);
+
+        /** The broker ended the connection because a subscription with a cursor met a gap. */
+        void gap(String reason);
+    }
+
+    Connection(Options options, Consumer<Consumer<ClientListener>> tell, Events events) {
         this.options = options;
         this.tell = tell;
-        this.onSessionLost = onSessionLost;
+        this.events = events;
         reconnectPolicy = new ReconnectPolicy(options.rules(), new SplittableRandom());
         mqtt = Mqtt5Client.builder()
                 .identifier(options.session().clientId())
@@ -144,10 +149,7 @@ final class Connection {
         if (lastBroker == null) {
             resumed = connAck.isSessionPresent();
         } else {
-            onReconnected.run();
-            if (!connAck.isSessionPresent()) {
-                onSessionLost.run();
-            }
+            events.reconnected(connAck.isSessionPresent());
         }
         lastBroker = address;
         lastFailure = null;
@@ -162,6 +164,7 @@ final class Connection {
             return;
         }
         Address address = reconnectPolicy.current().address();
+        Failures.gap(context.getCause()).ifPresent(events::gap);
         Optional<String> reference = Failures.reference(context.getCause());
         Attempt next = reference.map(this::redirect).orElseGet(() -> reconnectPolicy.failed(nowMillis()));
         // What is tried at once is part of a move, which the application is not troubled with.

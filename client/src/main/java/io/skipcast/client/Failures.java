@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Failures {
     private static final int USE_ANOTHER_SERVER = 0x9C;
     private static final int SERVER_MOVED = 0x9D;
+    private static final String GAP = "gap: ";
 
     private Failures() {}
 
@@ -41,6 +42,17 @@ final class Failures {
                 : Optional.empty();
     }
 
+    /** What is missing, if the broker ended the connection because a subscription with a cursor met a gap. */
+    static Optional<String> gap(Throwable failure) {
+        return packet(failure) instanceof Mqtt5Disconnect
+                ? reasonString(failure).flatMap(Failures::gap)
+                : Optional.empty();
+    }
+
+    static Optional<String> gap(String reasonString) {
+        return reasonString.startsWith(GAP) ? Optional.of(reasonString.substring(GAP.length())) : Optional.empty();
+    }
+
     /** @param what the start of the message, such as "cannot publish to a/b" */
     static ClientException explain(String what, Throwable thrown) {
         Throwable failure = unwrap(thrown);
@@ -56,9 +68,7 @@ final class Failures {
         Mqtt5ReasonCode code = code(failure);
         if (code != null) {
             String words = code.toString().toLowerCase(Locale.ROOT).replace('_', ' ');
-            String detail = packet(failure) instanceof Mqtt5SubAck subAck
-                    ? subAck.getReasonString().map(text -> " (" + text + ")").orElse("")
-                    : "";
+            String detail = reasonString(failure).map(text -> " (" + text + ")").orElse("");
             return new ClientException(reason(code.getCode()), what + ": " + words + detail, failure);
         }
         Throwable root = failure;
@@ -92,6 +102,23 @@ final class Failures {
 
     private static @Nullable Object packet(Throwable failure) {
         return failure instanceof Mqtt5MessageException answer ? answer.getMqttMessage() : null;
+    }
+
+    private static Optional<String> reasonString(Throwable failure) {
+        Object packet = packet(failure);
+        Optional<?> text = Optional.empty();
+        if (packet instanceof Mqtt5ConnAck connAck) {
+            text = connAck.getReasonString();
+        } else if (packet instanceof Mqtt5Disconnect disconnect) {
+            text = disconnect.getReasonString();
+        } else if (packet instanceof Mqtt5PubAck pubAck) {
+            text = pubAck.getReasonString();
+        } else if (packet instanceof Mqtt5PubRec pubRec) {
+            text = pubRec.getReasonString();
+        } else if (packet instanceof Mqtt5SubAck subAck) {
+            text = subAck.getReasonString();
+        }
+        return text.map(Object::toString);
     }
 
     private static @Nullable Mqtt5ReasonCode code(Throwable failure) {

@@ -1,7 +1,5 @@
 package io.skipcast.client;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -13,16 +11,25 @@ final class HandledCursor {
 
     private final @Nullable CursorStore store;
     private final Executor handlers;
-    private final Deque<Step> open = new ArrayDeque<>();
+    /** The end of the list of those that are not handled yet. */
+    private @Nullable Step newest;
+
     private @Nullable String unsaved;
     private boolean closed;
 
     private static final class Step {
-        final String cursor;
-        boolean done;
+        /** Its own, or that of the last of the handled messages that follow it. */
+        String cursor;
 
-        Step(String cursor) {
+        @Nullable
+        Step previous;
+
+        @Nullable
+        Step next;
+
+        Step(String cursor, @Nullable Step previous) {
             this.cursor = cursor;
+            this.previous = previous;
         }
     }
 
@@ -31,20 +38,22 @@ final class HandledCursor {
         this.handlers = handlers;
     }
 
-    /** Notes the next cursor. Run the result once what came with it is handled. */
+    /** Notes the next cursor. Run the result, once, when what came with it is handled. */
     synchronized Runnable add(String cursor) {
         if (store == null || closed) {
             return () -> {};
         }
-        Step step = new Step(cursor);
-        open.add(step);
+        Step step = new Step(cursor, newest);
+        if (newest != null) {
+            newest.next = step;
+        }
+        newest = step;
         return () -> finish(step);
     }
 
     /** What is still open will never be handled. */
     synchronized void close() {
         closed = true;
-        open.clear();
     }
 
     /** For the handlers' executor. */
@@ -63,15 +72,22 @@ final class HandledCursor {
         }
     }
 
+    /** Leaves its cursor to the step before it, so that one open message does not keep all later ones in the list. */
     private void finish(Step step) {
-        boolean due;
+        boolean due = false;
         synchronized (this) {
-            boolean wasDue = unsaved != null;
-            step.done = true;
-            while (!open.isEmpty() && open.getFirst().done) {
-                unsaved = open.removeFirst().cursor;
+            if (step.next == null) {
+                newest = step.previous;
+            } else {
+                step.next.previous = step.previous;
             }
-            due = !wasDue && unsaved != null;
+            if (step.previous != null) {
+                step.previous.next = step.next;
+                step.previous.cursor = step.cursor;
+            } else if (!closed) {
+                due = unsaved == null;
+                unsaved = step.cursor;
+            }
         }
         if (due) {
             handlers.execute(this::save);

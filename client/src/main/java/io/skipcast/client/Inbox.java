@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Takes messages from the network to the application, in order. At QoS 1 and 2 a message is acknowledged only once it is
  * handled, so a slow or failing handler holds the broker back. Nothing holds QoS 0 back, so what is over the limit is
- * dropped. All but {@link #receive} and the counts belong to the handlers' executor.
+ * dropped, unless it has a cursor: see {@link Resumption}. All but {@link #receive} and the counts belong to the handlers' executor.
  */
 final class Inbox {
     private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
@@ -53,7 +53,9 @@ final class Inbox {
 
     private final class Delivery {
         final Message message;
-        final long bytes;
+        /** Whether it must be handled, as it is owed an acknowledgement or a cursor will pass over it. */
+        final boolean reliable;
+
         /** The handlers that have yet to return from it, once it has been matched. */
         final Queue<Subscriptions.Entry> owed = new ArrayDeque<>(1);
 
@@ -61,22 +63,22 @@ final class Inbox {
 
         private final Runnable onHandled;
 
-        Delivery(Mqtt5Publish packet, Runnable onHandled) {
+        Delivery(Mqtt5Publish packet, boolean reliable, Runnable onHandled) {
+            this.reliable = reliable;
             this.onHandled = onHandled;
             message = new Message(packet, new Receipt(this::settle));
-            bytes = message.qos() == Qos.AT_MOST_ONCE ? message.packetBytes() + OVERHEAD_BYTES : 0;
         }
 
         private void settle() {
             try {
-                if (bytes == 0) {
+                if (message.qos() != Qos.AT_MOST_ONCE) {
                     message.packet().acknowledge();
                 }
             } catch (RejectedExecutionException e) {
                 LOG.debug("The client ended while its handler ran");
             }
             onHandled.run();
-            waitingBytes.addAndGet(-bytes);
+
             unsettled.decrementAndGet();
             if (!taking) {
                 wake();
@@ -89,6 +91,11 @@ final class Inbox {
         this.subscriptions = subscriptions;
         this.listener = listener;
         this.limitBytes = limitBytes;
+    }
+
+    /** What a message takes of a buffer. Above QoS 0 it is the receive window that bounds them. */
+    static long bufferedBytes(Mqtt5Publish packet) {
+        return packet.getQos() == MqttQos.AT_MOST_ONCE ? new Message(packet, null).packetBytes() + OVERHEAD_BYTES : 0;
     }
 
     void receive(Mqtt5Publish packet) {
@@ -108,15 +115,16 @@ final class Inbox {
                 LOG.warn("Dropping QoS 0 messages: the handlers are {} bytes behind", limitBytes);
             }
         } else {
-            add(new Delivery(packet, () -> {}));
+            long bytes = bufferedBytes(packet);
+            waitingBytes.addAndGet(bytes);
+            add(new Delivery(packet, packet.getQos() != MqttQos.AT_MOST_ONCE, () -> waitingBytes.addAndGet(-bytes)));
         }
     }
 
-    /** None is dropped for want of room, since the next one's cursor would pass over it. */
     private void receiveWithCursor(Mqtt5Publish packet, Subscriptions.Claim claim) {
         Runnable onHandled = claim.handled();
         if (onHandled != null) {
-            Delivery delivery = new Delivery(packet, onHandled);
+            Delivery delivery = new Delivery(packet, true, onHandled);
             delivery.owed.add(claim.entry());
             add(delivery);
         } else if (packet.getQos() != MqttQos.AT_MOST_ONCE) {
@@ -125,7 +133,7 @@ final class Inbox {
     }
 
     private void add(Delivery delivery) {
-        waitingBytes.addAndGet(delivery.bytes);
+
         unsettled.incrementAndGet();
         handlers.execute(() -> {
             waiting.add(delivery);
@@ -197,9 +205,7 @@ final class Inbox {
         while (!delivery.owed.isEmpty() && !message.receipt().settled()) {
             Subscriptions.Entry entry = delivery.owed.element();
             boolean failed = subscriptions.isOpen(entry) && !call(entry.handler(), delivery);
-            if (failed
-                    && message.qos() != Qos.AT_MOST_ONCE
-                    && !message.receipt().settled()) {
+            if (failed && delivery.reliable && !message.receipt().settled()) {
                 return false;
             }
             delivery.owed.remove();

@@ -24,11 +24,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only what follows the SUBACK counts. After a lost session the library subscribes to the filter by itself, without a cursor,
  * and this subscription then replaces that one.
+ *
+ * <p>A route at QoS 0 has no acknowledgements to hold the broker back. So when the handler is a buffer behind, this unsubscribes,
+ * and subscribes again from its cursor once half of that is handled.
  */
 final class Resumption {
     static final String CURSORS_TOPIC = "$skipcast/cursor";
 
-    private static final String GAP = "gap: ";
     private static final long RETRY_MILLIS = 1_000;
 
     /** Completes at the first SUBACK. A refusal there is the caller's to deal with. */
@@ -39,6 +41,9 @@ final class Resumption {
     private final Mqtt5RxClient mqtt;
     private final MqttTopicFilter filter;
     private final Events events;
+    private final long limitBytes;
+    private long waitingBytes;
+    private boolean paused;
     private String from;
     private @Nullable String gap;
     private boolean asking;
@@ -53,7 +58,14 @@ final class Resumption {
         void lost(ClientException cause);
     }
 
-    Resumption(Mqtt5RxClient mqtt, MqttTopicFilter filter, String from, HandledCursor handled, Events events) {
+    Resumption(
+            Mqtt5RxClient mqtt,
+            MqttTopicFilter filter,
+            String from,
+            HandledCursor handled,
+            long limitBytes,
+            Events events) {
+        this.limitBytes = limitBytes;
         this.mqtt = mqtt;
         this.filter = filter;
         this.from = from;
@@ -71,25 +83,57 @@ final class Resumption {
     /** Call it for the first time, and for each new connection. The library sends a request again that had no answer. */
     synchronized void subscribe() {
         active = false;
-        if (!asking) {
+        if (!asking && !paused) {
             ask();
         }
     }
 
-    /** Takes the cursor of a message or a report. Null if that is no part of this subscription, else what to run once it is handled. */
-    synchronized @Nullable Runnable received(Mqtt5UserProperties properties) {
+    /**
+     * The broker ended the connection for a gap. It does not say in which subscription, and may accept the cursor again, as
+     * after a log that was cut back has grown. So this one goes on from its cursor if it can, and tells of the gap either way.
+     */
+    synchronized void mayHaveGap(String reason) {
+        if (opened.isDone()) {
+            gap = reason;
+        }
+    }
+
+    /**
+     * Takes the cursor of a message or a report. Null if that is no part of this subscription, else what to run once it is handled.
+     *
+     * @param bytes what it takes of the buffer until then
+     */
+    synchronized @Nullable Runnable received(Mqtt5UserProperties properties, long bytes) {
         String cursor = active ? property(properties, "cursor").orElse(null) : null;
         if (cursor == null) {
             return null;
         }
         from = cursor;
-        return handled.add(cursor);
+        waitingBytes += bytes;
+        if (waitingBytes >= limitBytes) {
+            active = false;
+            paused = true;
+            mqtt.toAsync().unsubscribeWith().topicFilter(filter).send();
+        }
+        Runnable step = handled.add(cursor);
+        return () -> {
+            step.run();
+            release(bytes);
+        };
     }
 
     synchronized void close() {
         closed = true;
         active = false;
         handled.close();
+    }
+
+    private synchronized void release(long bytes) {
+        waitingBytes -= bytes;
+        if (paused && waitingBytes <= limitBytes / 2) {
+            paused = false;
+            ask();
+        }
     }
 
     @SuppressWarnings("CheckReturnValue") // A request is never cancelled.
@@ -126,7 +170,7 @@ final class Resumption {
         String reason = answer.getReasonString().map(Object::toString).orElse("");
         if (!code.isError()) {
             start(answer);
-        } else if (reason.startsWith(GAP) && skipGap(reason.substring(GAP.length()))) {
+        } else if (Failures.gap(reason).map(this::skipGap).orElse(false)) {
             ask();
         } else if (opened.isDone()
                 && (code == Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR || code == Mqtt5SubAckReasonCode.QUOTA_EXCEEDED)) {
@@ -155,7 +199,7 @@ final class Resumption {
         synchronized (this) {
             asking = false;
             active = !closed;
-            first = received(answer.getUserProperties());
+            first = received(answer.getUserProperties(), 0);
             skipped = gap;
             gap = null;
         }

@@ -31,6 +31,7 @@ final class Subscriptions {
     private final Mqtt5AsyncClient mqtt;
     private final Consumer<Consumer<ClientListener>> tell;
     private final Executor handlers;
+    private final long bufferBytes;
     private final Map<String, Entry> byFilter = new ConcurrentHashMap<>();
     /** The entries that a message's topic does not name. */
     private final List<Entry> patterns = new CopyOnWriteArrayList<>();
@@ -93,7 +94,8 @@ final class Subscriptions {
     /** A message of a subscription with a cursor, and what to run once it is handled. Null if it is to be passed over. */
     record Claim(Entry entry, @Nullable Runnable handled) {}
 
-    Subscriptions(Mqtt5AsyncClient mqtt, Consumer<Consumer<ClientListener>> tell, Executor handlers) {
+    Subscriptions(Mqtt5AsyncClient mqtt, Consumer<Consumer<ClientListener>> tell, Executor handlers, long bufferBytes) {
+        this.bufferBytes = bufferBytes;
         this.handlers = handlers;
         this.mqtt = mqtt;
         this.tell = tell;
@@ -118,6 +120,7 @@ final class Subscriptions {
                             entry.filter,
                             entry.from,
                             new HandledCursor(entry.store, handlers),
+                            bufferBytes,
                             new Outcomes(entry)));
         }
         forgetLeaving(entry.filter);
@@ -213,12 +216,18 @@ final class Subscriptions {
         resumptions.values().forEach(Resumption::subscribe);
     }
 
+    void mayHaveGap(String reason) {
+        resumptions.values().forEach(resumption -> resumption.mayHaveGap(reason));
+    }
+
     /** For the network's thread, in the order of the messages. Null if the message is for ordinary subscriptions. */
     @Nullable
     Claim claim(Mqtt5Publish packet) {
         for (Map.Entry<Entry, Resumption> each : resumptions.entrySet()) {
             if (matches(each.getKey().filter, packet)) {
-                return new Claim(each.getKey(), each.getValue().received(packet.getUserProperties()));
+                return new Claim(
+                        each.getKey(),
+                        each.getValue().received(packet.getUserProperties(), Inbox.bufferedBytes(packet)));
             }
         }
         return null;
@@ -229,7 +238,7 @@ final class Subscriptions {
         Resumption.property(report.getUserProperties(), "filter")
                 .map(byFilter::get)
                 .map(resumptions::get)
-                .map(resumption -> resumption.received(report.getUserProperties()))
+                .map(resumption -> resumption.received(report.getUserProperties(), 0))
                 .ifPresent(Runnable::run);
     }
 

@@ -109,7 +109,7 @@ class MessagingTest {
 
     @Test
     void aLeadingWildcardSkipsDollarTopics() {
-        Subscriptions subscriptions = new Subscriptions(null, event -> {}, Runnable::run);
+        Subscriptions subscriptions = new Subscriptions(null, event -> {}, Runnable::run, 1);
         subscriptions.add(new Subscriptions.Entry("#", AT_MOST_ONCE, m -> got.add("all")));
         subscriptions.add(new Subscriptions.Entry("$SYS/#", AT_MOST_ONCE, m -> got.add("sys")));
         assertThat(subscriptions.matching(message("$SYS/load", 1, AT_MOST_ONCE)))

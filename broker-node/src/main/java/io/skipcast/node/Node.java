@@ -136,6 +136,7 @@ public final class Node {
                 outside.queues(),
                 outside.audiences(),
                 outside.histories(),
+                outside.optionsFormat(),
                 listener.presence(),
                 listener::willPublished);
         storage.fillShardsWith(shard ->
@@ -299,6 +300,7 @@ public final class Node {
                 outside.random(),
                 outside.queues(),
                 outside.rights(),
+                outside.optionsFormat(),
                 stats);
     }
 

@@ -3,6 +3,7 @@ package io.skipcast.node;
 import io.skipcast.node.client.Audience;
 import io.skipcast.node.history.HistoryReader;
 import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.options.OptionsFormat;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Network;
@@ -24,5 +25,6 @@ public record NodeEnvironment(
         QueueBudget queues,
         Supplier<List<HistoryReader>> histories,
         ReadRights rights,
+        OptionsFormat optionsFormat,
         Stats stats,
         NodeListener listener) {}

@@ -149,7 +149,8 @@ class ReplayTest {
         String ofScores = Replayer.on(rig, broker).from("now", "x/scores/1").cursor;
         assertThat(late.refusal(ofScores, "x/+/1")).isEqualTo("83 gap: the cursor has no place in the route " + orders);
         assertThat(late.refusal("now", "x/chat")).isEqualTo("83 no route with replay covers the filter");
-        assertThat(late.refusal("now", "$share/g/x/#")).isEqualTo("83 a shared subscription cannot have from");
+        assertThat(late.refusal("now", "$share/g/x/#"))
+                .isEqualTo("83 a shared subscription cannot have from, where or max-rate");
         assertThat(late.refusal(start.substring(1), "x/+/1")).startsWith("83 from must be now, earliest");
     }
 

@@ -103,11 +103,9 @@ public final class Backlog {
         }
     }
 
-    /** From now on the subscription takes every message that the shard stores for its filter. */
+    /** From now on the subscription takes every message that the shard stores for its filter and options. */
     public FeedSpan subscribe(SubscribeOptions options) {
-        Feed feed = options.qos() == 0 || options.filter().shared()
-                ? null
-                : shard.feedOf(options.filter().pattern());
+        Feed feed = options.qos() == 0 || options.filter().shared() ? null : shard.feedOf(options.feedName());
         FeedSpan span = new FeedSpan(
                 this,
                 shard.newKey(),

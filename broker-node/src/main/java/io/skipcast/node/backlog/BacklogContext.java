@@ -1,6 +1,7 @@
 package io.skipcast.node.backlog;
 
 import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.options.OptionsFormat;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
 import java.util.random.RandomGenerator;
@@ -11,15 +12,18 @@ final class BacklogContext {
     final Stats stats;
     final RandomGenerator random;
     final ReadRights rights;
+    final OptionsFormat optionsFormat;
     /** The messages that this broker has been sent, by origin. */
     final SeenSequences seen = new SeenSequences();
     /** The memory of all {@link RuledMessages}. */
     long ruledBytes;
 
-    BacklogContext(QueueBudget budget, Stats stats, RandomGenerator random, ReadRights rights) {
+    BacklogContext(
+            QueueBudget budget, Stats stats, RandomGenerator random, ReadRights rights, OptionsFormat optionsFormat) {
         this.budget = budget;
         this.stats = stats;
         this.random = random;
         this.rights = rights;
+        this.optionsFormat = optionsFormat;
     }
 }

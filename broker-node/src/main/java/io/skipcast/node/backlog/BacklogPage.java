@@ -61,9 +61,7 @@ record BacklogPage(List<Item> items, long next, boolean last) {
                 if (span.first <= record.sequence()
                         && record.sequence() <= span.last
                         && !(span.options.noLocal() && record.except() == backlog.id)) {
-                    merged = merged == null
-                            ? DeliveryOptions.of(span.options)
-                            : merged.merge(DeliveryOptions.of(span.options));
+                    merged = merged == null ? span.delivery() : merged.merge(span.delivery());
                 }
             }
         }

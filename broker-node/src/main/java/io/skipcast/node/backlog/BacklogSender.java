@@ -4,6 +4,7 @@ import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.storage.log.LogRecord;
 import java.util.ArrayDeque;
@@ -13,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ public final class BacklogSender {
     private static final long MAX_READY_BYTES = 4 << 20;
 
     private static final int MIN_PAGE_COUNT = 16;
+    /** How long a returning client's paced messages wait for the rest of its backlog, which may have newer ones. */
+    private static final long CATCH_UP_MILLIS = 1_000;
 
     private record Ready(
             PartReader part, BacklogPage.Item item, boolean borrowed, InFlightWindow.@Nullable Sent earlier) {}
@@ -34,6 +38,8 @@ public final class BacklogSender {
     private final Backlog backlog;
     private final ConnectedClient client;
     private final Consumer<Runnable> whenDrained;
+    private final Supplier<TopicPacer> connectionPacer;
+    private final long startedMillis;
     private final Transmissions transmissions;
     private final InFlightWindow window;
     /** Oldest first, and the session's own last. */
@@ -41,6 +47,9 @@ public final class BacklogSender {
 
     private final PartReader own;
     private final Deque<Ready> ready = new ArrayDeque<>(0);
+    /** Set from the first message with {@code max-rate} on. */
+    private @Nullable TopicPacer pacer;
+
     private long readyBytes;
     private boolean collecting;
     private boolean reading;
@@ -58,16 +67,21 @@ public final class BacklogSender {
             ConnectedClient client,
             int receiveMaximum,
             Consumer<Runnable> whenDrained,
+            Supplier<TopicPacer> connectionPacer,
             Transmissions transmissions) {
         this.backlog = backlog;
         this.client = client;
         this.whenDrained = whenDrained;
+        this.connectionPacer = connectionPacer;
         this.transmissions = transmissions;
+        startedMillis = transmissions.clock.millis();
         window = new InFlightWindow(
                 receiveMaximum, backlog.shard.context.budget.clientBytes() / 4, backlog.cursor.lastPacketId());
         for (Cursor.Part saved : PartReader.partsOf(backlog.cursor, remnants)) {
             PartReader part = new PartReader(saved);
-            saved.unacknowledged().forEach(sent -> window.restore(part, sent));
+            saved.unacknowledged().stream()
+                    .filter(sent -> sent.stage() != Cursor.Stage.HELD)
+                    .forEach(sent -> window.restore(part, sent));
             boolean gone = !part.isOwn()
                     && remnants.stream().noneMatch(remnant -> remnant.address().equals(part.address));
             if (gone) {
@@ -179,7 +193,7 @@ public final class BacklogSender {
         }
         if (ready.isEmpty() && !reading && collecting) {
             own.next = backlog.shard.store.nextSequence();
-            if (window.all().isEmpty()) {
+            if (window.all().isEmpty() && own.held().isEmpty()) {
                 backlog.recount(0, 0);
             }
         }
@@ -198,7 +212,9 @@ public final class BacklogSender {
     }
 
     private void trim(PartReader remnant) {
-        boolean done = remnant.next == PartReader.END && window.all().stream().noneMatch(sent -> sent.part == remnant);
+        boolean done = remnant.next == PartReader.END
+                && remnant.held().isEmpty()
+                && window.all().stream().noneMatch(sent -> sent.part == remnant);
         long floor = done ? Long.MAX_VALUE : window.floor(remnant);
         if (done && remnant.trimmedTo == Long.MAX_VALUE) {
             parts.remove(remnant);
@@ -223,10 +239,12 @@ public final class BacklogSender {
             return;
         }
         pumping = true;
+        sendHeld();
         boolean moved = true;
         while (moved && !reading) {
             moved = ready.isEmpty() ? readIfDue() : sendNext();
         }
+        sendHeld();
         pumping = false;
         if (whenAcknowledged != null && window.all().isEmpty()) {
             whenAcknowledged.run();
@@ -235,6 +253,12 @@ public final class BacklogSender {
             Runnable idle = whenIdle;
             whenIdle = null;
             idle.run();
+        }
+    }
+
+    private void sendHeld() {
+        if (pacer != null) {
+            pacer.sendDue();
         }
     }
 
@@ -258,20 +282,42 @@ public final class BacklogSender {
     }
 
     private void send(PartReader part, BacklogPage.Item item) {
-        InternalMessage message = item.message();
-        assert item.sequence() >= part.next : "a backlog is sent in order";
-        part.next = item.sequence() + 1;
+        assert item.sequence() >= part.next || part.held().contains(item.sequence()) : "a backlog is sent in order";
+        part.next = Math.max(part.next, item.sequence() + 1);
+        part.release(item.sequence());
         markProgress();
         if (item.ruled() && part == own && !backlog.ruled().claim(item.sequence())) {
             return;
         }
-        if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
-                && message.expired(transmissions.clock.epochMillis())) {
+        if (pacer == null && item.options().intervalMillis() > 0) {
+            pacer = connectionPacer.get();
+        }
+        if (pacer == null || item.options().shared() || isExpired(item.message())) {
+            sendNow(part, item);
+        } else {
+            part.hold(item.sequence());
+            pacer.offer(new PacedItem(this, part, item));
+        }
+    }
+
+    boolean isReadyForHeld() {
+        return mayStartOne() && (!isBackedUp() || transmissions.clock.millis() - startedMillis >= CATCH_UP_MILLIS);
+    }
+
+    void sendNow(PartReader part, BacklogPage.Item item) {
+        InternalMessage message = item.message();
+        markProgress();
+        if (isExpired(message)) {
             backlog.shard.context.stats.add(Drop.EXPIRED, 1);
             finished(part, message.weight(), item.ruled());
         } else {
             transmit(window.add(part, item.sequence(), item.options().qos(message)), item, false);
         }
+    }
+
+    private boolean isExpired(InternalMessage message) {
+        return message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
+                && message.expired(transmissions.clock.epochMillis());
     }
 
     private void transmit(InFlightWindow.Sent sent, BacklogPage.Item item, boolean duplicate) {
@@ -301,7 +347,7 @@ public final class BacklogSender {
         });
     }
 
-    private void finished(PartReader part, int weight, boolean ruled) {
+    void finished(PartReader part, int weight, boolean ruled) {
         if (part != own) {
             part.count--;
             part.bytes -= weight;
@@ -372,11 +418,14 @@ public final class BacklogSender {
                 unsent.put(sent.sequence, sent);
             }
         }
+        part.releaseMissingFrom(page);
         part.readFrom = page.next();
         for (int i = page.items().size() - 1; i >= 0; i--) {
             BacklogPage.Item item = page.items().get(i);
             InFlightWindow.Sent earlier = unsent.remove(item.sequence());
-            if (earlier != null || (item.sequence() >= part.next && part.admits(item.id()))) {
+            if (earlier != null
+                    || part.held().contains(item.sequence())
+                    || (item.sequence() >= part.next && part.admits(item.id()))) {
                 ready.addFirst(new Ready(part, item, false, earlier));
             }
         }

@@ -4,6 +4,8 @@ import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ReadRights;
 import io.skipcast.node.model.RoutedMessage;
+import io.skipcast.node.options.OptionsFormat;
+import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.routing.publish.Pipeline;
@@ -22,6 +24,7 @@ import java.util.PriorityQueue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -69,11 +72,12 @@ public final class Backlogs {
             RandomGenerator random,
             QueueBudget budget,
             ReadRights rights,
+            OptionsFormat optionsFormat,
             Stats stats) {
         this.brokerName = brokerName;
         this.storage = storage;
         this.clock = clock;
-        context = new BacklogContext(budget, stats, random, rights);
+        context = new BacklogContext(budget, stats, random, rights, optionsFormat);
         remnants = new Remnants(peers, lease, storage, this::find);
         transmissions = new Transmissions(storage, lease, clock, remnants);
         reclaimer = new Reclaimer(peers, lease, storage, pipeline, remnants, stats);
@@ -135,14 +139,14 @@ public final class Backlogs {
     }
 
     /**
-     * Stores a message in each shard that has a subscription to one of the filters.
+     * Stores a message in each shard that has one of the feeds.
      *
      * @param refuse whether to refuse it even where there is room
      * @param overflowed hears of each backlog whose rule calls for more than dropping a message
      */
     public Stored store(
             RoutedMessage routed,
-            List<String> patterns,
+            List<String> feedNames,
             @Nullable Backlog publisher,
             boolean refuse,
             BiConsumer<Backlog, Overflow> overflowed) {
@@ -154,10 +158,10 @@ public final class Backlogs {
             if (shard.seen().isFresh()) {
                 long before = shard.store.nextSequence();
                 refused |= !(rule == null
-                        ? shard.store(routed, patterns, publisher, refuse)
+                        ? shard.store(routed, feedNames, publisher, refuse)
                         : shard.storeRuled(
                                 routed,
-                                patterns,
+                                feedNames,
                                 rule,
                                 refuse,
                                 backlog -> overflowed.accept(backlog, rule.overflow())));
@@ -173,11 +177,12 @@ public final class Backlogs {
             List<Cursor.Remnant> itsRemnants,
             ConnectedClient client,
             int receiveMaximum,
-            Consumer<Runnable> whenDrained) {
+            Consumer<Runnable> whenDrained,
+            Supplier<TopicPacer> pacer) {
         assert backlog.sender == null && backlog.session().state() == Backlog.State.CURRENT
                 : "one connection reads a backlog";
         BacklogSender sender =
-                new BacklogSender(backlog, itsRemnants, client, receiveMaximum, whenDrained, transmissions);
+                new BacklogSender(backlog, itsRemnants, client, receiveMaximum, whenDrained, pacer, transmissions);
         backlog.sender = sender;
         sender.start();
     }

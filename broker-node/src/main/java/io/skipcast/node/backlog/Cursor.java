@@ -48,7 +48,9 @@ public record Cursor(List<Part> earlier, Part own, int lastPacketId) {
     public enum Stage {
         AT_QOS_1,
         AT_QOS_2,
-        RELEASED
+        RELEASED,
+        /** Not sent yet, and so with no packet id: {@code max-rate} holds it back while later ones go on. */
+        HELD
     }
 
     public record Unacknowledged(long sequence, int packetId, Stage stage) {}
@@ -56,7 +58,7 @@ public record Cursor(List<Part> earlier, Part own, int lastPacketId) {
     /**
      * The place in one backlog.
      *
-     * @param next every message before this one has been sent or passed over
+     * @param next every message before this one has been sent, held back or passed over
      * @param inFlight those of them that the client has not finished with. They are packed, as they are written very often.
      * @param count for a remnant, about how many of its messages are left; and likewise their bytes
      */

@@ -3,7 +3,7 @@ package io.skipcast.node.backlog;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The messages in a shard's log that matched one filter, or that are for one session alone. */
+/** The messages in a shard's log that matched one filter with its options, or that are for one session alone. */
 final class Feed {
     final long id;
     /** The subscriptions that take its new messages. */

@@ -1,5 +1,6 @@
 package io.skipcast.node.backlog;
 
+import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.SubscribeOptions;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +29,14 @@ public final class FeedSpan {
     int placeInFeed;
     int placeInBacklog;
 
+    private final int intervalMillis;
+
     FeedSpan(Backlog backlog, long key, Entries.SpanEntry entry) {
         this.backlog = backlog;
         this.key = key;
         options = entry.options();
+        intervalMillis =
+                backlog.shard.context.optionsFormat.readQuery(options.query()).intervalMillis();
         feedId = entry.feed();
         first = entry.first();
         last = entry.last();
@@ -45,6 +50,10 @@ public final class FeedSpan {
     /** The topic after which its retained messages are still to be sent, or null if they all have been. */
     public @Nullable String retainedAfter() {
         return retainedAfter;
+    }
+
+    DeliveryOptions delivery() {
+        return DeliveryOptions.of(options).pacedAt(intervalMillis);
     }
 
     long lastMessage() {

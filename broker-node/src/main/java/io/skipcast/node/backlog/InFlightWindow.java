@@ -99,7 +99,7 @@ final class InFlightWindow {
 
     /** The lowest sequence number in a part whose content may be needed again. */
     long floor(PartReader part) {
-        long floor = part.next;
+        long floor = part.held().isEmpty() ? part.next : part.held().first();
         for (Sent sent : all()) {
             floor = sent.part == part && sent.stage != Cursor.Stage.RELEASED ? Math.min(floor, sent.sequence) : floor;
         }
@@ -113,6 +113,7 @@ final class InFlightWindow {
                 Cursor.Part.pack(out, part.next, sent.sequence, sent.packetId, sent.stage);
             }
         }
+        part.held().forEach(sequence -> Cursor.Part.pack(out, part.next, sequence, 0, Cursor.Stage.HELD));
         return out.toByteArray();
     }
 }

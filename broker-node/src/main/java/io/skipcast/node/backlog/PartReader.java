@@ -2,8 +2,13 @@ package io.skipcast.node.backlog;
 
 import io.skipcast.node.model.MessageId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** A connected session's place in one of its backlogs: a {@link Cursor.Part} while it is being read. */
 final class PartReader {
@@ -11,7 +16,7 @@ final class PartReader {
     static final long END = Long.MAX_VALUE - 1;
 
     final Cursor.Address address;
-    /** Every message before this one has been sent or passed over. */
+    /** Every message before this one has been sent, held back or passed over. */
     long next;
     /** Every message before this one has been read from the log. */
     long readFrom;
@@ -26,6 +31,8 @@ final class PartReader {
 
     private final long epoch;
     private final Cursor.Cuts cuts;
+    /** The messages before {@link #next} that are {@linkplain Cursor.Stage#HELD held}. */
+    private NavigableSet<Long> held = Collections.emptyNavigableSet();
 
     PartReader(Cursor.Part part) {
         address = part.address();
@@ -40,6 +47,9 @@ final class PartReader {
                 .min()
                 .orElse(next);
         trimmedTo = readFrom;
+        part.unacknowledged().stream()
+                .filter(each -> each.stage() == Cursor.Stage.HELD)
+                .forEach(each -> hold(each.sequence()));
     }
 
     /** The cursor's parts with any remnant that it does not know, as when two copies of a session have met. Oldest first. */
@@ -59,6 +69,32 @@ final class PartReader {
         parts.sort(Comparator.comparingLong(Cursor.Part::epoch));
         parts.add(cursor.own());
         return parts;
+    }
+
+    NavigableSet<Long> held() {
+        return held;
+    }
+
+    void hold(long sequence) {
+        if (held == Collections.<Long>emptyNavigableSet()) {
+            held = new TreeSet<>();
+        }
+        held.add(sequence);
+    }
+
+    void release(long sequence) {
+        if (!held.isEmpty()) {
+            held.remove(sequence);
+        }
+    }
+
+    /** Forgets the held messages that a page from {@link #readFrom} should have had, as they have expired or are lost. */
+    void releaseMissingFrom(BacklogPage page) {
+        if (!held.isEmpty()) {
+            Set<Long> found =
+                    page.items().stream().map(BacklogPage.Item::sequence).collect(Collectors.toSet());
+            held.subSet(readFrom, page.last() ? Long.MAX_VALUE : page.next()).retainAll(found);
+        }
     }
 
     boolean isOwn() {

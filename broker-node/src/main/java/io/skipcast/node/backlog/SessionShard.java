@@ -44,7 +44,7 @@ public final class SessionShard implements ShardContents {
     final Map<Long, Backlog> backlogs = new LinkedHashMap<>();
     final Map<Long, Entries.WillEntry> wills = new LinkedHashMap<>();
     final Map<Long, Feed> feeds = new LinkedHashMap<>();
-    final Map<String, Feed> feedsByPattern = new HashMap<>();
+    final Map<String, Feed> feedsByName = new HashMap<>();
     long spanCount;
     long ruledCount;
     /** What the shard's last owner had been sent, until the origins have sent again all that it may have missed. */
@@ -196,9 +196,9 @@ public final class SessionShard implements ShardContents {
         List.copyOf(backlogs.values()).forEach(Backlog::delete);
     }
 
-    /** Stores a message once for all the subscriptions to these filters. False if it is wanted and there is no room. */
-    boolean store(RoutedMessage routed, List<String> patterns, @Nullable Backlog publisher, boolean refuse) {
-        List<Feed> matched = feedsOf(patterns);
+    /** Stores a message once for all the subscriptions to these feeds. False if it is wanted and there is no room. */
+    boolean store(RoutedMessage routed, List<String> feedNames, @Nullable Backlog publisher, boolean refuse) {
+        List<Feed> matched = feedsOf(feedNames);
         boolean room = matched.isEmpty() || (!refuse && hasRoom());
         storedAs = matched.isEmpty() || !room
                 ? 0
@@ -214,19 +214,19 @@ public final class SessionShard implements ShardContents {
     /** The same for a message under an overflow rule, which each session takes or drops by itself. */
     boolean storeRuled(
             RoutedMessage routed,
-            List<String> patterns,
+            List<String> feedNames,
             QueueBudget.Rule rule,
             boolean refuse,
             Consumer<Backlog> overflowed) {
         InternalMessage message = routed.message();
         Map<Backlog, DeliveryOptions> takers = new LinkedHashMap<>();
-        for (Feed feed : feedsOf(patterns)) {
+        for (Feed feed : feedsOf(feedNames)) {
             for (FeedSpan span : feed.spans) {
                 Entries.SessionEntry session = span.backlog.session();
                 // What a session may not read must not push out what it may.
                 if (!(span.options.noLocal() && session.clientId().equals(routed.publisher()))
                         && context.rights.mayRead(session.clientId(), session.user(), message.topic())) {
-                    takers.merge(span.backlog, DeliveryOptions.of(span.options), DeliveryOptions::merge);
+                    takers.merge(span.backlog, span.delivery(), DeliveryOptions::merge);
                 }
             }
         }
@@ -286,8 +286,8 @@ public final class SessionShard implements ShardContents {
         deleteFeed(backlog.id);
     }
 
-    Feed feedOf(String pattern) {
-        return feedsByPattern.computeIfAbsent(pattern, unused -> ownFeed(newKey()));
+    Feed feedOf(String name) {
+        return feedsByName.computeIfAbsent(name, unused -> ownFeed(newKey()));
     }
 
     Feed ownFeed(long id) {
@@ -302,7 +302,7 @@ public final class SessionShard implements ShardContents {
     void leave(Feed feed, FeedSpan span) {
         feed.remove(span);
         if (feed.spans.isEmpty()) {
-            feedsByPattern.remove(span.options.filter().pattern());
+            feedsByName.remove(span.options.feedName());
             deleteFeed(feed.id);
         }
     }
@@ -328,10 +328,10 @@ public final class SessionShard implements ShardContents {
         return 1 + context.random.nextLong(Long.MAX_VALUE - 1);
     }
 
-    private List<Feed> feedsOf(List<String> patterns) {
-        List<Feed> matched = new ArrayList<>(patterns.size());
-        for (int i = 0; i < patterns.size(); i++) {
-            Feed feed = feedsByPattern.get(patterns.get(i));
+    private List<Feed> feedsOf(List<String> feedNames) {
+        List<Feed> matched = new ArrayList<>(feedNames.size());
+        for (int i = 0; i < feedNames.size(); i++) {
+            Feed feed = feedsByName.get(feedNames.get(i));
             if (feed != null) {
                 matched.add(feed);
             }

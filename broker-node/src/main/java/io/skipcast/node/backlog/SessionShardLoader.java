@@ -85,7 +85,7 @@ final class SessionShardLoader {
         Feed feed =
                 entry.last() == FeedSpan.OPEN && entry.feed() != FeedSpan.NO_FEED ? shard.ownFeed(entry.feed()) : null;
         if (feed != null) {
-            shard.feedsByPattern.put(entry.options().filter().pattern(), feed);
+            shard.feedsByName.put(entry.options().feedName(), feed);
         }
         backlog.add(new FeedSpan(backlog, key, entry), feed);
     }

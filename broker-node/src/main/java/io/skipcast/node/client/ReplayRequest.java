@@ -8,5 +8,7 @@ import java.util.List;
  * A subscription with a cursor. Its filters share that cursor, and a message that matches several comes once.
  *
  * @param delivery comes with each of its messages, as this very instance
+ * @param query its options as the client wrote them, once they have been checked. The node applies {@code where} and {@code max-rate}.
  */
-public record ReplayRequest(List<String> filters, Start from, DeliveryOptions delivery, boolean noLocal) {}
+public record ReplayRequest(
+        List<String> filters, Start from, DeliveryOptions delivery, boolean noLocal, String query) {}

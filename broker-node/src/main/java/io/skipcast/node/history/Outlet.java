@@ -2,17 +2,20 @@ package io.skipcast.node.history;
 
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.pacing.Allowance;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 
 /** One connection's subscriptions with cursors, and how much of what they were given may still wait for its socket. */
 public final class Outlet {
     final ConnectedClient client;
     final ConnectRequest request;
+    final Supplier<Allowance> allowance;
     final Set<Replay> replays = new LinkedHashSet<>(2);
 
     /** How many of them are catching up. */
@@ -28,7 +31,12 @@ public final class Outlet {
 
     /** {@code whenDrained} calls back once all that was delivered so far has gone to the socket. {@code onResize} hears by how much its size changes. */
     public Outlet(
-            ConnectedClient client, ConnectRequest request, Consumer<Runnable> whenDrained, IntConsumer onResize) {
+            ConnectedClient client,
+            ConnectRequest request,
+            Supplier<Allowance> allowance,
+            Consumer<Runnable> whenDrained,
+            IntConsumer onResize) {
+        this.allowance = allowance;
         this.onResize = onResize;
         this.client = client;
         this.request = request;

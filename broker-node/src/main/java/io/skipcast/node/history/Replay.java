@@ -52,6 +52,7 @@ final class Replay implements ReplayHandle {
     final Outlet outlet;
     final ReplayRequest request;
     final ReplayGroup group;
+    final ReplayOutput output;
     final boolean chargedSingly;
 
     private final Replays replays;
@@ -86,6 +87,7 @@ final class Replay implements ReplayHandle {
         this.outlet = outlet;
         this.request = request;
         this.listener = listener;
+        output = new ReplayOutput(replays, outlet, request, listener);
         chargedSingly = ReplayBudget.chargesEachMessage(outlet);
         setCounted(readsHistory(request));
     }
@@ -147,6 +149,7 @@ final class Replay implements ReplayHandle {
             state = State.CLOSED;
             held = null;
             setCounted(false);
+            output.close();
             replays.remove(this);
         }
     }
@@ -180,9 +183,9 @@ final class Replay implements ReplayHandle {
             return;
         }
         if (state == State.LIVE) {
-            outlet.client.deliver(message, request.delivery());
+            output.deliver(message);
         } else if (state == State.AHEAD || state == State.CATCHING_UP) {
-            outlet.client.deliver(replays.stamp(message, cursor()), request.delivery());
+            output.deliver(replays.stamp(message, cursor()));
         }
     }
 
@@ -351,6 +354,7 @@ final class Replay implements ReplayHandle {
             awaitOutlet();
             return;
         }
+        output.caughtUp();
         target = SHARED;
         state = State.AHEAD;
         setCounted(false);
@@ -375,7 +379,7 @@ final class Replay implements ReplayHandle {
         Position position = requireNonNull(message.position());
         next[group.feedOf(position)].raise(position.log(), position.partition(), position.next());
         InternalMessage stamped = replays.stamp(message, cursor());
-        outlet.client.deliver(stamped, request.delivery());
+        output.deliver(stamped);
         group.cursorBytes = stamped.weight() - message.weight();
         return stamped.weight();
     }
@@ -390,7 +394,7 @@ final class Replay implements ReplayHandle {
         String text = cursor().toString();
         if (text.hashCode() != lastReport) {
             lastReport = text.hashCode();
-            listener.progressed(text);
+            output.progressed(text);
         }
         if (!reportScheduled) {
             reportScheduled = true;

@@ -1,8 +1,6 @@
 package io.skipcast.node.history;
 
 import io.skipcast.node.client.Audience;
-import io.skipcast.node.client.ConnectedClient;
-import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.HistoryCursor;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Offsets;
@@ -126,9 +124,8 @@ final class ReplayGroup {
         if (audience == null) {
             List<Replay> live =
                     members.stream().filter(member -> !notLive.contains(member)).toList();
-            audience = replays.audiences.of(
-                    live.stream().map(member -> member.outlet.client).toArray(ConnectedClient[]::new),
-                    live.stream().map(member -> member.request.delivery()).toArray(DeliveryOptions[]::new));
+            audience = ReplayOutput.audienceOf(
+                    live.stream().map(member -> member.output).toList());
         }
         return audience;
     }

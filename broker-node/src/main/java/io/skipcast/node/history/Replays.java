@@ -10,6 +10,7 @@ import io.skipcast.node.model.HistoryCursor;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.ReplayFailure;
+import io.skipcast.node.options.Narrowings;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
@@ -48,6 +49,7 @@ public final class Replays {
 
     final ReplayBudget budget;
     final Audience.Factory audiences;
+    final Narrowings narrowings;
     final Stats stats;
 
     private final Supplier<List<HistoryReader>> histories;
@@ -72,6 +74,7 @@ public final class Replays {
             ReplayOptions options,
             QueueBudget queues,
             Audience.Factory audiences,
+            Narrowings narrowings,
             Clock clock,
             Stats stats) {
         this.histories = histories;
@@ -79,6 +82,7 @@ public final class Replays {
         this.lease = lease;
         budget = new ReplayBudget(queues, stats, options);
         this.audiences = audiences;
+        this.narrowings = narrowings;
         this.clock = clock;
         this.stats = stats;
     }

@@ -10,11 +10,17 @@ import java.util.stream.Stream;
  *
  * @param sharedFilter the shared subscription that picked this subscriber, which gets the message back if the
  *     subscriber's session ends first; or empty
+ * @param intervalMillis the least time between two messages of a topic, which the node sees to; or 0
  */
-public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subscriptionIds, String sharedFilter) {
+public record DeliveryOptions(
+        int maxQos, boolean keepRetain, List<Integer> subscriptionIds, String sharedFilter, int intervalMillis) {
     private static final List<DeliveryOptions> PLAIN = IntStream.range(0, 6)
             .mapToObj(i -> new DeliveryOptions(i / 2, i % 2 == 1, List.of(), ""))
             .toList();
+
+    public DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subscriptionIds, String sharedFilter) {
+        this(maxQos, keepRetain, subscriptionIds, sharedFilter, 0);
+    }
 
     /** A subscription id of 0 means none. */
     public static DeliveryOptions of(int maxQos, boolean keepRetain, int subscriptionId) {
@@ -34,6 +40,12 @@ public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subs
                 : plain;
     }
 
+    public DeliveryOptions pacedAt(int millis) {
+        return millis == intervalMillis
+                ? this
+                : new DeliveryOptions(maxQos, keepRetain, subscriptionIds, sharedFilter, millis);
+    }
+
     public int qos(InternalMessage message) {
         return Math.min(maxQos, message.qos());
     }
@@ -48,13 +60,18 @@ public record DeliveryOptions(int maxQos, boolean keepRetain, List<Integer> subs
 
     /** For the retained messages that a new subscription is sent. */
     public DeliveryOptions keepingRetain() {
-        return new DeliveryOptions(maxQos, true, subscriptionIds, "");
+        return new DeliveryOptions(maxQos, true, subscriptionIds, "", intervalMillis);
     }
 
     /** The options of the single copy that two overlapping subscriptions share. */
     public DeliveryOptions merge(DeliveryOptions other) {
         List<Integer> ids = Stream.concat(subscriptionIds.stream(), other.subscriptionIds.stream())
                 .toList();
-        return new DeliveryOptions(Math.max(maxQos, other.maxQos), keepRetain || other.keepRetain, ids, "");
+        return new DeliveryOptions(
+                Math.max(maxQos, other.maxQos),
+                keepRetain || other.keepRetain,
+                ids,
+                "",
+                Math.min(intervalMillis, other.intervalMillis));
     }
 }

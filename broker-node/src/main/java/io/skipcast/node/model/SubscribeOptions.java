@@ -23,4 +23,9 @@ public record SubscribeOptions(
     public static SubscribeOptions to(Filter filter, int qos) {
         return new SubscribeOptions(filter, qos, false, false, SendRetained.ALWAYS, 0, "");
     }
+
+    /** Names the messages that it takes. No filter has the character between the two. */
+    public String feedName() {
+        return query.isEmpty() ? filter.pattern() : filter.pattern() + '\0' + query;
+    }
 }

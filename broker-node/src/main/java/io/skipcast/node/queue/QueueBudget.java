@@ -57,7 +57,7 @@ public final class QueueBudget {
         return brokerBytes;
     }
 
-    /** Takes memory for a message that can be read from the disk instead, and so gets at most half. False if it cannot. */
+    /** Takes memory for a message that need not wait in it, and so gets at most half. False if it cannot. */
     public boolean borrow(InternalMessage message) {
         boolean room = usedBytes.get() < brokerBytes / 2;
         if (room) {
@@ -68,6 +68,17 @@ public final class QueueBudget {
 
     public void giveBack(InternalMessage message) {
         refund(message, false);
+    }
+
+    /** The same for memory that is not a message's. */
+    public boolean borrow(int bytes) {
+        boolean room = usedBytes.get() < brokerBytes / 2;
+        usedBytes.addAndGet(room ? bytes : 0);
+        return room;
+    }
+
+    public void giveBack(int bytes) {
+        usedBytes.addAndGet(-bytes);
     }
 
     /** The limit that a queue of this size breaks, or null. A full broker takes only from queues over their share. */

@@ -15,6 +15,7 @@ import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.routing.publish.LocalDelivery;
+import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
 import java.util.ArrayList;
@@ -42,7 +43,10 @@ final class Dispatcher implements LocalDelivery {
     private final Audience.Factory audiences;
     private final Stats stats;
     private final List<Session> merging = new ArrayList<>();
-    private final List<String> storedPatterns = new ArrayList<>();
+    /** Of the filters that match the message and their cohorts, those whose {@code where} lets it through. */
+    private final List<FilterSubscribers> takers = new ArrayList<>();
+
+    private final List<String> feedNames = new ArrayList<>();
     private final Map<Backlog, Overflow> overflowed = new LinkedHashMap<>();
     /** A change of view can lose a refusal on its way, so these groups refuse the repeat of that message too. */
     private final Map<MessageId, List<Filter>> refusals = new LinkedHashMap<>();
@@ -122,30 +126,64 @@ final class Dispatcher implements LocalDelivery {
             replays.deliver(routed.message(), routed.publisher());
         }
         List<FilterSubscribers> matches = index.matchOrdinary(routed.message().topic());
-        store(matches, routed);
-        if (matches.size() == 1) {
-            deliverToOneFilter(matches.get(0), routed);
+        if (matches.size() == 1 && !matches.get(0).hasCohorts()) {
+            store(matches, routed);
+            deliverToCohort(matches.get(0), routed);
         } else if (!matches.isEmpty()) {
-            deliverMerged(matches, routed);
+            findTakers(matches, routed.message());
+            store(takers, routed);
+            deliverToTakers(matches, routed);
+            takers.clear();
+        }
+    }
+
+    private void findTakers(List<FilterSubscribers> matches, InternalMessage message) {
+        int filtered = 0;
+        for (FilterSubscribers subscribers : matches) {
+            takers.add(subscribers);
+            if (!subscribers.hasCohorts()) {
+                continue;
+            }
+            for (FilterSubscribers cohort : subscribers.cohorts()) {
+                if (cohort.narrowing.matches(message)) {
+                    takers.add(cohort);
+                } else {
+                    filtered += cohort.size;
+                }
+            }
+        }
+        if (filtered > 0) {
+            stats.add(Count.MESSAGES_FILTERED, filtered);
+        }
+    }
+
+    /** A session has one subscription to a filter, so the cohorts of a single filter need no merging. */
+    private void deliverToTakers(List<FilterSubscribers> matches, RoutedMessage routed) {
+        if (matches.size() > 1) {
+            deliverMerged(Collections.max(matches, Comparator.comparingInt(FilterSubscribers::listed)), routed);
+            return;
+        }
+        for (int i = 0; i < takers.size(); i++) {
+            deliverToCohort(takers.get(i), routed);
         }
     }
 
     /** Stores the message once for all the stored sessions that it matches, however many of them are away. */
     private void store(List<FilterSubscribers> matches, RoutedMessage routed) {
         boolean atQos0 = routed.message().qos() == 0;
-        storedPatterns.clear();
+        feedNames.clear();
         for (int i = 0; i < matches.size(); i++) {
             FilterSubscribers subscribers = matches.get(i);
             if (subscribers.stored > 0) {
-                storedPatterns.add(subscribers.filter.pattern());
+                feedNames.add(subscribers.feedName);
                 stats.add(Drop.OFFLINE_AT_QOS_0, atQos0 ? subscribers.absent : subscribers.absentAtQos0);
             }
         }
-        if (!atQos0 && !storedPatterns.isEmpty()) {
+        if (!atQos0 && !feedNames.isEmpty()) {
             Session publisher = table.find(routed.publisher());
             Backlogs.Stored result = backlogs.store(
                     routed,
-                    storedPatterns,
+                    feedNames,
                     publisher == null ? null : publisher.backlog,
                     isInBrokenStream(routed),
                     overflowed::put);
@@ -171,7 +209,7 @@ final class Dispatcher implements LocalDelivery {
         }
     }
 
-    private void deliverToOneFilter(FilterSubscribers subscribers, RoutedMessage routed) {
+    private void deliverToCohort(FilterSubscribers subscribers, RoutedMessage routed) {
         if (subscribers.sole != null) {
             offer(subscribers.sole, routed);
             return;
@@ -197,17 +235,19 @@ final class Dispatcher implements LocalDelivery {
         return split.others();
     }
 
-    /** The largest filter keeps its audience, less the sessions that another of the filters matches too. */
-    private void deliverMerged(List<FilterSubscribers> matches, RoutedMessage routed) {
-        FilterSubscribers largest =
-                Collections.max(matches, Comparator.comparingInt(subscribers -> subscribers.all.size()));
-        for (FilterSubscribers other : matches) {
-            for (int i = 0; other != largest && i < other.all.size(); i++) {
+    /** The largest filter keeps its audiences, less the sessions that another of the filters matches too. */
+    private void deliverMerged(FilterSubscribers largest, RoutedMessage routed) {
+        for (FilterSubscribers other : takers) {
+            for (int i = 0; other.filter != largest.filter && i < other.all.size(); i++) {
                 largest.singleOut(other.all.get(i).session);
                 merge(other.all.get(i), routed);
             }
         }
-        deliverToAudience(largest, routed).forEach(subscription -> merge(subscription, routed));
+        for (FilterSubscribers cohort : takers) {
+            if (cohort.filter == largest.filter) {
+                deliverToAudience(cohort, routed).forEach(subscription -> merge(subscription, routed));
+            }
+        }
         for (Session session : merging) {
             give(session, routed.message(), Objects.requireNonNull(session.merged));
             session.merged = null;
@@ -260,7 +300,7 @@ final class Dispatcher implements LocalDelivery {
     private void give(Session session, InternalMessage message, DeliveryOptions options) {
         Backlog backlog = session.backlog;
         if (backlog == null || options.qos(message) == 0) {
-            Objects.requireNonNull(session.client).deliver(message, options);
+            session.deliver(message, options);
         } else if (backlog.shard().storedAs() != 0) {
             Objects.requireNonNull(backlog.sender()).offer(backlog.shard().storedAs(), message, options, false);
         }

@@ -4,11 +4,19 @@ import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.options.Narrowing;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The subscriptions to one filter on this broker. */
+/**
+ * The subscriptions to one filter on this broker. It lists those with no options itself. The others form a <em>cohort</em> for
+ * each text of options, which is another of these, with its own audience and its own feed.
+ */
 final class FilterSubscribers {
     /** Below this, handing a message to each connection is no slower than keeping an audience. */
     private static final int SMALLEST_AUDIENCE = 4;
@@ -17,17 +25,22 @@ final class FilterSubscribers {
     record Split(@Nullable Audience audience, List<SessionSubscription> others) {}
 
     final Filter filter;
+    final String feedName;
+    final Narrowing narrowing;
     /** The user against whom the filter's own memory counts. */
     String firstUser = "";
 
     /** The subscriptions of connected clients, and all those of a shared subscription. */
     final List<SessionSubscription> all = new ArrayList<>(1);
 
+    /** Its subscriptions, with those of its cohorts. */
     int size;
+
     int stored;
     int absent;
     int absentAtQos0;
     int online;
+    private @Nullable Map<String, FilterSubscribers> cohorts;
     private int turn;
     private @Nullable Split split;
 
@@ -36,7 +49,55 @@ final class FilterSubscribers {
     SessionSubscription sole;
 
     FilterSubscribers(Filter filter) {
+        this(filter, filter.pattern(), Narrowing.NONE);
+    }
+
+    private FilterSubscribers(Filter filter, String feedName, Narrowing narrowing) {
         this.filter = filter;
+        this.feedName = feedName;
+        this.narrowing = narrowing;
+    }
+
+    boolean hasCohorts() {
+        return cohorts != null;
+    }
+
+    Collection<FilterSubscribers> cohorts() {
+        return cohorts == null ? List.of() : cohorts.values();
+    }
+
+    /** How many subscriptions a message may visit, with those of its cohorts. */
+    int listed() {
+        int count = all.size();
+        for (FilterSubscribers cohort : cohorts()) {
+            count += cohort.all.size();
+        }
+        return count;
+    }
+
+    /** Puts a subscription into the cohort that its options call for. */
+    void join(SessionSubscription subscription) {
+        SubscribeOptions options = subscription.options;
+        FilterSubscribers cohort = this;
+        if (!options.query().isEmpty() && !filter.shared()) {
+            cohorts = cohorts == null ? new LinkedHashMap<>(2) : cohorts;
+            cohort = cohorts.computeIfAbsent(
+                    options.feedName(), name -> new FilterSubscribers(filter, name, subscription.narrowing));
+            cohort.size++;
+        }
+        subscription.cohort = cohort;
+        cohort.stored += subscription.session.stored() ? 1 : 0;
+        cohort.list(subscription);
+    }
+
+    void leave(SessionSubscription subscription) {
+        FilterSubscribers cohort = subscription.cohort;
+        cohort.unlist(subscription);
+        cohort.stored -= subscription.session.stored() ? 1 : 0;
+        if (cohorts != null && cohort != this && --cohort.size == 0) {
+            cohorts.remove(cohort.feedName);
+            cohorts = cohorts.isEmpty() ? null : cohorts;
+        }
     }
 
     /** Holds a subscription as its session's state calls for. */
@@ -53,7 +114,7 @@ final class FilterSubscribers {
         }
     }
 
-    void unlist(SessionSubscription subscription) {
+    private void unlist(SessionSubscription subscription) {
         if (subscription.listing == SessionSubscription.Listing.ABSENT) {
             countAbsent(subscription, -1);
         } else if (subscription.listing == SessionSubscription.Listing.LISTED) {
@@ -72,7 +133,7 @@ final class FilterSubscribers {
         SessionSubscription subscription = session.subscriptions.get(filter);
         if (subscription != null && !subscription.overlaps) {
             subscription.overlaps = true;
-            changed();
+            subscription.cohort.changed();
         }
     }
 
@@ -119,6 +180,8 @@ final class FilterSubscribers {
             if (subscription.active
                     && client != null
                     && !subscription.session.stored()
+                    && subscription.session.pacer == null
+                    && subscription.delivery.intervalMillis() == 0
                     && !subscription.noLocal
                     && !subscription.overlaps) {
                 clients.add(client);

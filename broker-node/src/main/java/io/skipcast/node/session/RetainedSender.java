@@ -7,6 +7,8 @@ import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.retained.RetainedReads;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Stats;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +22,7 @@ final class RetainedSender {
     private final SessionConnection connection;
     private final RetainedReads reads;
     private final LeaseGate lease;
+    private final Stats stats;
     private final long limitBytes;
 
     /** The topic after which each subscription's next page begins. */
@@ -30,7 +33,8 @@ final class RetainedSender {
     private long firstPageBytes;
 
     /** {@code limitBytes} is what first pages may take before the connection has shown that it reads. */
-    RetainedSender(SessionConnection connection, RetainedReads reads, LeaseGate lease, long limitBytes) {
+    RetainedSender(SessionConnection connection, RetainedReads reads, LeaseGate lease, Stats stats, long limitBytes) {
+        this.stats = stats;
         this.connection = connection;
         this.reads = reads;
         this.lease = lease;
@@ -48,10 +52,15 @@ final class RetainedSender {
         DeliveryOptions options = subscription.delivery.keepingRetain();
         Backlog backlog = subscription.session.backlog;
         for (InternalMessage message : page.messages()) {
-            if (backlog != null && options.qos(message) > 0) {
+            if (!subscription.narrowing.matches(message)) {
+                stats.add(Count.MESSAGES_FILTERED, 1);
+            } else if (options.intervalMillis() > 0 && connection.pacer().holds(message.topic())) {
+                // The live message that waits may be the newer one.
+                stats.add(Count.MESSAGES_CONFLATED, 1);
+            } else if (backlog != null && options.qos(message) > 0) {
                 backlog.append(message, options);
             } else {
-                connection.client.deliver(message, options);
+                subscription.session.deliver(message, options);
             }
         }
         sendAfter(subscription, page.resumeAfter().orElse(null));

@@ -5,6 +5,8 @@ import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.rpc.ViewScope;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,6 +26,10 @@ final class Session {
     /** Set from CONNACK until the connection ends. */
     @Nullable
     ConnectedClient client;
+
+    /** Set from the connection's first message with {@code max-rate} on. Its other messages must not overtake one that is held. */
+    @Nullable
+    TopicPacer pacer;
 
     /** The view in which another broker asked for it. It does not expire while that view lasts. */
     @Nullable
@@ -69,6 +75,15 @@ final class Session {
     @Nullable
     BacklogSender sender() {
         return backlog == null ? null : backlog.sender();
+    }
+
+    /** Gives the connected client a message that is not in its backlog. */
+    void deliver(InternalMessage message, DeliveryOptions options) {
+        if (pacer == null && options.intervalMillis() == 0) {
+            Objects.requireNonNull(client).deliver(message, options);
+        } else {
+            Objects.requireNonNull(connection).deliverPaced(message, options);
+        }
     }
 
     boolean isArriving() {

@@ -166,7 +166,8 @@ final class SessionBinder {
                     admitted.remnants,
                     connection.client,
                     Math.min(maxInFlight, connection.request.receiveMaximum()),
-                    connection::whenDrained);
+                    connection::whenDrained,
+                    connection::pacer);
             connection.resumeRetained();
         }
     }

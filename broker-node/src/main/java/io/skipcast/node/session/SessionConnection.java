@@ -15,6 +15,9 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.pacing.Allowance;
+import io.skipcast.node.pacing.Pacing;
+import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.routing.publish.Pipeline;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,6 +40,8 @@ final class SessionConnection implements ClientHandle {
         final ReplayHandler replaying;
         final SessionBinder binder;
         final Pipeline pipeline;
+        final Pacing pacing;
+        final SubscriptionIndex index;
 
         /** The weight of the requests that wait behind a SUBSCRIBE, or are one. */
         long waitingBytes;
@@ -46,12 +51,16 @@ final class SessionConnection implements ClientHandle {
                 SubscribeHandler subscribing,
                 ReplayHandler replaying,
                 SessionBinder binder,
-                Pipeline pipeline) {
+                Pipeline pipeline,
+                Pacing pacing,
+                SubscriptionIndex index) {
             this.publishes = publishes;
             this.subscribing = subscribing;
             this.replaying = replaying;
             this.binder = binder;
             this.pipeline = pipeline;
+            this.pacing = pacing;
+            this.index = index;
         }
     }
 
@@ -79,6 +88,7 @@ final class SessionConnection implements ClientHandle {
     private @Nullable Deque<Runnable> awaitingDrain;
     private @Nullable RetainedSender retained;
     private @Nullable Outlet replays;
+    private @Nullable Allowance allowance;
     private List<Runnable> heldAnswers = List.of();
     private int holds;
     private boolean resuming;
@@ -122,7 +132,10 @@ final class SessionConnection implements ClientHandle {
 
     @Override
     public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
-        inOrder(REQUEST_BYTES * subscriptions.size(), true, () -> {
+        int bytes = subscriptions.stream()
+                .mapToInt(options -> REQUEST_BYTES + options.query().length())
+                .sum();
+        inOrder(bytes, true, () -> {
             services.waitingBytes += REQUEST_BYTES;
             services.subscribing.start(this, packetId, subscriptions, subscribes, this::resume);
         });
@@ -147,7 +160,11 @@ final class SessionConnection implements ClientHandle {
         }
         if (replays == null) {
             replays = new Outlet(
-                    client, request, this::whenDrained, change -> services.replaying.count(request.user(), change));
+                    client,
+                    request,
+                    this::allowance,
+                    this::whenDrained,
+                    change -> services.replaying.count(request.user(), change));
         }
         return services.replaying.open(session(), replays, subscription, listener);
     }
@@ -198,6 +215,21 @@ final class SessionConnection implements ClientHandle {
         return retained;
     }
 
+    /** Made when it is first needed. That takes the session out of its audiences, which would go round the pacer. */
+    TopicPacer pacer() {
+        Session paced = session();
+        if (paced.pacer == null) {
+            paced.pacer = new TopicPacer(allowance());
+            paced.subscriptions.values().forEach(subscription -> subscription.cohort.changed());
+        }
+        return paced.pacer;
+    }
+
+    /** For a message that is not in the session's backlog. */
+    void deliverPaced(InternalMessage message, DeliveryOptions options) {
+        pacer().offer(new PacedMessage(services.index, this, message, options));
+    }
+
     /** Goes on with the retained messages that an earlier connection of the session was being sent. */
     void resumeRetained() {
         for (SessionSubscription subscription : session().subscriptions.values()) {
@@ -245,6 +277,17 @@ final class SessionConnection implements ClientHandle {
         if (replays != null) {
             replays.close();
         }
+        if (session != null && session.connection == this && session.pacer != null) {
+            session.pacer.close();
+            session.pacer = null;
+        }
+    }
+
+    private Allowance allowance() {
+        if (allowance == null) {
+            allowance = services.pacing.newAllowance();
+        }
+        return allowance;
     }
 
     private void dropWaiting() {

@@ -4,11 +4,12 @@ import io.skipcast.node.backlog.FeedSpan;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.options.Narrowing;
 import org.jspecify.annotations.Nullable;
 
 /** One filter of one session. It is in the index from the start, and takes messages once it is active. */
 final class SessionSubscription {
-    /** How its {@link FilterSubscribers} hold it. */
+    /** How its cohort holds it. */
     enum Listing {
         NONE,
         /** Each message visits it. */
@@ -19,8 +20,11 @@ final class SessionSubscription {
 
     final Session session;
     final FilterSubscribers subscribers;
-    SubscribeOptions options;
+    /** Those of {@link #subscribers} that have its {@code where} and {@code max-rate}. */
+    FilterSubscribers cohort;
 
+    SubscribeOptions options;
+    Narrowing narrowing;
     // What each delivery needs of the options.
     DeliveryOptions delivery;
     boolean noLocal;
@@ -42,11 +46,13 @@ final class SessionSubscription {
     /** Whether a message has matched both this and another filter of the session. */
     boolean overlaps;
 
-    SessionSubscription(Session session, FilterSubscribers subscribers, SubscribeOptions options) {
+    SessionSubscription(Session session, FilterSubscribers subscribers, SubscribeOptions options, Narrowing narrowing) {
         this.session = session;
         this.subscribers = subscribers;
+        cohort = subscribers;
         this.options = options;
-        delivery = DeliveryOptions.of(options);
+        this.narrowing = narrowing;
+        delivery = DeliveryOptions.of(options).pacedAt(narrowing.intervalMillis());
         noLocal = options.noLocal();
     }
 
@@ -54,9 +60,10 @@ final class SessionSubscription {
         return options.filter();
     }
 
-    void replaceOptions(SubscribeOptions next) {
+    void replaceOptions(SubscribeOptions next, Narrowing nextNarrowing) {
         options = next;
-        delivery = DeliveryOptions.of(next);
+        narrowing = nextNarrowing;
+        delivery = DeliveryOptions.of(next).pacedAt(narrowing.intervalMillis());
         noLocal = next.noLocal();
     }
 }

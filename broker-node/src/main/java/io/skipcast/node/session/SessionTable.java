@@ -83,6 +83,10 @@ final class SessionTable {
         return grantsMemory() && users.grantsSession(user);
     }
 
+    boolean grantsOptions(String user) {
+        return grantsMemory() && users.grantsSession(user);
+    }
+
     boolean grantsSubscription(String user) {
         return grantsMemory() && users.grantsSubscription(user);
     }

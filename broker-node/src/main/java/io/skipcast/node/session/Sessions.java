@@ -15,6 +15,9 @@ import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PresenceFormat;
+import io.skipcast.node.options.Narrowings;
+import io.skipcast.node.options.OptionsFormat;
+import io.skipcast.node.pacing.Pacing;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.queue.UserBudget;
@@ -53,6 +56,7 @@ public final class Sessions {
     private final SubscriptionIndex index;
     private final Dispatcher dispatcher;
     private final Replays replays;
+    private final Pacing pacing;
     private final Qos2Receiver publishes;
     private final Wills wills;
     private final PresenceInterest presenceInterest;
@@ -80,6 +84,7 @@ public final class Sessions {
             QueueBudget queues,
             Audience.Factory audiences,
             Supplier<List<HistoryReader>> histories,
+            OptionsFormat optionsFormat,
             @Nullable PresenceFormat presenceFormat,
             BiConsumer<String, InternalMessage> onWillPublished) {
         this.peers = peers;
@@ -101,10 +106,13 @@ public final class Sessions {
         presenceInterest = new PresenceInterest(peers);
         presence = new Presence(presenceFormat, presenceInterest, wills);
         relocation = new Relocation(clock, stats, wills, presence);
-        index = new SubscriptionIndex(router.advertiser(), relocation, slices, users.open(), presenceInterest);
+        Narrowings narrowings = new Narrowings(optionsFormat, users.open(), stats);
+        pacing = new Pacing(clock, queues, stats);
+        index = new SubscriptionIndex(
+                router.advertiser(), relocation, slices, users.open(), narrowings, presenceInterest);
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes(), users);
-        replays = new Replays(histories, index, lease, options.replays(), queues, audiences, clock, stats);
+        replays = new Replays(histories, index, lease, options.replays(), queues, audiences, narrowings, clock, stats);
         dispatcher = new Dispatcher(index, table, backlogs, retained, replays, audiences, stats);
         binder = new SessionBinder(
                 lease,
@@ -134,20 +142,12 @@ public final class Sessions {
                 backlogs,
                 table,
                 new OfflineMover(peers, lease, storage, stats, connects, steps));
+        int maxSubscriptions = options.maxSubscriptions();
+        SubscribeHandler subscribing = new SubscribeHandler(
+                lease, storage, slices, index, table, retained, stats, maxSubscriptions, queues.clientBytes());
+        ReplayHandler replaying = new ReplayHandler(replays, table, maxSubscriptions);
         services = new SessionConnection.Services(
-                publishes,
-                new SubscribeHandler(
-                        lease,
-                        storage,
-                        slices,
-                        index,
-                        table,
-                        retained,
-                        options.maxSubscriptions(),
-                        queues.clientBytes()),
-                new ReplayHandler(replays, table, options.maxSubscriptions()),
-                binder,
-                router.pipeline());
+                publishes, subscribing, replaying, binder, router.pipeline(), pacing, index);
     }
 
     /** Takes in the sessions and wills of a shard. */
@@ -273,6 +273,7 @@ public final class Sessions {
         backlogs.tick();
         relocation.tick();
         replays.tick();
+        pacing.tick();
         connects.tick();
         if (lease.now()) {
             table.expire();

@@ -8,6 +8,7 @@ import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Slices;
+import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -69,6 +70,7 @@ final class SubscribeHandler {
     private final SubscriptionIndex index;
     private final SessionTable table;
     private final RetainedReads retained;
+    private final Stats stats;
     private final int maxSubscriptions;
     private final long clientQueueBytes;
 
@@ -79,6 +81,7 @@ final class SubscribeHandler {
             SubscriptionIndex index,
             SessionTable table,
             RetainedReads retained,
+            Stats stats,
             int maxSubscriptions,
             long clientQueueBytes) {
         this.lease = lease;
@@ -87,12 +90,13 @@ final class SubscribeHandler {
         this.index = index;
         this.table = table;
         this.retained = retained;
+        this.stats = stats;
         this.maxSubscriptions = maxSubscriptions;
         this.clientQueueBytes = clientQueueBytes;
     }
 
     RetainedSender retainedSenderFor(SessionConnection connection) {
-        return new RetainedSender(connection, retained, lease, clientQueueBytes / 4);
+        return new RetainedSender(connection, retained, lease, stats, clientQueueBytes / 4);
     }
 
     /** Adds the request to {@code open}, and runs {@code onReady} when it may be {@link #complete completed}. */
@@ -162,7 +166,7 @@ final class SubscribeHandler {
     private void begin(SessionConnection connection, Request request, SubscribeOptions options, Runnable done) {
         Session session = connection.session();
         SessionSubscription existing = session.subscriptions.get(options.filter());
-        boolean granted = !request.abandoned && (existing != null || hasRoom(session));
+        boolean granted = !request.abandoned && (existing == null ? hasRoom(session) : hasRoomFor(existing, options));
         request.granted.add(granted);
         if (!granted) {
             done.run();
@@ -186,6 +190,13 @@ final class SubscribeHandler {
         return session.subscriptions.size() < maxSubscriptions
                 && (session.backlog == null || session.backlog.shard().hasRoom())
                 && table.grantsSubscription(session.user);
+    }
+
+    /** Of a subscription that is replaced, only new options can take more memory. */
+    private boolean hasRoomFor(SessionSubscription existing, SubscribeOptions options) {
+        return options.query().isEmpty()
+                || options.query().equals(existing.options.query())
+                || table.grantsOptions(existing.session.user);
     }
 
     private void readFirstPage(SessionConnection connection, Request request, Part part, Runnable done) {

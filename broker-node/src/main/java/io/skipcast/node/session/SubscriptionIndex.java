@@ -6,6 +6,7 @@ import io.skipcast.node.model.FilterTree;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.options.Narrowings;
 import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.queue.UserBudget.Use;
 import io.skipcast.node.routing.interest.Advertiser;
@@ -34,6 +35,7 @@ final class SubscriptionIndex implements Replays.Routes {
     private final Slices slices;
     private final PresenceInterest presence;
     private final UserBudget.Account account;
+    private final Narrowings narrowings;
     private final PacedTasks arrivals;
     private final FilterTree<FilterSubscribers> ordinary = new FilterTree<>();
     private final FilterTree<Map<String, FilterSubscribers>> shared = new FilterTree<>();
@@ -51,9 +53,11 @@ final class SubscriptionIndex implements Replays.Routes {
             Relocation relocation,
             Slices slices,
             UserBudget.Account account,
+            Narrowings narrowings,
             PresenceInterest presence) {
         this.presence = presence;
         this.account = account;
+        this.narrowings = narrowings;
         this.slices = slices;
         arrivals = new PacedTasks(slices);
         this.relocation = relocation;
@@ -65,7 +69,7 @@ final class SubscriptionIndex implements Replays.Routes {
     }
 
     long bytes() {
-        return bytes;
+        return bytes + narrowings.bytes();
     }
 
     /** Adds a subscription to its session and to the index. The caller then advertises it. */
@@ -76,10 +80,10 @@ final class SubscriptionIndex implements Replays.Routes {
                 ? shared.computeIfAbsent(filter.pattern(), pattern -> new LinkedHashMap<>(2))
                         .computeIfAbsent(filter.group(), group -> new FilterSubscribers(filter))
                 : ordinary.computeIfAbsent(filter.pattern(), pattern -> new FilterSubscribers(filter));
-        SessionSubscription subscription = new SessionSubscription(session, subscribers, options);
+        SessionSubscription subscription = new SessionSubscription(
+                session, subscribers, options, narrowings.acquire(session.user, options.query()));
         account(session, subscribers, subscribers.size++ == 0, 1);
-        subscribers.stored += session.stored() ? 1 : 0;
-        subscribers.list(subscription);
+        subscribers.join(subscription);
         lastTopic = null;
         session.subscriptions.put(filter, subscription);
         size++;
@@ -115,11 +119,13 @@ final class SubscriptionIndex implements Replays.Routes {
         FilterSubscribers subscribers = subscription.subscribers;
         subscription.active = true;
         if (subscription.options.equals(options)) {
-            subscribers.changed();
+            subscription.cohort.changed();
         } else {
-            subscribers.unlist(subscription);
-            subscription.replaceOptions(options);
-            subscribers.list(subscription);
+            String user = subscription.session.user;
+            subscribers.leave(subscription);
+            narrowings.release(user, subscription.narrowing);
+            subscription.replaceOptions(options, narrowings.acquire(user, options.query()));
+            subscribers.join(subscription);
         }
         return true;
     }
@@ -131,8 +137,8 @@ final class SubscriptionIndex implements Replays.Routes {
         for (SessionSubscription subscription : subscriptions) {
             FilterSubscribers subscribers = subscription.subscribers;
             subscription.removed = true;
-            subscribers.unlist(subscription);
-            subscribers.stored -= session.stored() ? 1 : 0;
+            subscribers.leave(subscription);
+            narrowings.release(session.user, subscription.narrowing);
             account(session, subscribers, --subscribers.size == 0, -1);
             if (recount(subscription, false) || subscribers.size == 0) {
                 unsettled.add(subscribers);
@@ -173,7 +179,7 @@ final class SubscriptionIndex implements Replays.Routes {
         List<FilterSubscribers> unsettled = new ArrayList<>();
         for (SessionSubscription subscription : session.subscriptions.values()) {
             if (!subscription.filter().shared()) {
-                subscription.subscribers.list(subscription);
+                subscription.cohort.list(subscription);
             } else if (recount(subscription, session.client != null)) {
                 unsettled.add(subscription.subscribers);
             }
@@ -189,6 +195,13 @@ final class SubscriptionIndex implements Replays.Routes {
             ordinary.match(topic, lastMatches);
         }
         return lastMatches;
+    }
+
+    /** Whether an ordinary subscription of the session matches the topic. It leaves the list of the last match alone. */
+    boolean isSubscribed(Session session, String topic) {
+        List<FilterSubscribers> matches = new ArrayList<>();
+        ordinary.match(topic, matches);
+        return matches.stream().anyMatch(subscribers -> session.subscriptions.containsKey(subscribers.filter));
     }
 
     List<Filter> groupsMatching(String topic) {

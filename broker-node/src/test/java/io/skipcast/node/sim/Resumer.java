@@ -163,7 +163,7 @@ final class Resumer {
             Start fresh = scheduler.chance(0.5) ? new Start.Now() : new Start.Earliest();
             unread.add(() -> {
                 Start from = cursor == null ? fresh : HistoryCursor.parse(cursor);
-                ReplayRequest request = new ReplayRequest(filters, from, DeliveryOptions.of(1, false, 0), false);
+                ReplayRequest request = new ReplayRequest(filters, from, DeliveryOptions.of(1, false, 0), false, "");
                 broker.run(() -> replay = handle.replay(request, this));
             });
         }

@@ -70,6 +70,7 @@ public final class SimulatedBroker implements NodeListener {
                                 .map(history -> history.readerFor(this))
                                 .toList(),
                         world.rights,
+                        new PlainOptions(),
                         stats,
                         this));
         status = node.status();

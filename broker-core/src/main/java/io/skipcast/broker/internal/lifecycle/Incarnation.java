@@ -128,6 +128,7 @@ final class Incarnation implements Executor {
                         context.queues(),
                         context.histories()::readers,
                         context.config().auth().readRights(),
+                        new JsonOptionsFormat(),
                         context.stats(),
                         listener));
         begun = node;

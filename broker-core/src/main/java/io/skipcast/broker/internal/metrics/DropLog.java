@@ -23,12 +23,17 @@ public final class DropLog implements Runnable {
     public DropLog(Stats stats) {
         counters = Map.of(
                 "were not delivered, since a subscriber's queue was full (limits.client-queue)",
-                        () -> stats.get(Drop.CLIENT_QUEUE_FULL),
+                () -> stats.get(Drop.CLIENT_QUEUE_FULL),
                 "were not delivered, since all queues together were full (limits.broker-queues)",
-                        () -> stats.get(Drop.BROKER_QUEUES_FULL),
-                "were refused, since there was no room to store them (limits.disk)", () -> stats.get(Drop.STORAGE_FULL),
+                () -> stats.get(Drop.BROKER_QUEUES_FULL),
+                "were refused, since there was no room to store them (limits.disk)",
+                () -> stats.get(Drop.STORAGE_FULL),
                 "were not retained, since the retained messages are at their limit (limits.retained)",
-                        () -> stats.get(Count.REFUSED_RETAINED_BYTES));
+                () -> stats.get(Count.REFUSED_RETAINED_BYTES),
+                "were sent without regard to max-rate, for lack of room (limits.client-queue, limits.broker-queues)",
+                () -> stats.get(Count.MESSAGES_UNPACED),
+                "had no JSON fields for where, since their payloads are over 1 MiB",
+                () -> stats.get(Count.PAYLOADS_TOO_LARGE_TO_PARSE));
     }
 
     @Override

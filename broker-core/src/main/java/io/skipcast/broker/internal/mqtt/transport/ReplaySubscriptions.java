@@ -73,8 +73,8 @@ final class ReplaySubscriptions {
 
     Subscription open(SubscribeOptions options, Start from) {
         Subscription subscription = new Subscription(options.filter(), delivery(options));
-        ReplayRequest request =
-                new ReplayRequest(List.of(options.filter().pattern()), from, subscription.delivery, options.noLocal());
+        ReplayRequest request = new ReplayRequest(
+                List.of(options.filter().pattern()), from, subscription.delivery, options.noLocal(), options.query());
         node.replay(request, subscription, handle -> subscription.handle = handle);
         return subscription;
     }

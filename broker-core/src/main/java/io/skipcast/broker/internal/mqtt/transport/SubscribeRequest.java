@@ -8,6 +8,7 @@ import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.broker.internal.subscription.FilterOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.where.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -38,6 +39,11 @@ final class SubscribeRequest {
 
         Filter filter() {
             return options.filter();
+        }
+
+        int optionsWeight() {
+            Expression where = with.where();
+            return options.query().length() + (where == null ? 0 : where.weight());
         }
 
         boolean granted() {

@@ -103,7 +103,7 @@ final class SubscriptionHandler {
         connection
                 .sender()
                 .control(out -> PacketEncoder.suback(out, connection.version(), packetId, request.codes(), properties));
-        answered(weight(request.filters()));
+        answered(weight(request));
         for (Part part : request.parts) {
             if (part.granted() && part.replay != null) {
                 part.replay.start();
@@ -171,8 +171,9 @@ final class SubscriptionHandler {
         if (subscription.filter().pattern().startsWith("$with/")) {
             throw new IllegalArgumentException("$with comes once, and before any $share");
         }
-        if (options.from() != null && subscription.filter().shared()) {
-            throw new IllegalArgumentException("a shared subscription cannot have from");
+        // A message goes to one member, on one broker, so what that member left out would be lost to the whole group.
+        if (!subscription.query().isEmpty() && subscription.filter().shared()) {
+            throw new IllegalArgumentException("a shared subscription cannot have from, where or max-rate");
         }
         // Such a client counts on its session to keep its subscriptions, and would miss messages without knowing.
         if (options.from() != null && node.deliveries().isStored() && !replays().reportsCursors()) {
@@ -239,7 +240,7 @@ final class SubscriptionHandler {
                 request.withdrawals.add(withdrawal);
             }
         }
-        int weight = weight(request.filters());
+        int weight = weight(request);
         subscribing.add(request);
         pendingBytes += weight;
         node.subscribe(request.packetId, ordinary, weight);
@@ -269,6 +270,11 @@ final class SubscriptionHandler {
             connection.resumeLater();
         }
         pendingBytes -= weight;
+    }
+
+    private static int weight(SubscribeRequest request) {
+        return weight(request.filters())
+                + request.parts.stream().mapToInt(Part::optionsWeight).sum();
     }
 
     private static int weight(Stream<Filter> filters) {

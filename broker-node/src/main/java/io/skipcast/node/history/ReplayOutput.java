@@ -1,0 +1,106 @@
+package io.skipcast.node.history;
+
+import io.skipcast.node.client.Audience;
+import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
+import io.skipcast.node.model.DeliveryOptions;
+import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.options.Narrowing;
+import io.skipcast.node.pacing.CursorPacer;
+import io.skipcast.node.stats.Count;
+import io.skipcast.node.where.Condition;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The way from one subscription with a cursor to its client, through its {@code where} and its {@code max-rate}. */
+final class ReplayOutput {
+    private final Replays replays;
+    private final Outlet outlet;
+    private final DeliveryOptions delivery;
+    private final ReplayListener listener;
+    private final Narrowing narrowing;
+    private final @Nullable CursorPacer pacer;
+
+    ReplayOutput(Replays replays, Outlet outlet, ReplayRequest request, ReplayListener listener) {
+        this.replays = replays;
+        this.outlet = outlet;
+        this.listener = listener;
+        delivery = request.delivery();
+        narrowing = replays.narrowings.acquire(outlet.request.user(), request.query());
+        pacer = narrowing.intervalMillis() == 0
+                ? null
+                : new CursorPacer(
+                        outlet.allowance.get(),
+                        narrowing.intervalMillis(),
+                        message -> outlet.client.deliver(message, request.delivery()),
+                        listener::progressed);
+    }
+
+    /** Those with the same condition share one audience, unless they are paced. */
+    static Audience audienceOf(List<ReplayOutput> outputs) {
+        List<Audience> parts = new ArrayList<>();
+        Map<@Nullable Condition, List<ReplayOutput>> alike = new LinkedHashMap<>();
+        for (ReplayOutput output : outputs) {
+            if (output.pacer == null) {
+                alike.computeIfAbsent(output.narrowing.where(), none -> new ArrayList<>())
+                        .add(output);
+            } else {
+                parts.add(output::deliver);
+            }
+        }
+        alike.values().forEach(same -> parts.add(same.get(0).audienceOfAlike(same)));
+        return parts.size() == 1 ? parts.get(0) : message -> parts.forEach(part -> part.deliver(message));
+    }
+
+    /** The message bears its cursor. */
+    void deliver(InternalMessage message) {
+        if (!narrowing.matches(message)) {
+            replays.stats.add(Count.MESSAGES_FILTERED, 1);
+        } else if (pacer == null) {
+            outlet.client.deliver(message, delivery);
+        } else {
+            pacer.offer(message);
+        }
+    }
+
+    void progressed(String cursor) {
+        if (pacer == null) {
+            listener.progressed(cursor);
+        } else {
+            pacer.progressed(cursor);
+        }
+    }
+
+    void caughtUp() {
+        if (pacer != null) {
+            pacer.caughtUp();
+        }
+    }
+
+    void close() {
+        replays.narrowings.release(outlet.request.user(), narrowing);
+        if (pacer != null) {
+            pacer.close();
+        }
+    }
+
+    private Audience audienceOfAlike(List<ReplayOutput> same) {
+        Audience audience = replays.audiences.of(
+                same.stream().map(output -> output.outlet.client).toArray(ConnectedClient[]::new),
+                same.stream().map(output -> output.delivery).toArray(DeliveryOptions[]::new));
+        if (narrowing.where() == null) {
+            return audience;
+        }
+        return message -> {
+            if (narrowing.matches(message)) {
+                audience.deliver(message);
+            } else {
+                replays.stats.add(Count.MESSAGES_FILTERED, same.size());
+            }
+        };
+    }
+}

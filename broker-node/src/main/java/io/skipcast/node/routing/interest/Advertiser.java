@@ -118,7 +118,7 @@ public final class Advertiser {
     public void activated() {
         witness.start(adverts.values().stream()
                 // One that is wanted again will be counted twice, which errs on the safe side.
-.filter(advert -> advert.phase != Phase.REMOVING || advert.wanted)
+                .filter(advert -> advert.phase != Phase.REMOVING || advert.wanted)
                 .map(advert -> advert.interest)
                 .toList());
     }

@@ -29,6 +29,9 @@ public final class TopicLevel {
 
     /** Returns the level for a name in bytes. Text in UTF-8 gives the same level as its string. */
     public static String encode(byte[] name) {
+        if (isPlain(name)) {
+            return new String(name, UTF_8);
+        }
         StringBuilder level = new StringBuilder(name.length);
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer bytes = ByteBuffer.wrap(name);
@@ -41,6 +44,16 @@ public final class TopicLevel {
             }
         }
         return level.toString();
+    }
+
+    /** Whether it is ASCII with nothing to encode, as nearly every key of a record is. */
+    private static boolean isPlain(byte[] name) {
+        for (byte b : name) {
+            if (b < ' ' || b == 0x7F || b == '%' || b == '/' || b == '+' || b == '#' || b == '$') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static void append(StringBuilder level, CharSequence text) {

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What has lately been read from all histories, within a limit in bytes. One thread uses it, and any may ask its size. */
 final class BlockCache {
-    /** The end of a partition is read in small steps. Those are joined, so that readers have few blocks to look into. */
-    private static final long SMALL_BLOCK_BYTES = 128 << 10;
+    /** The end of a partition is read in small steps. Those are joined up to this size, so that readers have few blocks to look into. */
+    private static final long MAX_JOINED_BYTES = 1 << 20;
 
     /** One partition of one history. */
     record Key(int history, int log, int partition) {}
@@ -60,11 +60,15 @@ final class BlockCache {
 
     /** The block must overlap none. It stays at least until the next is added. */
     void add(Key key, Block block) {
-        Block before = find(key, block.start - 1);
         Block added = block;
-        if (before != null && before.bytes() + block.bytes() < SMALL_BLOCK_BYTES) {
+        Block before = find(key, added.start - 1);
+        // Only with one of about its size, so that a message is copied a few times and not at each step.
+        while (before != null
+                && before.bytes() <= 2 * added.bytes()
+                && before.bytes() + added.bytes() <= Math.min(MAX_JOINED_BYTES, limitBytes / 8)) {
             forget(before, Objects.requireNonNull(leastRecentFirst.remove(before)));
-            added = before.join(block);
+            added = before.join(added);
+            before = find(key, added.start - 1);
         }
         Iterator<Map.Entry<Block, Use>> oldest = leastRecentFirst.entrySet().iterator();
         while (bytes + added.bytes() > limitBytes && oldest.hasNext()) {

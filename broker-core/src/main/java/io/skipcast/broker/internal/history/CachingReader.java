@@ -49,7 +49,9 @@ final class CachingReader implements HistoryReader {
 
     @Override
     public void locate(List<String> filters, Start start, Consumer<Span> located, Consumer<ReplayFailure> failed) {
-        context.thread().execute(() -> findStart(filters, start, onNode(located), onNode(failed)));
+        // The answer starts a replay, and lets the client's later packets in.
+        Consumer<Span> answer = start instanceof Start.Now ? onNode(located) : paced(onNode(located));
+        context.thread().execute(() -> findStart(filters, start, answer, onNode(failed)));
     }
 
     @Override
@@ -60,14 +62,14 @@ final class CachingReader implements HistoryReader {
             PageLimit limit,
             Consumer<Page> done,
             Consumer<ReplayFailure> failed) {
-        Consumer<Surveys.Survey> read = survey -> {
+        Consumer<Surveys.Survey> read = paced(survey -> {
             if (until.namesOnly(survey.logs().keySet())) {
                 new PageRead(context, loader, filters, onNode(done), onNode(failed))
                         .start(survey.logs(), from, until, limit);
             } else {
                 onNode(failed).accept(madeAgain());
             }
-        };
+        });
         context.thread().execute(() -> {
             if (until.namesOnly(surveys.latest().logs().keySet())) {
                 read.accept(surveys.latest());
@@ -148,6 +150,10 @@ final class CachingReader implements HistoryReader {
     private ReplayFailure outOfReach(String subject) {
         return ReplayFailure.gap(
                 subject + " further back than the " + reach.toSeconds() + " s that the route " + name + " may replay");
+    }
+
+    private <T> Consumer<T> paced(Consumer<T> step) {
+        return value -> context.pacer().execute(() -> step.accept(value));
     }
 
     private <T> Consumer<T> onNode(Consumer<T> callback) {

@@ -32,6 +32,7 @@ public final class Histories {
     /** {@code withinLimits} says whether the broker would publish a message. */
     public void open(List<History> histories, Predicate<InternalMessage> withinLimits) {
         Serial thread = new Serial(workers);
+        Pacer pacer = new Pacer(thread, node, (delay, task) -> workers.after(delay, () -> thread.execute(task)));
         List<HistoryReader> opened = new ArrayList<>();
         for (History history : histories) {
             int id = MessageConversion.idOf(history.name());
@@ -41,7 +42,7 @@ public final class Histories {
             }
             FailureLog failures = new FailureLog("The history " + history.name());
             opened.add(new CachingReader(
-                    new HistoryContext(history, id, cache, thread, workers, withinLimits, failures), node));
+                    new HistoryContext(history, id, cache, thread, workers, pacer, withinLimits, failures), node));
         }
         readers = List.copyOf(opened);
         if (!opened.isEmpty()) {

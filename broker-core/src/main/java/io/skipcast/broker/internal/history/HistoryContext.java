@@ -2,8 +2,10 @@ package io.skipcast.broker.internal.history;
 
 import io.skipcast.broker.History;
 import io.skipcast.broker.internal.concurrent.FailureLog;
+import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -21,9 +23,15 @@ record HistoryContext(
         int id,
         BlockCache cache,
         Executor thread,
-        Executor workers,
+        Workers workers,
+        Pacer pacer,
         Predicate<InternalMessage> withinLimits,
         FailureLog failures) {
+
+    /** Runs a task on the thread after a delay. */
+    void later(Duration delay, Runnable task) {
+        workers.after(delay, () -> thread.execute(task));
+    }
 
     boolean covers(List<String> filters, History.Partition partition) {
         return filters.stream().anyMatch(filter -> history.covers(filter, partition));

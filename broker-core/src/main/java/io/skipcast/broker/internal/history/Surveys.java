@@ -15,6 +15,8 @@ import java.util.function.Consumer;
 
 /** Asks a history where its partitions begin and end. All who ask while one survey is under way share the next. */
 final class Surveys {
+    /** Each survey is several calls, and each new end a read of every partition. So a crowd gets one only now and then. */
+    private static final Duration CROWDED_INTERVAL = Duration.ofMillis(100);
 
     /**
      * A history's partitions at some moment after the request. Nobody may change its offsets.
@@ -87,9 +89,17 @@ final class Surveys {
     }
 
     private void finish(List<Request> requests, Consumer<Request> answer) {
+        if (waiting.size() > 1) {
+            context.later(CROWDED_INTERVAL, this::release);
+        } else {
+            release();
+        }
+        requests.forEach(answer);
+    }
+
+    private void release() {
         underWay = false;
         startNext();
-        requests.forEach(answer);
     }
 
     private Survey survey(boolean withEdge) {

@@ -123,6 +123,8 @@ public final class Node {
                 stats,
                 options.sessions(),
                 users,
+                outside.rights(),
+                retained,
                 slices,
                 router,
                 newBacklogs(outside),

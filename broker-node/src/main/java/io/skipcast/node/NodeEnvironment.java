@@ -2,7 +2,7 @@ package io.skipcast.node;
 
 import io.skipcast.node.client.Audience;
 import io.skipcast.node.history.HistoryReader;
-import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.options.OptionsFormat;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
@@ -24,7 +24,7 @@ public record NodeEnvironment(
         Audience.Factory audiences,
         QueueBudget queues,
         Supplier<List<HistoryReader>> histories,
-        ReadRights rights,
+        OfflineRights rights,
         OptionsFormat optionsFormat,
         Stats stats,
         NodeListener listener) {}

@@ -1,6 +1,6 @@
 package io.skipcast.node.backlog;
 
-import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.options.OptionsFormat;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
@@ -11,7 +11,7 @@ final class BacklogContext {
     final QueueBudget budget;
     final Stats stats;
     final RandomGenerator random;
-    final ReadRights rights;
+    final OfflineRights rights;
     final OptionsFormat optionsFormat;
     /** The messages that this broker has been sent, by origin. */
     final SeenSequences seen = new SeenSequences();
@@ -19,7 +19,7 @@ final class BacklogContext {
     long ruledBytes;
 
     BacklogContext(
-            QueueBudget budget, Stats stats, RandomGenerator random, ReadRights rights, OptionsFormat optionsFormat) {
+            QueueBudget budget, Stats stats, RandomGenerator random, OfflineRights rights, OptionsFormat optionsFormat) {
         this.budget = budget;
         this.stats = stats;
         this.random = random;

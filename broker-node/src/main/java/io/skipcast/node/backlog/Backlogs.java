@@ -2,7 +2,7 @@ package io.skipcast.node.backlog;
 
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.membership.LeaseGate;
-import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.options.OptionsFormat;
 import io.skipcast.node.pacing.TopicPacer;
@@ -71,7 +71,7 @@ public final class Backlogs {
             Clock clock,
             RandomGenerator random,
             QueueBudget budget,
-            ReadRights rights,
+            OfflineRights rights,
             OptionsFormat optionsFormat,
             Stats stats) {
         this.brokerName = brokerName;

@@ -36,9 +36,23 @@ public interface ClientHandle {
     /** Answers {@link ConnectedClient#reportWhenDrained}. */
     void drained();
 
-    /** The connection has ended. {@code expirySeconds} is the session expiry as it then stood. */
-    void closed(boolean publishWill, long expirySeconds);
+    /**
+     * The client has lost the right to publish its will, or has it again. This may come before the client is accepted.
+     * {@code stored} runs once a crash would no longer undo it.
+     */
+    void allowWill(boolean allowed, Runnable stored);
 
-    /** Follows {@link #closed}, for each message of a shared subscription that the client never finished with. */
+    /**
+     * The connection has ended.
+     *
+     * @param graceful whether the client said goodbye, which it may do and still ask for its will
+     * @param expirySeconds the session expiry as it then stood
+     */
+    void closed(boolean graceful, boolean publishWill, long expirySeconds);
+
+    /** For a message of a shared subscription that the client may no longer read, or had not finished with when it left. */
     void returnShared(InternalMessage message, DeliveryOptions options);
+
+    /** The same for a stored session's message, which counts as {@link AckKind#SKIPPED} once the group has it back. */
+    void returnStored(InternalMessage message, DeliveryOptions options, int packetId);
 }

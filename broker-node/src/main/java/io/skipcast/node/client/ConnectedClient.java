@@ -35,6 +35,11 @@ public interface ConnectedClient {
     /** Answers {@link ClientHandle#release}: send PUBCOMP. */
     void released(int packetId, boolean known);
 
+    /** Asked before a shared subscription picks this client, since no other member would get what it drops. */
+    default boolean mayReceive(String topic) {
+        return true;
+    }
+
     void deliver(InternalMessage message, DeliveryOptions options);
 
     /** Sends a stored session's message under the given packet id. The node has already applied Receive Maximum. */

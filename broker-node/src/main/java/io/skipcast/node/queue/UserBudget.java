@@ -68,24 +68,23 @@ public final class UserBudget {
 
     /** {@code growthBytes} is the message's weight, less that of the user's own message that it replaces. */
     public boolean grantsRetained(String user, long growthBytes, boolean newTopic) {
+        return counted(fitsRetained(user, growthBytes, newTopic), Count.REFUSED_USER_STORED);
+    }
+
+    /** The same question, with no refusal counted. */
+    public boolean fitsRetained(String user, long growthBytes, boolean newTopic) {
         return user.isEmpty()
                 || growthBytes <= 0
-                || counted(fitsRetained(user, growthBytes, newTopic), Count.REFUSED_USER_STORED);
+                || (fitsStored(user, growthBytes)
+                        && used(user, Use.RETAINED_BYTES) + growthBytes <= limits.retainedBytes()
+                        && (!newTopic || used(user, Use.RETAINED_INDEX_BYTES) < limits.retainedIndexBytes()));
     }
 
-    /** A retained will is not refused once it is due, so it must fit as a retained message now. */
-    public boolean grantsWill(String user, long bytes, boolean retained) {
+    public boolean grantsWill(String user, long bytes) {
         return user.isEmpty()
                 || counted(
-                        used(user, Use.WILL_BYTES) + bytes <= limits.willBytes()
-                                && (retained ? fitsRetained(user, bytes, true) : fitsStored(user, bytes)),
+                        used(user, Use.WILL_BYTES) + bytes <= limits.willBytes() && fitsStored(user, bytes),
                         Count.REFUSED_USER_STORED);
-    }
-
-    private boolean fitsRetained(String user, long bytes, boolean newTopic) {
-        return fitsStored(user, bytes)
-                && used(user, Use.RETAINED_BYTES) + bytes <= limits.retainedBytes()
-                && (!newTopic || used(user, Use.RETAINED_INDEX_BYTES) < limits.retainedIndexBytes());
     }
 
     private boolean fitsStored(String user, long bytes) {

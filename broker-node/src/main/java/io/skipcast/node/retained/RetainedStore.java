@@ -46,6 +46,11 @@ public final class RetainedStore {
 
     record Dated(InternalMessage message, long storedAtMillis, String user) {}
 
+    @Tag(23)
+    record AskShare(String topic, int weight, String user) implements Peers.Request<Share> {}
+
+    record Share(boolean granted) {}
+
     private final Peers peers;
     private final LeaseGate lease;
     private final Storage storage;
@@ -77,6 +82,11 @@ public final class RetainedStore {
                 Retained.class,
                 (from, request, reply) -> onRetain(request, outcome -> reply.accept(new Retained(outcome))));
         peers.answer(Find.class, Lane.PAYLOAD, RetainedPage.class, (from, find, reply) -> onFind(find, reply));
+        peers.answer(
+                AskShare.class,
+                Lane.CONTROL,
+                Share.class,
+                (from, ask, reply) -> lease.then(peers.inThisView(() -> onAskShare(ask, reply))));
         // The first wait is for this broker to have opened its shards.
         peers.answer(
                 Transfer.class,
@@ -105,6 +115,18 @@ public final class RetainedStore {
                 storage.ownerOfSlot(slotOf(message.topic())),
                 new Retain(message, author.user(), author.promised()),
                 (Retained answer) -> done.accept(answer.outcome));
+    }
+
+    /** Asks the topic's owner whether the user could retain this message now. A new view cancels the answer. */
+    public void askShare(InternalMessage message, String user, Consumer<Boolean> granted) {
+        if (message.payload().length == 0) {
+            granted.accept(true);
+            return;
+        }
+        peers.ask(
+                storage.ownerOfSlot(slotOf(message.topic())),
+                new AskShare(message.topic(), message.weight(), user),
+                (Share share) -> granted.accept(share.granted));
     }
 
     /** Call it while the broker serves. A new view cancels the answer. */
@@ -162,10 +184,21 @@ public final class RetainedStore {
                 && !shard.isAwaited()
                 && request.message.payload().length > 0
                 && shard.hasRoom()
-                && fitsLimits(request.message, null)) {
+                && fitsLimits(request.message, null)
+                && (request.promised || users.fitsRetained(request.user, request.message.weight(), true))) {
             write(request, reply);
         } else {
             shard.whenLoaded(() -> write(request, reply));
+        }
+    }
+
+    private void onAskShare(AskShare ask, Consumer<Share> reply) {
+        RetainedShard shard = shardOf(ask.topic);
+        if (users.fitsRetained(ask.user, ask.weight, true)) {
+            reply.accept(new Share(true));
+        } else {
+            shard.store.whenLoaded(
+                    () -> reply.accept(new Share(grantsShare(ask.user, ask.weight, shard.get(ask.topic)))));
         }
     }
 
@@ -183,7 +216,7 @@ public final class RetainedStore {
             stats.add(Count.REFUSED_RETAINED_BYTES, 1);
             reply.accept(PublishOutcome.RETAINED_FULL);
             return;
-        } else if (!request.promised && !fitsShare(request, old)) {
+        } else if (!request.promised && !grantsShare(request.user, message.weight(), old)) {
             reply.accept(PublishOutcome.RETAINED_FULL);
             return;
         } else {
@@ -210,9 +243,9 @@ public final class RetainedStore {
                 : bytes - bytes / 5 <= options.limitBytes();
     }
 
-    private boolean fitsShare(Retain request, RetainedShard.@Nullable Value old) {
-        long freedBytes = old != null && old.user().equals(request.user) ? old.weight() : 0;
-        return users.grantsRetained(request.user, request.message.weight() - freedBytes, freedBytes == 0);
+    private boolean grantsShare(String user, int weight, RetainedShard.@Nullable Value old) {
+        long freedBytes = old != null && old.user().equals(user) ? old.weight() : 0;
+        return users.grantsRetained(user, weight - freedBytes, freedBytes == 0);
     }
 
     /** It was acknowledged elsewhere, so no limit applies. */

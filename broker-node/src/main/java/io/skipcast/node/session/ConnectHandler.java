@@ -31,7 +31,7 @@ final class ConnectHandler {
 
     /**
      * <pre>
-     * WAITING  -> CLAIMING   the broker serves
+     * WAITING  -> CLAIMING   the broker serves, and a retained will fits its user's share
      * CLAIMING -> FETCHING   the session to resume is on another broker
      * CLAIMING -> RETIRING   it is here, or the client starts a new one
      * FETCHING -> SECURING   it has arrived
@@ -190,14 +190,17 @@ final class ConnectHandler {
 
         void start() {
             steps.handover.abandon(request.clientId());
-            lease.then(peers.inThisView(() -> {
+            lease.then(peers.inThisView(() -> wills.askShareToRetain(request, granted -> {
+                if (!granted) {
+                    steps.binder.dismiss(connection, DisconnectReason.WILLS_FULL);
+                }
                 if (connection.ended()) {
                     finish();
                 } else {
                     enter(State.CLAIMING);
                     steps.lock.acquire(request, this::claimed);
                 }
-            }));
+            })));
         }
 
         /**

@@ -10,6 +10,7 @@ import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.MessageId;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.RoutedMessage;
 import io.skipcast.node.queue.Overflow;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each routed message to this broker's subscribers: one copy for each session, and one for each shared group. */
@@ -35,6 +37,7 @@ final class Dispatcher implements LocalDelivery {
     private static final int REMEMBERED_REFUSALS = 16_384;
 
     private final SubscriptionIndex index;
+    private final OfflineRights rights;
     private final SessionTable table;
     private final Backlogs backlogs;
     private final SeenSequences seen;
@@ -57,9 +60,11 @@ final class Dispatcher implements LocalDelivery {
     // What has become of the message that is being delivered.
     private boolean stored;
     private boolean storageFull;
+    private final List<Filter> forbiddenGroups = new ArrayList<>();
 
     Dispatcher(
             SubscriptionIndex index,
+            OfflineRights rights,
             SessionTable table,
             Backlogs backlogs,
             RetainedReads retained,
@@ -67,6 +72,7 @@ final class Dispatcher implements LocalDelivery {
             Audience.Factory audiences,
             Stats stats) {
         this.index = index;
+        this.rights = rights;
         this.table = table;
         this.backlogs = backlogs;
         seen = backlogs.seen();
@@ -85,6 +91,7 @@ final class Dispatcher implements LocalDelivery {
         }
         stored = false;
         storageFull = false;
+        forbiddenGroups.clear();
         if (backlogs.note(routed) && !routed.groupsOnly()) {
             deliverOrdinary(routed);
         }
@@ -94,18 +101,20 @@ final class Dispatcher implements LocalDelivery {
         List<Filter> refusedGroups = seen.isRepeated() ? List.of() : deliverShared(routed, groups);
         if (seen.isRepeated()) {
             // The first copy may still be on its way to the disk.
-            return new Receipt(true, storageFull, refusals.getOrDefault(routed.id(), List.of()));
+            return new Receipt(true, storageFull, refusals.getOrDefault(routed.id(), List.of()), List.of());
         }
-        if (!storageFull && refusedGroups.isEmpty()) {
+        if (!storageFull && refusedGroups.isEmpty() && forbiddenGroups.isEmpty()) {
             return stored ? Receipt.STORED : Receipt.PLAIN;
         }
-        if (!refusedGroups.isEmpty()) {
-            refusals.put(routed.id(), refusedGroups);
+        List<Filter> untaken =
+                Stream.concat(refusedGroups.stream(), forbiddenGroups.stream()).toList();
+        if (!untaken.isEmpty()) {
+            refusals.put(routed.id(), untaken);
         }
         if (refusals.size() > REMEMBERED_REFUSALS) {
             refusals.remove(refusals.keySet().iterator().next());
         }
-        return new Receipt(stored, storageFull, refusedGroups);
+        return new Receipt(stored, storageFull, refusedGroups, List.copyOf(forbiddenGroups));
     }
 
     /** The backlogs whose rules call for more than dropping a message. That waits, since it changes the index. */
@@ -286,14 +295,25 @@ final class Dispatcher implements LocalDelivery {
         List<Filter> refused = new ArrayList<>();
         for (Filter filter : groups) {
             FilterSubscribers group = index.find(filter);
-            SessionSubscription member = group == null ? null : group.nextMember();
-            if (member == null) {
-                refused.add(filter);
-            } else {
+            SessionSubscription member = group == null
+                    ? null
+                    : group.nextMember(
+                            session -> mayRead(session, routed.message().topic()));
+            if (member != null) {
                 giveShared(member, routed);
+            } else if (group != null && group.isSettled()) {
+                forbiddenGroups.add(filter);
+            } else {
+                refused.add(filter);
             }
         }
         return refused;
+    }
+
+    private boolean mayRead(Session session, String topic) {
+        return session.client == null
+                ? rights.mayRead(session.clientId, session.user, topic)
+                : session.client.mayReceive(topic);
     }
 
     /** For a connected session. What a stored one takes at QoS 1 or 2 is in its shard's log by now, unless it was refused. */

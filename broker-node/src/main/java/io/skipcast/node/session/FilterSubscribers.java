@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -149,21 +150,31 @@ final class FilterSubscribers {
         return split;
     }
 
-    /** The group member whose turn it is: one that is online if there is any, else one that can queue the message. */
+    /** The next of the group's {@code readers}: one that is online if there is any, else one that can queue the message. */
     @Nullable
-    SessionSubscription nextMember() {
+    SessionSubscription nextMember(Predicate<Session> readers) {
         SessionSubscription offline = null;
         for (int tries = all.size(); tries > 0; tries--) {
             turn = (turn + 1) % all.size();
             SessionSubscription member = all.get(turn);
-            if (member.active && !member.session.isArriving()) {
-                if (member.session.client != null || online == 0) {
+            boolean away = member.session.client == null;
+            if (isSettled(member) && !(away && offline != null) && readers.test(member.session)) {
+                if (!away || online == 0) {
                     return member;
                 }
                 offline = member;
             }
         }
         return offline;
+    }
+
+    /** Whether the group has members, and none is on its way in. */
+    boolean isSettled() {
+        return !all.isEmpty() && all.stream().allMatch(FilterSubscribers::isSettled);
+    }
+
+    private static boolean isSettled(SessionSubscription member) {
+        return member.active && !member.session.isArriving();
     }
 
     private void countAbsent(SessionSubscription subscription, int change) {

@@ -69,6 +69,7 @@ final class SessionBinder {
         table.cameOnline(session, admitted.epoch, request.expirySeconds(), !admitted.remnants.isEmpty());
         if (request.will() != null) {
             connection.will = wills.arm(request, request.will());
+            wills.allow(connection.will, connection.willAllowed);
         }
         presence.prepare(connection);
         Runnable accept = () -> lease.then(() -> {
@@ -91,6 +92,14 @@ final class SessionBinder {
         } else {
             accept.run();
         }
+    }
+
+    void allowWill(SessionConnection connection, boolean allowed, Runnable stored) {
+        connection.willAllowed = allowed;
+        if (connection.will != null) {
+            wills.allow(connection.will, allowed);
+        }
+        storage.whenStored(stored, stored);
     }
 
     void dismiss(SessionConnection connection, DisconnectReason reason) {
@@ -121,7 +130,7 @@ final class SessionBinder {
         if (session == null) {
             return;
         }
-        if (connection.will != null && publishWill && session.client != null) {
+        if (connection.will != null && publishWill && connection.willAllowed && session.client != null) {
             wills.trigger(connection.will, expirySeconds);
         } else if (connection.will != null) {
             wills.withdraw(connection.will);

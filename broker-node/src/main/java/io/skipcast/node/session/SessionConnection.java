@@ -74,6 +74,8 @@ final class SessionConnection implements ClientHandle {
 
     Wills.@Nullable Armed will;
 
+    boolean willAllowed = true;
+
     /** See {@link Presence}. */
     Wills.@Nullable Armed lastEvent;
 
@@ -190,12 +192,28 @@ final class SessionConnection implements ClientHandle {
     }
 
     @Override
-    public void closed(boolean publishWill, long expirySeconds) {
+    public void returnStored(InternalMessage message, DeliveryOptions options, int packetId) {
+        services.pipeline.returnToGroup(message, Filter.parse(options.sharedFilter()), outcome -> {
+            if (outcome != PublishOutcome.UNAVAILABLE) {
+                storedAcknowledged(AckKind.SKIPPED, packetId);
+            }
+        });
+    }
+
+    @Override
+    public void allowWill(boolean allowed, Runnable stored) {
+        if (!ended) {
+            services.binder.allowWill(this, allowed, stored);
+        }
+    }
+
+    @Override
+    public void closed(boolean graceful, boolean publishWill, long expirySeconds) {
         // What the client published before it left still goes out, without waiting for its subscriptions.
         List<Deferred> left = ended ? List.of() : List.copyOf(deferred);
         dropWaiting();
         left.stream().filter(request -> !request.isSubscribe).forEach(request -> request.action.run());
-        services.binder.detach(this, publishWill, expirySeconds, publishWill ? "tcp_closed" : "normal");
+        services.binder.detach(this, publishWill, expirySeconds, graceful ? "normal" : "tcp_closed");
     }
 
     /** Calls back once all that the client has been sent so far has gone to its socket. */

@@ -14,6 +14,7 @@ import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.options.Narrowings;
 import io.skipcast.node.options.OptionsFormat;
@@ -22,6 +23,7 @@ import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.retained.RetainedReads;
+import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.Router;
 import io.skipcast.node.routing.publish.LocalDelivery;
 import io.skipcast.node.routing.publish.PublishFlush;
@@ -77,6 +79,8 @@ public final class Sessions {
             Stats stats,
             SessionOptions options,
             UserBudget users,
+            OfflineRights rights,
+            RetainedStore retainedStore,
             Slices slices,
             Router router,
             Backlogs backlogs,
@@ -101,6 +105,8 @@ public final class Sessions {
                 stats,
                 options.willBytes(),
                 users,
+                retainedStore,
+                rights,
                 presenceFormat,
                 onWillPublished);
         presenceInterest = new PresenceInterest(peers);
@@ -113,7 +119,7 @@ public final class Sessions {
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes(), users);
         replays = new Replays(histories, index, lease, options.replays(), queues, audiences, narrowings, clock, stats);
-        dispatcher = new Dispatcher(index, table, backlogs, retained, replays, audiences, stats);
+        dispatcher = new Dispatcher(index, rights, table, backlogs, retained, replays, audiences, stats);
         binder = new SessionBinder(
                 lease,
                 storage,

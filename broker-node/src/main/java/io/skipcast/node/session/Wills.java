@@ -5,11 +5,13 @@ import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.backlog.SessionShard;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.PresenceFormat;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.queue.UserBudget;
 import io.skipcast.node.queue.UserBudget.Use;
+import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Slices;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Wills, from CONNECT until they are withdrawn or published. They are stored, so that they outlive the broker. */
@@ -34,8 +37,9 @@ final class Wills {
     /** A will, and where it is stored. */
     static final class Armed {
         final SessionShard shard;
-        private final long key;
         private final Entries.WillEntry entry;
+        private long key;
+        private boolean allowed = true;
 
         private Armed(SessionShard shard, long key, Entries.WillEntry entry) {
             this.shard = shard;
@@ -51,6 +55,8 @@ final class Wills {
     private final Stats stats;
     private final long limitBytes;
     private final UserBudget users;
+    private final RetainedStore retained;
+    private final OfflineRights rights;
     private final @Nullable PresenceFormat presence;
     private final Map<SessionShard, UserBudget.Account> accounts = new HashMap<>();
     private final BiConsumer<String, InternalMessage> onPublished;
@@ -72,10 +78,14 @@ final class Wills {
             Stats stats,
             long limitBytes,
             UserBudget users,
+            RetainedStore retained,
+            OfflineRights rights,
             @Nullable PresenceFormat presence,
             BiConsumer<String, InternalMessage> onPublished) {
         this.presence = presence;
         this.users = users;
+        this.retained = retained;
+        this.rights = rights;
         this.backlogs = backlogs;
         this.pipeline = pipeline;
         this.slices = slices;
@@ -93,7 +103,17 @@ final class Wills {
                                 .sum()
                 <= limitBytes;
         stats.add(Count.REFUSED_WILLS, room ? 0 : 1);
-        return room && users.grantsWill(user, weight(will), will.message().retain());
+        return room && users.grantsWill(user, weight(will));
+    }
+
+    /** A retained will is not refused once it is due, so it must fit its user's share now. A new view cancels the answer. */
+    void askShareToRetain(ConnectRequest request, Consumer<Boolean> granted) {
+        Will will = request.will();
+        if (will == null || !will.message().retain() || request.user().isEmpty()) {
+            granted.accept(true);
+        } else {
+            retained.askShare(will.message(), request.user(), granted);
+        }
     }
 
     Armed arm(ConnectRequest request, Will will) {
@@ -102,6 +122,16 @@ final class Wills {
                 request.clientId(), request.user(), new Will(will.message(), delaySeconds, will.lifetimeSeconds()));
         SessionShard home = backlogs.home();
         return count(new Armed(home, home.addWill(entry), entry));
+    }
+
+    /** A will that is not allowed leaves the disk, where a crash would set it off. It keeps its room, in case the right returns. */
+    void allow(Armed will, boolean allowed) {
+        if (allowed && !will.allowed) {
+            will.key = will.shard.addWill(will.entry);
+        } else if (!allowed) {
+            will.shard.deleteWill(will.key);
+        }
+        will.allowed = allowed;
     }
 
     void withdraw(Armed will) {
@@ -256,8 +286,16 @@ final class Wills {
         }
     }
 
-    private void send(Entries.WillEntry entry, Runnable published) {
+    private void send(Entries.WillEntry entry, Runnable finished) {
         Will will = entry.will();
+        // The right may have gone during its delay, or while its broker was down.
+        if (!isPresenceEvent(will)
+                && !rights.mayWrite(
+                        entry.clientId(), entry.user(), will.message().topic())) {
+            stats.add(Count.PUBLISHES_DENIED, 1);
+            finished.run();
+            return;
+        }
         InternalMessage message = dated(will);
         onTheirWay.merge(entry.clientId(), 1, Integer::sum);
         bytesOnTheirWay += weight(will);
@@ -271,7 +309,7 @@ final class Wills {
             if (outcome != PublishOutcome.UNAVAILABLE) {
                 stats.add(Count.WILLS_PUBLISHED, isPresenceEvent(will) ? 0 : 1);
                 onPublished.accept(entry.clientId(), message);
-                published.run();
+                finished.run();
             }
         });
     }

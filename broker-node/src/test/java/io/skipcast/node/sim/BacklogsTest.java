@@ -7,6 +7,7 @@ import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.queue.Overflow;
@@ -103,7 +104,12 @@ class BacklogsTest {
     void aRuleDropsOnlyItsOwnMessagesAndNoneIsPushedOutByWhatTheSessionMayNotRead() {
         world.clientQueueBytes = 3L * WEIGHT;
         world.overflowRules = List.of(new QueueBudget.Rule("+", Overflow.DROP_OLDEST));
-        world.rights = (clientId, user, topic) -> !topic.equals("x");
+        world.rights = new OfflineRights() {
+            @Override
+            public boolean mayRead(String clientId, String user, String topic) {
+                return !topic.equals("x");
+            }
+        };
         start(1);
         Device subscriber = away("s", 0, "#");
         publisher.publish("no/rule", "kept");

@@ -107,7 +107,7 @@ class LargeRequestsTest {
                 if (unsubscribes) {
                     core.unsubscribe(1, filters(pattern));
                 } else {
-                    core.closed(false, 0);
+                    core.closed(true, false, 0);
                 }
                 heir.subscribe(SubscribeOptions.to(Filter.parse(pattern.formatted(FILTERS - 1)), 1), () -> {});
             });

@@ -155,7 +155,7 @@ final class Resumer {
         /** What it has not read is lost. */
         void hangUp() {
             connection = null;
-            broker.run(() -> handle.closed(false, 0));
+            broker.run(() -> handle.closed(true, false, 0));
         }
 
         @Override

@@ -80,7 +80,7 @@ public final class SimulatedConnection implements MovableClient {
         send(core -> {
             device.observer.ended(device, this, goodbye);
             attached = false;
-            core.closed(!goodbye, request.expirySeconds());
+            core.closed(goodbye, !goodbye, request.expirySeconds());
         });
     }
 
@@ -147,6 +147,11 @@ public final class SimulatedConnection implements MovableClient {
     }
 
     @Override
+    public boolean mayReceive(String topic) {
+        return world.rights.mayRead(device.clientId, device.user, topic);
+    }
+
+    @Override
     public void deliver(InternalMessage message, DeliveryOptions grant) {
         if (device.persistent) {
             toClient(() -> device.take(this, message, grant, false));
@@ -209,7 +214,7 @@ public final class SimulatedConnection implements MovableClient {
     private void leaveIfAnswered() {
         if (movingTo != null && unanswered == 0) {
             refer(movingTo);
-            world.scheduler.after(0, () -> life.run(() -> handle.closed(false, request.expirySeconds())));
+            world.scheduler.after(0, () -> life.run(() -> handle.closed(true, false, request.expirySeconds())));
         }
     }
 

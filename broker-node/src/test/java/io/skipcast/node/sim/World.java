@@ -4,7 +4,7 @@ import io.skipcast.node.NodeOptions;
 import io.skipcast.node.NodeStatus;
 import io.skipcast.node.coordinator.PlacementOptions;
 import io.skipcast.node.membership.ClusterOptions;
-import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.queue.UserLimits;
 import io.skipcast.node.retained.RetainedOptions;
@@ -38,7 +38,7 @@ public final class World {
             PlacementOptions.DEFAULTS,
             UserLimits.NONE);
     final List<ModelHistory> histories = new ArrayList<>();
-    ReadRights rights = ReadRights.ALL;
+    OfflineRights rights = OfflineRights.ALL;
     Consumer<SimulatedBroker> onRefusal = broker -> {};
     int congestions;
 

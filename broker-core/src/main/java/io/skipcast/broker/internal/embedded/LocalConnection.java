@@ -40,7 +40,7 @@ final class LocalConnection implements ConnectedClient {
     void close() {
         if (!ended && handle != null) {
             ended = true;
-            handle.closed(false, 0);
+            handle.closed(true, false, 0);
         }
     }
 

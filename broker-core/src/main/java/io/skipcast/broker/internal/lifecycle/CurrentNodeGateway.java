@@ -53,7 +53,13 @@ final class CurrentNodeGateway implements Gateway {
         public void returnShared(InternalMessage message, DeliveryOptions options) {}
 
         @Override
-        public void closed(boolean publishWill, long expirySeconds) {}
+        public void returnStored(InternalMessage message, DeliveryOptions options, int packetId) {}
+
+        @Override
+        public void allowWill(boolean allowed, Runnable stored) {}
+
+        @Override
+        public void closed(boolean graceful, boolean publishWill, long expirySeconds) {}
     };
 
     @Nullable

@@ -127,7 +127,7 @@ final class Incarnation implements Executor {
                         audiences,
                         context.queues(),
                         context.histories()::readers,
-                        context.config().auth().readRights(),
+                        context.config().auth().offlineRights(),
                         new JsonOptionsFormat(),
                         context.stats(),
                         listener));

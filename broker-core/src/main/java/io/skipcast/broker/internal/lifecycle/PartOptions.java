@@ -25,8 +25,6 @@ import java.util.Set;
 
 /** Turns settings into the options of each part. */
 final class PartOptions {
-    /** Enough for a subscription with a filter and a stored session of its own. */
-    private static final int SUBSCRIPTION_BYTES = 4 << 10;
 
     private PartOptions() {}
 
@@ -76,7 +74,10 @@ final class PartOptions {
                 users(settings, diskBytes));
     }
 
-    /** A user gets half of each thing that all share, or more if its own limit is set higher than that. */
+    /**
+     * A user gets half of each thing that all share. Its {@code stored} limit may give it more of the room for retained
+     * messages, but no limit gives it more of the heap: one that suits a disk would let it take all.
+     */
     private static UserLimits users(Settings settings, long diskBytes) {
         HeapShares heap = HeapShares.of(settings);
         long subscriptions = settings.find(Keys.USER_SUBSCRIPTIONS).orElse(0);
@@ -87,11 +88,11 @@ final class PartOptions {
         long retained = Math.min(room, settings.find(Keys.RETAINED).orElse(Long.MAX_VALUE));
         return new UserLimits(
                 subscriptions == 0 ? Long.MAX_VALUE : subscriptions,
-                Math.max(heap.sessionMemoryBytes() / 2, subscriptions * SUBSCRIPTION_BYTES),
+                heap.sessionMemoryBytes() / 2,
                 settings.find(Keys.USER_STORED).orElse(Long.MAX_VALUE),
                 Math.max(retained / 2, stored),
-                Math.max(heap.retainedIndexBytes() / 2, stored),
-                Math.max(heap.willBytes() / 2, stored));
+                heap.retainedIndexBytes() / 2,
+                heap.willBytes() / 2);
     }
 
     private static PlacementOptions placement(ValidatedConfig config) {

@@ -42,8 +42,8 @@ record ValidatedConfig(
                     "one DNS name may stand for any number of brokers; set cluster.bootstrap-size to a majority of them, so that no broker founds a cluster of its own");
         }
         AuthConfig auth = new AuthConfig(settings, plugins);
-        requireAccessControl(settings, auth, plugins);
         boolean allowAnonymous = allowAnonymous(settings, auth.authenticates() || plugins.authenticates());
+        requireAccessControl(settings, auth, plugins, allowAnonymous);
         return new ValidatedConfig(
                 settings,
                 plugins,
@@ -78,17 +78,21 @@ record ValidatedConfig(
     }
 
     /** An identity provider usually knows far more people than the broker is meant for. */
-    private static void requireAccessControl(Settings settings, AuthConfig auth, Plugins plugins) {
-        boolean controlled = settings.find(Keys.ACL_FILE).isPresent()
-                || settings.find(Keys.JWT_ACL_CLAIM).isPresent()
-                || plugins.authorizes();
-        if (auth.takesTokens()
-                && !controlled
-                && !isLoopback(settings, Keys.BIND)
-                && !settings.get(Keys.JWT_ALL_TOPICS)) {
+    private static void requireAccessControl(
+            Settings settings, AuthConfig auth, Plugins plugins, boolean allowAnonymous) {
+        boolean controlled = settings.find(Keys.ACL_FILE).isPresent() || plugins.authorizes();
+        if (!auth.takesTokens() || controlled || isLoopback(settings, Keys.BIND) || settings.get(Keys.JWT_ALL_TOPICS)) {
+            return;
+        }
+        if (settings.find(Keys.JWT_ACL_CLAIM).isEmpty()) {
             throw settings.error(
                     Keys.BIND,
                     "everyone with a token could read and write every topic; set auth.acl-file or auth.jwt.acl-claim, or set auth.jwt.allow-all-topics to true");
+        }
+        if (allowAnonymous || auth.takesPasswordsOrCertificates() || plugins.authenticates()) {
+            throw settings.error(
+                    Keys.JWT_ACL_CLAIM,
+                    "clients that come in without a token could read and write every topic; set auth.acl-file, or let in only tokens");
         }
     }
 

@@ -200,10 +200,11 @@ public final class InboundStreams {
         }
         storage.whenStored(peers.inThisView(() -> finish(stream, batch)), peers.inThisView(() -> {
             for (long number : batch.stored) {
-                List<Filter> groups = batch.refusals
-                        .getOrDefault(number, LocalDelivery.Receipt.PLAIN)
-                        .refusedGroups();
-                batch.refusals.put(number, new LocalDelivery.Receipt(true, true, groups));
+                batch.refusals.put(
+                        number,
+                        batch.refusals
+                                .getOrDefault(number, LocalDelivery.Receipt.PLAIN)
+                                .unstored());
             }
             finish(stream, batch);
         }));

@@ -79,6 +79,9 @@ final class PendingPublish {
     /** For a second try, the groups to try. */
     @Nullable
     List<Filter> onlyGroups;
+    /** For a second try, the brokers where no member of a group may read it. */
+    List<Pick> forbidden = List.of();
+
     /** Made once, so that routing the message again cannot give it to two members of a group. */
     @Nullable
     List<Pick> picks;
@@ -139,9 +142,9 @@ final class PendingPublish {
         noteOutcome(retry);
     }
 
-    /** A message of a stream goes out although it could not be retained, or later ones would overtake it. */
+    /** A will goes out although it could not be retained. So does a message of a stream, or later ones would overtake it. */
     boolean isToBeSent() {
-        return !quiet && (outcome == PublishOutcome.ACCEPTED || stream != RoutedMessage.NO_STREAM);
+        return !quiet && (outcome == PublishOutcome.ACCEPTED || isWill || stream != RoutedMessage.NO_STREAM);
     }
 
     private void noteOutcome(PublishOutcome step) {

@@ -126,7 +126,7 @@ public final class Pipeline {
     /** Gives another member of a shared subscription a message that the first did not take. */
     public void returnToGroup(InternalMessage message, Filter group, Consumer<PublishOutcome> done) {
         stats.add(Count.SHARED_MESSAGES_RETURNED, 1);
-        admitForGroups(group, message, List.of(group), done);
+        admit(forGroups(group, message, List.of(group), done));
     }
 
     /**
@@ -204,9 +204,7 @@ public final class Pipeline {
 
     public void tick(long nowMillis) {
         sampler.tick();
-        // The first try waits for the second, so they cannot share a queue.
-        sender.tick(
-                nowMillis, (first, groups) -> admitForGroups(new Object(), first.message, groups, first::retryEnded));
+        sender.tick(nowMillis, this::tryAgain);
     }
 
     public void stop() {
@@ -234,7 +232,8 @@ public final class Pipeline {
                 start(pending);
                 advance(pending.publisher);
             }
-        } while (!awake.isEmpty());
+            sender.retryElsewhere(this::tryAgain);
+        } while (!awake.isEmpty() || !unstarted.isEmpty());
         sender.endTurn();
         stats.add(Count.ROUTE_CACHE_HITS, cacheHits);
         cacheHits = 0;
@@ -250,12 +249,20 @@ public final class Pipeline {
         return queue;
     }
 
-    private void admitForGroups(
+    private void tryAgain(PublishSender.Retry retry) {
+        // The first try waits for the second, so they cannot share a queue.
+        PendingPublish second =
+                forGroups(new Object(), retry.first().message, retry.groups(), retry.first()::retryEnded);
+        second.forbidden = retry.forbidden();
+        admit(second);
+    }
+
+    private PendingPublish forGroups(
             Object publisher, InternalMessage message, List<Filter> groups, Consumer<PublishOutcome> done) {
         PendingPublish pending = new PendingPublish(message, queueOf(publisher), done);
         pending.onlyGroups = groups;
         pending.retainedStored = true;
-        admit(pending);
+        return pending;
     }
 
     private void admit(PendingPublish pending) {

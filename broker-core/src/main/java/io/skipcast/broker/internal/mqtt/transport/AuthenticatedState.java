@@ -10,6 +10,7 @@ import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.gate.Login;
 import io.skipcast.broker.internal.security.gate.UserQuotas;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that a connection has once its client is authenticated. */
@@ -72,12 +73,14 @@ record AuthenticatedState(
         return publishes.allAnswered() && subscriptions.allAnswered();
     }
 
-    void permissionsChanged() {
+    /** Completes once the new rights hold for the will too. */
+    CompletionStage<Boolean> permissionsChanged() {
         if (login.revoked()) {
             throw new Violation(Reason.NOT_AUTHORIZED, "the client's credentials have been withdrawn");
         }
         deliveries.permissionsChanged();
         publishes.permissionsChanged();
+        return node.allowWill(mayPublishWill());
     }
 
     void dropExpired(long nowMillis) {

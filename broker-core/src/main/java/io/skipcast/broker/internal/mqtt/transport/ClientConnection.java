@@ -240,6 +240,8 @@ final class ClientConnection implements PacketHandler {
             admitted = AuthenticatedState.of(this, loop, packet, attempt, granted);
             state = State.AWAITING_SESSION;
             node().connect(terms.request(granted.user(), socket));
+            // A bridge is let in with a will that it may not publish.
+            node().allowWill(admitted.mayPublishWill());
         });
     }
 
@@ -392,7 +394,7 @@ final class ClientConnection implements PacketHandler {
         if (admitted != null) {
             admitted.share().release();
             // In this order, so that a shared subscription does not pick this client again for what it hands back.
-            admitted.node().closed(publishWill && admitted.mayPublishWill(), expirySeconds);
+            admitted.node().closed(graceful, publishWill && admitted.mayPublishWill(), expirySeconds);
             admitted.deliveries().close();
         }
         sender.close();

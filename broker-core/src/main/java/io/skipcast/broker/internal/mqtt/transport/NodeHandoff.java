@@ -16,6 +16,8 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.SubscribeOptions;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 
 /**
@@ -26,6 +28,7 @@ final class NodeHandoff implements MovableClient {
     private final ClientConnection connection;
     private final OutboundPublishHandler deliveries;
     private final ConnectionLoop loop;
+    private boolean willAllowed = true;
 
     @SuppressWarnings("NullAway.Init") // Set on the node's thread by the first call that crosses.
     private ClientHandle handle;
@@ -96,10 +99,29 @@ final class NodeHandoff implements MovableClient {
         loop.toNode().add(() -> handle.returnShared(message, options));
     }
 
-    void closed(boolean publishWill, long expirySeconds) {
+    void returnStored(InternalMessage message, DeliveryOptions options, int packetId) {
+        loop.toNode().add(() -> handle.returnStored(message, options, packetId));
+    }
+
+    /** Completes once the node has stored the change, if it is one. */
+    CompletionStage<Boolean> allowWill(boolean allowed) {
+        if (allowed == willAllowed) {
+            return CompletableFuture.completedFuture(true);
+        }
+        willAllowed = allowed;
+        CompletableFuture<Boolean> stored = new CompletableFuture<>();
         loop.toNode().add(() -> {
             if (handle != null) {
-                handle.closed(publishWill, expirySeconds);
+                handle.allowWill(allowed, () -> stored.complete(true));
+            }
+        });
+        return stored;
+    }
+
+    void closed(boolean graceful, boolean publishWill, long expirySeconds) {
+        loop.toNode().add(() -> {
+            if (handle != null) {
+                handle.closed(graceful, publishWill, expirySeconds);
             }
         });
     }
@@ -149,6 +171,11 @@ final class NodeHandoff implements MovableClient {
     @Override
     public void released(int packetId, boolean known) {
         loop.fromNode().add(() -> connection.ifOpen(open -> open.publishes().released(packetId, known)));
+    }
+
+    @Override
+    public boolean mayReceive(String topic) {
+        return deliveries.mayReceive(topic);
     }
 
     @Override

@@ -77,6 +77,11 @@ final class OutboundPublishHandler {
         return maxPacketBytes;
     }
 
+    /** For any thread. */
+    boolean mayReceive(String topic) {
+        return !permissions.restrictsReceiving() || permissions.mayReceive(topic);
+    }
+
     void permissionsChanged() {
         restricted = permissions.restrictsReceiving();
         lastReadableTopic = null;
@@ -89,7 +94,7 @@ final class OutboundPublishHandler {
                 if (!isRecoverable(message, delivery)) {
                     count(endedReason());
                 }
-            } else if (deliverable(message, delivery)) {
+            } else if (!skips(message, delivery, NO_PACKET_ID)) {
                 sendOrQueue(message, delivery);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -118,9 +123,10 @@ final class OutboundPublishHandler {
             return;
         }
         try {
-            if (!deliverable(message, delivery)) {
-                connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(signedPacketId));
-            } else if (waiting == null && sender.writable() && inFlight().takeStored(signedPacketId, window)) {
+            if (skips(message, delivery, signedPacketId)) {
+                return;
+            }
+            if (waiting == null && sender.writable() && inFlight().takeStored(signedPacketId, window)) {
                 send(message, delivery, signedPacketId);
             } else {
                 waiting().addStored(message, delivery, signedPacketId);
@@ -178,11 +184,10 @@ final class OutboundPublishHandler {
             OutboundQueue.Entry next = waiting.peek();
             if (next == null) {
                 waiting = null;
-            } else if (rightsChanged && !isOwn(next.message) && !deliverable(next.message, next.options)) {
+            } else if (rightsChanged
+                    && !isOwn(next.message)
+                    && skips(next.message, next.options, next.signedPacketId)) {
                 waiting.remove(next);
-                if (next.signedPacketId != NO_PACKET_ID) {
-                    connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(next.signedPacketId));
-                }
             } else if (next.signedPacketId != NO_PACKET_ID) {
                 if (!inFlight().takeStored(next.signedPacketId, window)) {
                     return;
@@ -251,17 +256,34 @@ final class OutboundPublishHandler {
         return message.topic().startsWith("$skipcast/");
     }
 
-    private boolean deliverable(InternalMessage message, DeliveryOptions delivery) {
-        if (restricted && !message.topic().equals(lastReadableTopic)) {
-            if (!permissions.mayReceive(message.topic())) {
-                count(Drop.NOT_AUTHORIZED);
+    /** Disposes of a message that the client may not read or cannot take. False if it is to be sent. */
+    private boolean skips(InternalMessage message, DeliveryOptions delivery, int signedPacketId) {
+        boolean readable = readable(message.topic());
+        if (readable && (fits(message, delivery, 0) || message.isCoveredByCursors())) {
+            return false;
+        }
+        int qos = delivery.qos(message);
+        // One that was sent at QoS 2 must go to no other member.
+        boolean returns = !readable && delivery.shared() && (qos == 1 || (qos == 2 && signedPacketId >= 0));
+        if (!returns) {
+            count(readable ? Drop.TOO_LARGE_FOR_CLIENT : Drop.NOT_AUTHORIZED);
+            if (signedPacketId != NO_PACKET_ID) {
+                connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(signedPacketId));
+            }
+        } else if (signedPacketId == NO_PACKET_ID) {
+            connection.node().returnShared(message, delivery);
+        } else {
+            connection.node().returnStored(message, delivery, Math.abs(signedPacketId));
+        }
+        return true;
+    }
+
+    private boolean readable(String topic) {
+        if (restricted && !topic.equals(lastReadableTopic)) {
+            if (!permissions.mayReceive(topic)) {
                 return false;
             }
-            lastReadableTopic = message.topic();
-        }
-        if (!fits(message, delivery, 0) && !message.isCoveredByCursors()) {
-            count(Drop.TOO_LARGE_FOR_CLIENT);
-            return false;
+            lastReadableTopic = topic;
         }
         return true;
     }

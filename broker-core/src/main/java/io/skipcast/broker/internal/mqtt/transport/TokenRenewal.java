@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
@@ -7,6 +8,8 @@ import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.Login;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +19,16 @@ final class TokenRenewal {
 
     private static final Admission FAILED = new Admission.Refused(Denial.UNAVAILABLE, "the check of its token failed");
 
+    /** Far more than any client needs. Each costs a check that new logins would wait behind. */
+    private static final int PER_SECOND = 5;
+
+    private static final Admission TOO_OFTEN =
+            new Admission.Refused(Denial.UNAVAILABLE, "it renews its token over " + PER_SECOND + " times a second");
+
     private final ClientConnection connection;
     private final Login login;
     private final @Nullable String connectMethod;
+    private final RateLimit rate = new RateLimit(PER_SECOND);
 
     TokenRenewal(ClientConnection connection, Login login, @Nullable String connectMethod) {
         this.connection = connection;
@@ -41,12 +51,15 @@ final class TokenRenewal {
 
     /** A client that cannot be told of a refusal is disconnected, so that it does not rely on the token. */
     void renew(byte[] token, boolean canRefuse, Consumer<Reason> answer) {
-        connection.await(login.check(token), FAILED, checked -> {
+        CompletionStage<Admission> check = rate.take(ConnectionLoop.uptimeMillis())
+                ? login.check(token)
+                : CompletableFuture.completedFuture(TOO_OFTEN);
+        connection.await(check, FAILED, checked -> {
             Admission.Refused refusal = login.renew(checked);
             connection.services().stats().add(refusal == null ? Count.TOKENS_RENEWED : Count.RENEWALS_DENIED, 1);
             if (refusal == null) {
-                connection.ifAdmitted(AuthenticatedState::permissionsChanged);
-                answer.accept(Reason.SUCCESS);
+                connection.ifAdmitted(parts ->
+                        connection.await(parts.permissionsChanged(), true, applied -> answer.accept(Reason.SUCCESS)));
                 return;
             }
             boolean unavailable = refusal.denial() == Denial.UNAVAILABLE;

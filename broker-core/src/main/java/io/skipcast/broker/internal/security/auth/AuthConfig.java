@@ -4,7 +4,7 @@ import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.plugins.Plugins;
-import io.skipcast.node.model.ReadRights;
+import io.skipcast.node.model.OfflineRights;
 import java.net.URI;
 import java.util.EnumSet;
 import java.util.List;
@@ -50,7 +50,11 @@ public final class AuthConfig {
 
     /** Whether there is any way for a client to prove who it is. */
     public boolean authenticates() {
-        return passwords != null || takesTokens() || certificates;
+        return takesPasswordsOrCertificates() || takesTokens();
+    }
+
+    public boolean takesPasswordsOrCertificates() {
+        return passwords != null || certificates;
     }
 
     public boolean takesTokens() {
@@ -97,17 +101,11 @@ public final class AuthConfig {
                 .toList();
     }
 
-    /** What each client might read under the ACL file as it stands. Its next token may grant all that is not denied. */
-    public ReadRights readRights() {
-        WatchedFile<AclFile> file = acl;
-        if (file == null) {
-            return ReadRights.ALL;
-        }
+    public OfflineRights offlineRights() {
         boolean claims = settings.find(Keys.JWT_ACL_CLAIM).isPresent();
-        return (clientId, user, topic) -> {
-            TopicRights rights = file.get().rightsOf(clientId, user);
-            boolean mayBringToken = claims && !user.isEmpty() && !names.isTaken(UserNames.Source.TOKEN, user);
-            return mayBringToken ? !rights.deniesReading(topic) : rights.mayRead(topic);
-        };
+        return acl == null
+                ? OfflineRights.ALL
+                : new FileRights(
+                        acl, user -> claims && !user.isEmpty() && !names.isTaken(UserNames.Source.TOKEN, user));
     }
 }

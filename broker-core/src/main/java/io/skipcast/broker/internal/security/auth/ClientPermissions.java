@@ -14,8 +14,9 @@ final class ClientPermissions implements Permissions {
     private final String clientId;
     private final String user;
     private final BooleanSupplier withdrawn;
-    private @Nullable AclFile derivedFrom;
-    private TopicRights rights;
+    private volatile @Nullable Derived derived;
+
+    private record Derived(AclFile from, TopicRights rights) {}
 
     /** With neither an ACL file nor a claim, everything is allowed. */
     ClientPermissions(
@@ -30,7 +31,6 @@ final class ClientPermissions implements Permissions {
         this.clientId = clientId;
         this.user = user;
         this.withdrawn = withdrawn;
-        this.rights = token.granted();
     }
 
     @Override
@@ -59,11 +59,15 @@ final class ClientPermissions implements Permissions {
     }
 
     private TopicRights rights() {
-        AclFile current = acl == null ? null : acl.get();
-        if (current != null && current != derivedFrom) {
-            rights = current.rightsOf(clientId, user).orElse(token.granted());
-            derivedFrom = current;
+        if (acl == null) {
+            return token.granted();
         }
-        return rights;
+        AclFile current = acl.get();
+        Derived known = derived;
+        if (known == null || known.from != current) {
+            known = new Derived(current, current.rightsOf(clientId, user).orElse(token.granted()));
+            derived = known;
+        }
+        return known.rights;
     }
 }

@@ -29,6 +29,10 @@ record TopicRights(
         return denied.matches(topic) || (!readable.matches(topic) && next != null && next.deniesReading(topic));
     }
 
+    boolean deniesWriting(String topic) {
+        return denied.matches(topic) || (!writable.matches(topic) && next != null && next.deniesWriting(topic));
+    }
+
     boolean mayRead(String topic) {
         return !denied.matches(topic) && (readable.matches(topic) || (next != null && next.mayRead(topic)));
     }

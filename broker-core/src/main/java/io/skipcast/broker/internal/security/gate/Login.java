@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** A connection's user, with the rights and the expiry of its latest credentials. Confined to its event loop. */
+/** A connection's user, with the rights and the expiry of its latest credentials. Renew it on its event loop. */
 public final class Login implements Permissions {
     private static final int MAX_TOKEN_BYTES = 0xFFFF;
 
@@ -17,7 +17,7 @@ public final class Login implements Permissions {
     private final InetSocketAddress address;
     private final int protocolLevel;
     private final String user;
-    private Permissions rights;
+    private volatile Permissions rights;
     private long endsAtMillis;
 
     public Login(Gatekeeper gatekeeper, ConnectAttempt attempt, Admission.Granted granted) {

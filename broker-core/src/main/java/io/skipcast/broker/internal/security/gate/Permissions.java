@@ -3,8 +3,8 @@ package io.skipcast.broker.internal.security.gate;
 import io.skipcast.node.model.Filter;
 
 /**
- * What one connection may do. It is asked on the connection's event loop, and must not block. The connection remembers
- * the answer for its last topic until the transport hears that permissions have changed.
+ * What one connection may do. It is asked on the connection's event loop and the node's, and must not block. The
+ * connection remembers the answer for its last topic until the transport hears that permissions have changed.
  */
 public interface Permissions {
     Permissions ALL = new Permissions() {
@@ -19,7 +19,7 @@ public interface Permissions {
         }
     };
 
-    /** Also asked of the will's topic, at CONNECT and when the connection ends. */
+    /** Also asked of the will's topic, at CONNECT and whenever permissions change. */
     boolean mayPublish(String topic);
 
     boolean maySubscribe(Filter filter);

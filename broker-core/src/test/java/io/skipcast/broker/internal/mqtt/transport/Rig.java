@@ -221,7 +221,17 @@ final class Rig implements Gateway, AutoCloseable {
         }
 
         @Override
-        public void closed(boolean publishWill, long expirySeconds) {
+        public void returnStored(InternalMessage message, DeliveryOptions options, int packetId) {
+            returnShared(message, options);
+        }
+
+        @Override
+        public void allowWill(boolean allowed, Runnable stored) {
+            stored.run();
+        }
+
+        @Override
+        public void closed(boolean graceful, boolean publishWill, long expirySeconds) {
             subscribers.remove(client);
             calls.add(publishWill ? "vanished" : "disconnected");
         }

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.security.auth;
 
+import static io.skipcast.broker.internal.mqtt.codec.Packets.post;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.as;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.passwords;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.soon;
@@ -7,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.skipcast.broker.Message;
+import io.skipcast.broker.internal.mqtt.codec.Packets;
+import io.skipcast.broker.internal.mqtt.codec.Properties;
+import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
 import io.vertx.core.buffer.Buffer;
@@ -52,5 +56,21 @@ class PresenceEventsTest extends SecuredBrokerCase {
                 .containsEntry("username", "ann")
                 .containsEntry("reason", "normal");
         assertThat(event.getLong("ts")).isCloseTo(before, within(60_000L));
+    }
+
+    @Test
+    void theReasonSaysWhetherTheClientSaidGoodbyeWhateverBecomesOfItsWill() {
+        String events = "pattern read $SYS/#\n";
+        site.file(ACL, events + "pattern write gone").start();
+        RawClient watcher = site.connect(as("", "watcher")).subscribe("$SYS/brokers/+/clients/+/disconnected", 1);
+
+        // The reason code asks for the will.
+        site.connect(as("", "polite").will(post("gone", ""))).send(Packets.disconnect(0x04, new Properties()));
+        assertThat(new JsonObject(watcher.receive().text()).getString("reason")).isEqualTo("normal");
+
+        RawClient broken = site.connect(as("", "broken").will(post("gone", "")));
+        site.rewrite(ACL, events);
+        broken.close();
+        assertThat(new JsonObject(watcher.receive().text()).getString("reason")).isEqualTo("tcp_closed");
     }
 }

@@ -15,11 +15,15 @@ import io.skipcast.broker.internal.mqtt.codec.Property;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TokenRightsTest extends TokenCase {
     private static final String RENEW = "$skipcast/token";
@@ -119,6 +123,97 @@ class TokenRightsTest extends TokenCase {
 
         client.publish(post(RENEW, token(rights().expirationTime(in(3)))).qos(1));
         client.expectDisconnect(Reason.MAXIMUM_CONNECT_TIME);
+    }
+
+    @Test
+    void aRenewalOutlivesTheFirstToken() throws Exception {
+        site.start();
+        String brief = token(rights("allow all a").expirationTime(in(3)));
+        RawClient renewed = site.connect(bearing(brief));
+        renewed.publish(post(RENEW, token(rights("allow all a"))).qos(1));
+
+        // This one shows that the first token's time has come, and that the broker has looked.
+        site.connect(bearing(token(rights().expirationTime(in(4))))).expectDisconnect(Reason.MAXIMUM_CONNECT_TIME);
+
+        assertThat(site.attempt(bearing(brief))).isEqualTo(BAD_CREDENTIALS);
+        assertThat(tryPublish(renewed, post("a", ""))).isZero();
+    }
+
+    @Test
+    void aFloodOfRenewalsIsRefusedAndTheTokenHolds() throws Exception {
+        site.start();
+        String token = token(rights("allow all a"));
+        RawClient client = site.connect(bearing(token));
+
+        IntStream.range(0, 100).forEach(i -> client.post(post(RENEW, token).qos(1)));
+
+        assertThat(IntStream.range(0, 100)
+                        .map(i -> client.expect(PacketType.PUBACK).code()))
+                .startsWith(0, 0, 0, 0, 0)
+                .containsOnly(0, Reason.IMPLEMENTATION_SPECIFIC_ERROR.code());
+        assertThat(tryPublish(client, post("a", ""))).isZero();
+    }
+
+    @Test
+    void aWillFollowsItsRightOnATakeoverAndAKick() throws Exception {
+        site.file(ACL, "pattern write file").start();
+        String allowed = token(rights("allow all gone"));
+        RawClient watcher = site.connect(bearing(allowed)).subscribe("gone", 1);
+        Map<String, RawClient> clients = new HashMap<>();
+        for (String id : List.of("taken", "kicked", "restored")) {
+            clients.put(
+                    id,
+                    site.connect(as("", id)
+                                    .login("x", allowed)
+                                    .will(post("gone", id).qos(1)))
+                            .publish(post(RENEW, token(rights())).qos(1)));
+        }
+        clients.get("restored").publish(post(RENEW, allowed).qos(1));
+
+        site.connect(as("", "taken").login("x", allowed));
+        site.broker.disconnect("kicked");
+        site.broker.disconnect("restored");
+
+        assertThat(watcher.receiveUntil("restored")).isEmpty();
+    }
+
+    @Test
+    void aWillWhoseRightTheFileTookAwayIsDropped() throws Exception {
+        site.file(ACL, "pattern readwrite gone/#").start();
+        String token = token(rights());
+        RawClient watcher = site.connect(bearing(token)).subscribe("gone/#", 1);
+        RawClient revoked = site.connect(as("", "revoked")
+                .login("x", token)
+                .will(post("gone/1", "revoked").qos(1)));
+        site.connect(
+                as("", "kept").login("x", token).will(post("gone/2", "kept").qos(1)));
+
+        site.rewrite(ACL, "pattern read gone/#\npattern write gone/2");
+        revoked.ping();
+        site.broker.disconnect("revoked");
+        site.broker.disconnect("kept");
+
+        assertThat(watcher.receiveUntil("kept")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aMemberThatLosesItsRightLeavesTheGroupsMessagesToTheOthers(boolean persistent) throws Exception {
+        site.start();
+        String allowed = token(rights("allow all #"));
+        Packets.Hello hello = as("", "loser").login("x", allowed).with(Property.RECEIVE_MAXIMUM, 1);
+        RawClient loser = site.connect(persistent ? hello.persistent() : hello).subscribe("$share/g/jobs", 1);
+        site.publish("jobs", "sent");
+        site.publish("jobs", "waiting");
+        int unacknowledged = loser.expect(PacketType.PUBLISH).packetId();
+        RawClient other = site.connect(bearing(allowed)).subscribe("$share/g/jobs", 1);
+
+        loser.publish(post(RENEW, token(rights())).qos(1)).ack(PacketType.PUBACK, unacknowledged);
+
+        assertThat(other.receive().text()).isEqualTo("waiting");
+        List.of("1", "2", "3", "end").forEach(text -> site.publish("jobs", text));
+        assertThat(other.receiveUntil("end")).containsExactly("1", "2", "3");
+        assertThat(site.count("shared.messages.returned")).isOne();
     }
 
     @Test

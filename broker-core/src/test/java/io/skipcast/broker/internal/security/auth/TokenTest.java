@@ -171,4 +171,18 @@ class TokenTest extends TokenCase {
         site.set("auth.jwt.allow-all-topics", "true").builder.check();
         site.set("auth.jwt.allow-all-topics", "false").file(ACL, "").builder.check();
     }
+
+    @Test
+    void rightsInTokensAreEnoughOnlyWhereEveryClientBringsOne() {
+        site.file(SECRET_FILE, SECRET)
+                .set("bind", "0.0.0.0")
+                .set("auth.jwt.acl-claim", "acl")
+                .builder
+                .check();
+        site.set("auth.allow-anonymous", "true");
+        assertRefusedAtStart("without a token", "auth.acl-file");
+        site.set("auth.allow-anonymous", "false").file(PASSWORDS, SecuredBroker.passwords("bob"));
+        assertRefusedAtStart("without a token", "auth.acl-file");
+        site.file(ACL, "").builder.check();
+    }
 }

@@ -57,6 +57,22 @@ class UserLimitsTest extends SecuredBrokerCase {
     }
 
     @Test
+    void aHighLimitOfItsOwnGivesAUserNoMoreOfTheHeap() {
+        site.set("limits.wills", "100KiB")
+                .set("limits.session-memory", "100KiB")
+                .set("limits.per-user.stored", "1GiB")
+                .set("limits.per-user.subscriptions", "100000")
+                .start();
+        RawClient ann = site.connect(as("ann", "a0").will(post("w", new byte[30_000])));
+
+        assertThat(site.attempt(as("ann", "a1").will(post("w", new byte[30_000]))))
+                .isEqualTo(OVER_QUOTA);
+        assertThat(IntStream.range(0, 100).map(i -> trySubscribe(ann, "own/" + i)))
+                .endsWith(OVER_QUOTA);
+        site.connect(as("bob", "b").will(post("w", new byte[30_000]))).subscribe("b", 1);
+    }
+
+    @Test
     void subscriptionsCountAcrossAUsersSessionsOfflineOnesToo() {
         site.set("limits.per-user.subscriptions", "2").start();
         site.connect(as("ann", "away").persistent()).subscribe("a", 1).disconnect();

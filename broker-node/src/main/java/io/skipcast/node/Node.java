@@ -114,7 +114,7 @@ public final class Node {
                 this::deliver,
                 retained::retain,
                 traffic);
-        long queueBytes = outside.queues().clientBytes();
+
         sessions = new Sessions(
                 peers,
                 lease,
@@ -128,13 +128,7 @@ public final class Node {
                 slices,
                 router,
                 newBacklogs(outside),
-                new RetainedReads(
-                        peers,
-                        lease,
-                        slices,
-                        retained,
-                        router.flush(),
-                        Math.min(MAX_RETAINED_PAGE_BYTES, queueBytes / 4)),
+                newRetainedReads(outside),
                 outside.queues(),
                 outside.audiences(),
                 outside.histories(),
@@ -289,6 +283,11 @@ public final class Node {
     /** Every message that a node sends, with its answer, by tag. */
     SortedMap<Integer, List<Class<? extends Record>>> protocol() {
         return peers.protocol();
+    }
+
+    private RetainedReads newRetainedReads(NodeEnvironment outside) {
+        long pageBytes = Math.min(MAX_RETAINED_PAGE_BYTES, outside.queues().clientBytes() / 4);
+        return new RetainedReads(peers, lease, slices, retained, router.flush(), pageBytes);
     }
 
     private Backlogs newBacklogs(NodeEnvironment outside) {

@@ -13,6 +13,7 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3Client;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Message;
@@ -74,6 +75,28 @@ class OutRouteTest {
 
         assertThat(broker.whenClosed()).failsWithin(Duration.ofSeconds(60));
         assertThat(broker.cluster().waitingFor()).contains("on purpose");
+    }
+
+    @Test
+    void writesPresenceEvents(Rig rig) {
+        String topic = rig.topic(1);
+        Broker broker =
+                rig.start("out[0].from=$SYS/brokers/+/clients/#", "out[0].to=" + topic, "out[0].key=${json.clientid}");
+        String id = "phone";
+        Mqtt5Client.builder()
+                .identifier(id)
+                .serverHost("127.0.0.1")
+                .serverPort(broker.port(Port.MQTT).orElseThrow())
+                .buildBlocking()
+                .connect();
+
+        broker.close();
+
+        Rig.await().until(() -> rig.read(topic).size() == 2);
+        List<ConsumerRecord<byte[], byte[]>> events = rig.read(topic);
+        assertThat(events).map(event -> Rig.text(event.key())).containsOnly(id);
+        assertThat(Rig.text(events.get(0).value())).contains("\"ts\":").doesNotContain("reason");
+        assertThat(Rig.text(events.get(1).value())).contains("\"reason\":\"shutting_down\"");
     }
 
     @Test

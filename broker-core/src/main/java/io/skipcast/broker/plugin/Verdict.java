@@ -19,6 +19,14 @@ public sealed interface Verdict {
         return new Deny();
     }
 
+    /**
+     * Says that the credentials cannot be checked now, as when a database is down. The client is told that the server is
+     * unavailable, no other authenticator is asked, and it does not count as a failed login.
+     */
+    static Verdict tryLater() {
+        return new TryLater();
+    }
+
     /** Leaves the decision to the next authenticator. */
     static Verdict abstain() {
         return new Abstain();
@@ -33,6 +41,9 @@ public sealed interface Verdict {
 
     /** The client is refused. */
     record Deny() implements Verdict {}
+
+    /** The client is refused for now. */
+    record TryLater() implements Verdict {}
 
     /** The credentials are not of this authenticator's kind. */
     record Abstain() implements Verdict {}

@@ -19,7 +19,11 @@ final class BacklogContext {
     long ruledBytes;
 
     BacklogContext(
-            QueueBudget budget, Stats stats, RandomGenerator random, OfflineRights rights, OptionsFormat optionsFormat) {
+            QueueBudget budget,
+            Stats stats,
+            RandomGenerator random,
+            OfflineRights rights,
+            OptionsFormat optionsFormat) {
         this.budget = budget;
         this.stats = stats;
         this.random = random;

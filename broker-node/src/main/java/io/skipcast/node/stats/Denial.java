@@ -14,6 +14,8 @@ public enum Denial {
     WILL_TOPIC,
     /** The client id has a session, which another user made. */
     SESSION_OWNER,
+    /** The client id is not one that {@code auth.client-ids} gives to its user. */
+    CLIENT_ID,
     /** The check could not be made now, and the client may try again. */
     UNAVAILABLE
 }

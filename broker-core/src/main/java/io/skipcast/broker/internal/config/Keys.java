@@ -131,6 +131,11 @@ public final class Keys {
             FLAG,
             "false",
             "Makes equal names from passwords, tokens, certificates and plugins one user.");
+    public static final Setting<String> CLIENT_IDS = add(
+            "auth.client-ids",
+            oneOf("any", "reserved", "own"),
+            "any",
+            "With `reserved`, only the user `ann` may take an id that starts with `ann/`. With `own`, she may take only those and `ann`.");
     public static final Setting<Path> JWT_KEY_FILE =
             add("auth.jwt.key-file", PATH, "", "Lets in tokens signed with one of these PEM public keys.");
     public static final Setting<Path> JWT_SECRET_FILE =

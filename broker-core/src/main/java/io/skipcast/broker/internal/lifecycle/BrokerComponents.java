@@ -53,7 +53,8 @@ final class BrokerComponents {
                 sinks,
                 context.workers(),
                 metrics.registry(),
-                settings.get(Keys.PLUGIN_TIMEOUT),
+                context.stats(),
+                settings,
                 context.config().allowAnonymous());
         resources.onClose(() -> plugins.stop(context.workers(), Resources.STEP_LIMIT));
         resources.onClose(() -> Deadline.after(Resources.STEP_LIMIT).await(gate.eventsFlushed()));

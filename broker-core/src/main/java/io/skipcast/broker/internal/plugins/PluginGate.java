@@ -4,8 +4,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.skipcast.broker.internal.concurrent.Workers;
+import io.skipcast.broker.internal.config.Keys;
+import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.io.link.HostPort;
 import io.skipcast.broker.internal.security.gate.Admission;
+import io.skipcast.broker.internal.security.gate.CheckQueue;
 import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
@@ -15,6 +18,7 @@ import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Denial;
+import io.skipcast.node.stats.Stats;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,16 +26,25 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Lets clients in as the plugins say. Whatever goes wrong in a plugin refuses the client. */
 public final class PluginGate implements Gatekeeper {
     private static final Admission STARTING = new Admission.Refused(Denial.UNAVAILABLE, "the plugins are starting");
 
+    private static final Admission LATE =
+            new Admission.Refused(Denial.UNAVAILABLE, "an authenticator plugin did not answer within plugins.timeout");
+    private static final Admission FAILED = new Admission.Refused(Denial.PLUGIN_FAILED, "a plugin failed");
+
+    /** So many calls of authenticators may block before one holds up another. */
+    private static final int MAX_THREADS = 128;
+
     final Plugins plugins;
     final Sinks sinks;
     final ManagedPlugin.Limit limit;
     final List<EventQueue> events;
+    private final CheckQueue<CompletionStage<Verdict>> calls;
     private final boolean allowAnonymous;
     private volatile boolean open;
 
@@ -40,11 +53,20 @@ public final class PluginGate implements Gatekeeper {
             Sinks sinks,
             Workers workers,
             MeterRegistry meters,
-            Duration timeout,
+            Stats stats,
+            Settings settings,
             boolean allowAnonymous) {
+        Duration timeout = settings.get(Keys.PLUGIN_TIMEOUT);
         this.plugins = plugins;
         this.sinks = sinks;
         this.limit = new ManagedPlugin.Limit(workers, timeout);
+        this.calls = new CheckQueue<>(
+                workers,
+                MAX_THREADS,
+                settings.get(Keys.AUTH_QUEUE),
+                timeout,
+                stats,
+                cause -> completedFuture(Verdict.tryLater()));
         this.allowAnonymous = allowAnonymous;
         this.events = plugins.listeners.stream()
                 .map(listener -> new EventQueue(listener, workers, meters))
@@ -70,16 +92,22 @@ public final class PluginGate implements Gatekeeper {
         CompletableFuture<Verdict> verdict = completedFuture(Verdict.abstain());
         for (PluginRole<Authenticator> next : plugins.authenticators) {
             verdict = verdict.thenCompose(soFar -> soFar instanceof Verdict.Abstain
-                    ? next.host().ask("authenticate", limit, () -> next.plugin().authenticate(presented))
+                    ? next.host().ask("authenticate", limit, () -> authenticate(next.plugin(), presented))
                     : completedFuture(soFar));
         }
         return verdict.thenCompose(last -> admission(presented, last))
-                .exceptionally(failure -> new Admission.Refused(Denial.PLUGIN_FAILED, "a plugin failed or timed out"));
+                .exceptionally(failure -> failure.getCause() instanceof TimeoutException ? LATE : FAILED);
     }
 
     /** Lets in a client whose user is known already. No authenticator is asked, but the other plugins meet it. */
     public CompletionStage<Admission> admitAs(ConnectAttempt credentials, String user, long endsAtMillis) {
         return open ? grant(new Presented(credentials), user, endsAtMillis) : completedFuture(STARTING);
+    }
+
+    /** What the plugin throws fails the stage, so that it counts as the plugin's failure and not the queue's. */
+    private CompletionStage<Verdict> authenticate(Authenticator plugin, Presented client) {
+        return calls.submit(client.shown.weight(), () -> completedFuture(client).thenCompose(plugin::authenticate))
+                .thenCompose(answer -> answer);
     }
 
     private CompletionStage<Admission> admission(Presented client, @Nullable Verdict verdict) {
@@ -91,6 +119,12 @@ public final class PluginGate implements Gatekeeper {
         }
         if (verdict instanceof Verdict.Abstain && allowAnonymous) {
             return grant(client, "", Admission.NO_END);
+        }
+        if (verdict instanceof Verdict.TryLater) {
+            return completedFuture(
+                    new Admission.Refused(
+                            Denial.UNAVAILABLE,
+                            "an authenticator plugin cannot check it now, or too many logins wait for one (limits.auth-queue)"));
         }
         if (!(verdict instanceof Verdict.Abstain)) {
             return completedFuture(new Admission.Refused(Denial.PLUGIN_DENIED, "an authenticator plugin denied it"));

@@ -93,6 +93,9 @@ final class ConnectNegotiation {
             // It happened during the check, before there was a connection to tell.
             throw deny(new Admission.Refused(Denial.WRONG_PASSWORD, "its credentials were withdrawn during the check"));
         }
+        if (!services.gatekeeper().mayUseClientId(granted.user(), clientId)) {
+            throw deny(new Admission.Refused(Denial.CLIENT_ID, "the client id is not its user's (auth.client-ids)"));
+        }
         String topic = packet.will() == null ? null : packet.will().message().topic();
         // A bridge cannot know that its notices are unwanted, and would never get in. Its will is dropped instead.
         if (topic != null
@@ -114,6 +117,11 @@ final class ConnectNegotiation {
                 new Violation(Reason.SERVER_UNAVAILABLE, "the credentials could not be checked", refusal.cause());
             case WILL_TOPIC ->
                 new Violation(Reason.NOT_AUTHORIZED, "the client may not publish to its will's topic", refusal.cause());
+            case CLIENT_ID ->
+                new Violation(
+                        Reason.CLIENT_IDENTIFIER_NOT_VALID,
+                        "the client id must start with the user's name and a slash",
+                        refusal.cause());
             case NO_CREDENTIALS, PLUGIN_FAILED, NAME_TAKEN, SESSION_OWNER -> notAuthorized;
             case PLUGIN_DENIED -> packet.user() == null ? notAuthorized : badCredentials;
             case UNKNOWN_USER, WRONG_PASSWORD, BAD_TOKEN, BAD_CERTIFICATE -> badCredentials;

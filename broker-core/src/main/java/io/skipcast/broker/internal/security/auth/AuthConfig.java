@@ -8,6 +8,7 @@ import io.skipcast.node.model.OfflineRights;
 import java.net.URI;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public final class AuthConfig {
     final @Nullable URI jwksUrl;
     final boolean certificates;
     final UserNames names;
+    final ClientIds clientIds;
 
     public AuthConfig(Settings settings, Plugins plugins) {
         this.settings = settings;
@@ -31,6 +33,7 @@ public final class AuthConfig {
                 ? WatchedFile.open(settings, Keys.JWT_KEY_FILE, TokenKeyFiles::parsePem)
                 : WatchedFile.open(settings, Keys.JWT_SECRET_FILE, TokenKeyFiles::parseSecret);
         jwksUrl = jwksUrl(settings);
+        clientIds = ClientIds.valueOf(settings.get(Keys.CLIENT_IDS).toUpperCase(Locale.ROOT));
         certificates = settings.get(Keys.CERTIFICATE_USERS);
         if (certificates && settings.find(Keys.TLS_CLIENT_CA).isEmpty()) {
             throw settings.error(Keys.CERTIFICATE_USERS, "it needs " + Keys.TLS_CLIENT_CA.key());

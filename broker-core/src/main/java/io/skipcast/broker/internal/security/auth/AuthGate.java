@@ -6,11 +6,11 @@ import io.skipcast.broker.internal.concurrent.Workers;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.plugins.PluginGate;
 import io.skipcast.broker.internal.security.gate.Admission;
+import io.skipcast.broker.internal.security.gate.CheckQueue;
 import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.internal.security.gate.UserQuotas;
-import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 public final class AuthGate implements Gatekeeper {
     private static final Duration POLL = Duration.ofMillis(500);
 
-    /** The memory of a waiting CONNECT, less its variable parts. */
-    private static final int CONNECT_BYTES = 512;
-
     private final AuthConfig config;
     private final PluginGate plugins;
     private final Workers workers;
@@ -41,8 +38,8 @@ public final class AuthGate implements Gatekeeper {
     private final LoginThrottle throttle;
 
     // Two queues, so that slow password hashes delay no token.
-    private final CheckQueue passwordChecks;
-    private final CheckQueue tokenChecks;
+    private final CheckQueue<CheckResult> passwordChecks;
+    private final CheckQueue<CheckResult> tokenChecks;
     private final @Nullable JwksKeys jwks;
     private final @Nullable TokenVerifier tokens;
 
@@ -58,8 +55,8 @@ public final class AuthGate implements Gatekeeper {
         long limitBytes = config.settings.get(Keys.AUTH_QUEUE);
         Duration patience =
                 config.settings.get(Keys.CONNECT_TIMEOUT).multipliedBy(3).dividedBy(4);
-        passwordChecks = new CheckQueue(workers, threads, limitBytes, patience, stats);
-        tokenChecks = new CheckQueue(workers, threads, limitBytes, patience, stats);
+        passwordChecks = new CheckQueue<>(workers, threads, limitBytes, patience, stats, CheckResult::unavailable);
+        tokenChecks = new CheckQueue<>(workers, threads, limitBytes, patience, stats, CheckResult::unavailable);
         jwks = config.jwksUrl == null
                 ? null
                 : new JwksKeys(config.jwksUrl, config.settings.get(Keys.JWKS_REFRESH), workers);
@@ -85,6 +82,11 @@ public final class AuthGate implements Gatekeeper {
     }
 
     @Override
+    public boolean mayUseClientId(String user, String clientId) {
+        return config.clientIds.allow(user, clientId);
+    }
+
+    @Override
     public CompletionStage<Admission> admit(ConnectAttempt client) {
         byte[] password = client.password();
         boolean guessable = password != null && (tokens == null || !TokenVerifier.looksLikeOne(password));
@@ -102,13 +104,13 @@ public final class AuthGate implements Gatekeeper {
         String user = client.user();
         byte[] password = client.password();
         if (tokens != null && password != null && TokenVerifier.looksLikeOne(password)) {
-            return checkToken(tokens, password, weight(client))
+            return checkToken(tokens, password, client.weight())
                     .thenCompose(result -> conclude(client, named(UserNames.Source.TOKEN, result)));
         }
         WatchedFile<PasswordFile> file = config.passwords;
         if (file != null && user != null && password != null) {
             return passwordChecks
-                    .submit(weight(client), () -> checkPassword(file, user, password))
+                    .submit(client.weight(), () -> checkPassword(file, user, password))
                     .thenCompose(result -> conclude(client, result));
         }
         return askPlugins(client);
@@ -210,16 +212,5 @@ public final class AuthGate implements Gatekeeper {
                         watch(file, onReload);
                     }
                 }));
-    }
-
-    private static int weight(ConnectAttempt client) {
-        String user = client.user();
-        byte[] password = client.password();
-        InternalMessage will = client.will();
-        return CONNECT_BYTES
-                + client.clientId().length()
-                + (user == null ? 0 : user.length())
-                + (password == null ? 0 : password.length)
-                + (will == null ? 0 : will.weight());
     }
 }

@@ -22,6 +22,10 @@ sealed interface CheckResult {
         }
     }
 
+    static CheckResult unavailable(String cause) {
+        return new Failed(Denial.UNAVAILABLE, cause);
+    }
+
     /** Nothing here knows the client, though a plugin may. */
     record Unknown() implements CheckResult {}
 

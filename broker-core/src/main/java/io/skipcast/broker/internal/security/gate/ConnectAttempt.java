@@ -20,4 +20,15 @@ public record ConnectAttempt(
         @Nullable X509Certificate certificate,
         InetSocketAddress address,
         int protocolLevel,
-        @Nullable InternalMessage will) {}
+        @Nullable InternalMessage will) {
+    private static final int FIXED_BYTES = 512;
+
+    /** An estimate of its memory while it waits for its check. */
+    public int weight() {
+        return FIXED_BYTES
+                + clientId.length()
+                + (user == null ? 0 : user.length())
+                + (password == null ? 0 : password.length)
+                + (will == null ? 0 : will.weight());
+    }
+}

@@ -17,6 +17,11 @@ public interface Gatekeeper {
      */
     CompletionStage<Admission> admit(ConnectAttempt credentials);
 
+    /** Whether a user that was let in may choose this client id. */
+    default boolean mayUseClientId(String user, String clientId) {
+        return true;
+    }
+
     /** Counts a connection that was let in against its user's quotas. Null refuses it. */
     default UserQuotas.@Nullable Share takeShare(String user, String clientId) {
         return UserQuotas.Share.ANONYMOUS;

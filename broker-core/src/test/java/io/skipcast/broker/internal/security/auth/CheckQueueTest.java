@@ -2,6 +2,7 @@ package io.skipcast.broker.internal.security.auth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.internal.security.gate.CheckQueue;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
@@ -19,7 +20,8 @@ class CheckQueueTest {
 
     @Test
     void checksRunOnTheExecutorAndAFullQueueRefusesAtOnce() {
-        CheckQueue queue = new CheckQueue(threads::add, 2, 300, Duration.ofHours(1), stats);
+        CheckQueue<CheckResult> queue =
+                new CheckQueue<>(threads::add, 2, 300, Duration.ofHours(1), stats, CheckResult::unavailable);
         List<CompletableFuture<CheckResult>> taken =
                 IntStream.range(0, 3).mapToObj(i -> submit(queue)).toList();
 
@@ -37,7 +39,7 @@ class CheckQueueTest {
     @Test
     void aCheckThatWaitedTooLongIsNotMade() {
         CompletableFuture<CheckResult> check =
-                submit(new CheckQueue(threads::add, 1, 300, Duration.ofNanos(-1), stats));
+                submit(new CheckQueue<>(threads::add, 1, 300, Duration.ofNanos(-1), stats, CheckResult::unavailable));
         threads.forEach(Runnable::run);
 
         assertThat(check).isCompletedWithValueMatching(CheckQueueTest::unavailable);
@@ -45,7 +47,8 @@ class CheckQueueTest {
 
     @Test
     void aCheckThatThrowsDeniesAndTheNextIsMade() {
-        CheckQueue queue = new CheckQueue(threads::add, 1, 300, Duration.ofHours(1), stats);
+        CheckQueue<CheckResult> queue =
+                new CheckQueue<>(threads::add, 1, 300, Duration.ofHours(1), stats, CheckResult::unavailable);
         CompletionStage<CheckResult> broken = queue.submit(100, () -> {
             throw new IllegalStateException("on purpose");
         });
@@ -56,7 +59,7 @@ class CheckQueueTest {
         assertThat(next).isCompletedWithValue(new CheckResult.Unknown());
     }
 
-    private static CompletableFuture<CheckResult> submit(CheckQueue queue) {
+    private static CompletableFuture<CheckResult> submit(CheckQueue<CheckResult> queue) {
         return queue.submit(100, () -> new CheckResult.Unknown()).toCompletableFuture();
     }
 

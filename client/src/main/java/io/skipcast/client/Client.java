@@ -3,6 +3,7 @@ package io.skipcast.client;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.reactivex.disposables.Disposable;
 import io.skipcast.client.ClientException.Reason;
 import io.skipcast.client.Subscriptions.Entry;
@@ -17,7 +18,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +41,7 @@ final class Client implements SkipcastClient {
     private final Subscriptions subscriptions;
     private final Inbox inbox;
     private final Outbox outbox;
+    private final Requests requests;
     private final AtomicBoolean closing = new AtomicBoolean();
 
     Client(Options options, Executor executor, ClientListener listener, long publishBytes, long receiveBytes) {
@@ -49,6 +53,7 @@ final class Client implements SkipcastClient {
         subscriptions = new Subscriptions(connection.mqtt(), this::tell, handlers, receiveBytes);
         inbox = new Inbox(handlers, subscriptions, listener, receiveBytes);
         outbox = new Outbox(connection, publishBytes, Duration.ofMillis(options.timeoutMillis()));
+        requests = new Requests(connection, outbox, publishBytes);
     }
 
     SkipcastClient connect(List<Entry> entries) {
@@ -115,6 +120,33 @@ final class Client implements SkipcastClient {
     @Override
     public CompletionStage<Subscription> subscribeAsync(String filter, Qos qos, Consumer<Message> handler) {
         return expose("cannot subscribe to " + filter, subscribe(new Entry(filter, qos, handler)));
+    }
+
+    @Override
+    public Message request(Message request, Duration timeout) {
+        // The request has a time limit of its own.
+        return await(
+                "cannot ask " + request.topic(),
+                requests.send(request, Require.millis("a timeout", timeout)),
+                Long.MAX_VALUE);
+    }
+
+    @Override
+    public CompletionStage<Message> requestAsync(Message request, Duration timeout) {
+        return expose("cannot ask " + request.topic(), requests.send(request, Require.millis("a timeout", timeout)));
+    }
+
+    @Override
+    public Subscription respond(String filter, BiConsumer<Message, Message.Builder> handler) {
+        return subscribe(
+                filter,
+                Qos.AT_LEAST_ONCE,
+                new Responder(outbox, Objects.requireNonNull(handler, "handler"), inbox::countDropped));
+    }
+
+    @Override
+    public void renewToken() {
+        await("cannot renew the token", connection.renewToken(), options.timeoutMillis());
     }
 
     @Override
@@ -189,11 +221,12 @@ final class Client implements SkipcastClient {
                 .mqtt()
                 .toRx()
                 .publishes(MqttGlobalPublishFilter.ALL, true)
-                .subscribe(inbox::receive, sessionEnd -> LOG.debug("The session of {} has ended", clientId()));
+                .subscribe(this::receive, sessionEnd -> LOG.debug("The session of {} has ended", clientId()));
         connection.ended().whenComplete((none, failure) -> {
             closing.set(true);
             inbox.stop();
             outbox.abandon();
+            requests.abandon();
             subscriptions.abandon();
             messages.dispose();
         });
@@ -213,6 +246,12 @@ final class Client implements SkipcastClient {
                     shutDown(false);
                     throw cause;
                 });
+    }
+
+    private void receive(Mqtt5Publish packet) {
+        if (!requests.receive(packet)) {
+            inbox.receive(packet);
+        }
     }
 
     private ClientException connectTimeout() {
@@ -305,6 +344,11 @@ final class Client implements SkipcastClient {
     }
 
     private final class ConnectionEvents implements Connection.Events {
+        @Override
+        public void opened(@Nullable Credentials shown) {
+            requests.receiveOn(options.replyTopic(shown));
+        }
+
         @Override
         public void reconnected(boolean sessionPresent) {
             subscriptions.resume();

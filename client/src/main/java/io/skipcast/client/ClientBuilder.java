@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Configures a {@link SkipcastClient}. A value that cannot work throws {@link IllegalArgumentException} at once. */
 public final class ClientBuilder {
-    private static final int PLAIN_PORT = 1883;
-    private static final int TLS_PORT = 8883;
+
     private static final long DEFAULT_EXPIRY_SECONDS = 120;
 
     private final List<String> bootstrap;
     private final List<String> allowedHosts = new ArrayList<>();
     private final List<Entry> subscriptions = new ArrayList<>();
     private @Nullable String placementTopic;
+    private @Nullable String replyTopic;
     private boolean placed = true;
     private int maxRedirects = 5;
     private @Nullable String clientId;
@@ -162,9 +162,34 @@ public final class ClientBuilder {
         return credentials(() -> fixed);
     }
 
-    /** Asks the supplier before each attempt to connect, so that a token can be renewed. It may block. */
+    /**
+     * Asks the supplier before each attempt to connect. If the password is a JWT, it also asks well before that expires, and
+     * renews it on the open connection. The supplier may block, and may give the same token while that is good.
+     */
     public ClientBuilder credentials(Supplier<Credentials> supplier) {
         credentials = Objects.requireNonNull(supplier, "supplier");
+        return this;
+    }
+
+    /** As {@link #credentials(Supplier)}, for a token alone. The user name is its claim {@code sub}. */
+    public ClientBuilder token(Supplier<String> supplier) {
+        Objects.requireNonNull(supplier, "supplier");
+        return credentials(() -> {
+            String token = supplier.get();
+            return new Credentials(
+                    Objects.requireNonNullElse(TokenClaims.of(token).subject(), "token"), token);
+        });
+    }
+
+    /**
+     * Where the replies to this client's requests come. It needs the right to read it, and responders to write it. The default is
+     * {@code replies/USER/CLIENT-ID}, with the user name of its credentials, or {@code anonymous}.
+     */
+    public ClientBuilder replyTopic(String topic) {
+        if (topic.startsWith("$")) {
+            throw new IllegalArgumentException("a reply topic cannot start with $");
+        }
+        replyTopic = MqttTopic.of(topic).toString();
         return this;
     }
 
@@ -254,6 +279,14 @@ public final class ClientBuilder {
 
     private Client newClient() {
         List<Address> addresses = addresses();
+        boolean secure = tls != null
+                || addresses.stream().anyMatch(address -> address.scheme().isSecure());
+        for (Address address : addresses) {
+            if (secure && !address.scheme().isSecure()) {
+                throw new IllegalArgumentException(
+                        "this client uses TLS, so write " + address + " with mqtts:// or wss://");
+            }
+        }
         ReconnectPolicy.Rules rules = new ReconnectPolicy.Rules(
                 addresses, new AllowedHosts(addresses, allowedHosts), maxRedirects, firstDelayMillis, maxDelayMillis);
         Options.Session session = new Options.Session(
@@ -262,13 +295,22 @@ public final class ClientBuilder {
                 clientId != null && expirySeconds != null,
                 Objects.requireNonNullElse(expirySeconds, DEFAULT_EXPIRY_SECONDS));
         Options options = new Options(
-                rules, session, placement(), tls, credentials, will, keepAliveSeconds, receiveWindow, timeoutMillis);
+                rules,
+                session,
+                placement(),
+                replyTopic,
+                tls != null ? tls : MqttClientSslConfig.builder().build(),
+                credentials,
+                will,
+                keepAliveSeconds,
+                receiveWindow,
+                timeoutMillis);
         return new Client(options, executor, listener, publishBytes, receiveBytes);
     }
 
     private List<Address> addresses() {
         return bootstrap.stream()
-                .map(address -> Address.parse(address, tls == null ? PLAIN_PORT : TLS_PORT))
+                .map(address -> Address.parse(address, tls != null))
                 .distinct()
                 .toList();
     }

@@ -14,7 +14,7 @@ public final class ClientException extends RuntimeException {
         UNAVAILABLE,
         /** The credentials or a certificate were not accepted, or do not permit this. */
         NOT_AUTHORIZED,
-        /** The broker said no for another reason, such as a quota. */
+        /** The broker said no for another reason, such as a quota, or a responder failed. */
         REFUSED,
         /** The message is larger than the broker takes. Nobody got it. */
         TOO_LARGE,

@@ -2,7 +2,7 @@ package io.skipcast.client;
 
 /**
  * Hears what happens to a client. Calls come one at a time, in order with the client's messages. A broker is given as
- * {@code host:port}.
+ * {@code host:port}, or as its URL over WebSocket.
  */
 public interface ClientListener {
     /** The client has connected, for the first time or after {@link #onDisconnected}. */
@@ -26,6 +26,9 @@ public interface ClientListener {
      * met the gap, each one with a cursor is told.
      */
     default void onGap(String filter, String reason) {}
+
+    /** No new token could be had, or the broker refused it. The old one holds until it expires, and the client tries again. */
+    default void onRenewalFailed(ClientException cause) {}
 
     /** The broker refused to renew this subscription, after a lost session or to resume it from its cursor. It is closed. */
     default void onSubscriptionLost(String filter, ClientException cause) {}

@@ -14,6 +14,7 @@ import com.hivemq.client.mqtt.mqtt5.message.disconnect.Mqtt5Disconnect;
 import io.skipcast.client.ClientException.Reason;
 import io.skipcast.client.ReconnectPolicy.Attempt;
 import io.skipcast.client.ReconnectPolicy.Wish;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,11 @@ final class Connection {
     private final CompletableFuture<Void> opened = new CompletableFuture<>();
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
+    private final @Nullable TokenRenewal renewal;
+
+    /** Those of the latest attempt. */
+    private volatile @Nullable Credentials shown;
+
     private volatile @Nullable Address broker;
     private volatile int maxPacketBytes;
     private volatile boolean resumed;
@@ -49,10 +55,14 @@ final class Connection {
     private boolean ending;
 
     /** An attempt that is ready to be made. */
-    private record Dial(Address address, Mqtt5Connect connect) {}
+    private record Dial(
+            Address address, Mqtt5Connect connect, @Nullable Credentials credentials) {}
 
     /** Called on the network's thread, so none may wait. */
     interface Events {
+        /** For the first connection, before its first message. */
+        void opened(@Nullable Credentials shown);
+
         /** For each connection after the first, before its first message. */
         void reconnected(boolean sessionPresent);
 
@@ -72,6 +82,9 @@ final class Connection {
                 .addConnectedListener(context -> connected(((Mqtt5ClientConnectedContext) context).getConnAck()))
                 .addDisconnectedListener(context -> disconnected((Mqtt5ClientDisconnectedContext) context))
                 .buildAsync();
+        renewal = options.credentials() == null
+                ? null
+                : new TokenRenewal(mqtt, options.credentials(), options.timeoutMillis(), tell);
     }
 
     Mqtt5AsyncClient mqtt() {
@@ -81,6 +94,13 @@ final class Connection {
     /** Where it is connected now. */
     Optional<String> broker() {
         return Optional.ofNullable(broker).map(Address::toString);
+    }
+
+    CompletableFuture<Void> renewToken() {
+        if (renewal == null) {
+            throw new IllegalStateException("this client has no credentials to renew");
+        }
+        return renewal.renew();
     }
 
     int maxPacketBytes() {
@@ -115,6 +135,7 @@ final class Connection {
             if (dial == null) {
                 finish(null);
             } else {
+                shown = dial.credentials();
                 mqtt.connect(dial.connect());
             }
         });
@@ -141,6 +162,9 @@ final class Connection {
             sayGoodbye();
             return;
         }
+        if (renewal != null && shown != null) {
+            renewal.connected(shown);
+        }
         if (lastBroker == null || lastFailure != null) {
             tell.accept(listener -> listener.onConnected(address.toString()));
         } else if (!address.equals(lastBroker)) {
@@ -148,6 +172,7 @@ final class Connection {
         }
         if (lastBroker == null) {
             resumed = connAck.isSessionPresent();
+            events.opened(shown);
         } else {
             events.reconnected(connAck.isSessionPresent());
         }
@@ -159,6 +184,9 @@ final class Connection {
     private synchronized void disconnected(Mqtt5ClientDisconnectedContext context) {
         boolean wasConnected = broker != null;
         broker = null;
+        if (renewal != null) {
+            renewal.disconnected();
+        }
         if (context.getSource() == MqttDisconnectSource.USER) {
             finish(null);
             return;
@@ -181,7 +209,7 @@ final class Connection {
         Attempt next = reconnectPolicy.redirected(reference, nowMillis());
         if (next.wish() == Wish.NONE) {
             LOG.warn(
-                    "Staying on {}: it redirects to {}, which is not among the allowed hosts",
+                    "Staying on {}: it redirects to {}, which is not among the allowed hosts, or has another scheme",
                     next.address(),
                     reference.replaceAll("[^ -~]", "?"));
         }
@@ -213,6 +241,7 @@ final class Connection {
                 reconnector.reconnect(false);
                 finish(null);
             } else {
+                shown = dial.credentials();
                 reconnector.transportConfig(options.transport(dial.address())).connect(dial.connect());
             }
         });
@@ -227,11 +256,7 @@ final class Connection {
         Executor when = attempt.delayMillis() == 0
                 ? where
                 : CompletableFuture.delayedExecutor(attempt.delayMillis(), MILLISECONDS, where);
-        CompletableFuture.supplyAsync(
-                        () -> dial.isDone()
-                                ? null
-                                : new Dial(attempt.address(), options.connect(attempt.wish(), first)),
-                        when)
+        CompletableFuture.supplyAsync(() -> dial.isDone() ? null : dial(attempt, first), when)
                 .orTimeout(attempt.delayMillis() + options.timeoutMillis(), MILLISECONDS)
                 .whenComplete((ready, failure) -> {
                     if (failure == null) {
@@ -240,6 +265,14 @@ final class Connection {
                         gotNoCredentials(Failures.unwrap(failure));
                     }
                 });
+    }
+
+    /** Asks for credentials, so it may block. */
+    private Dial dial(Attempt attempt, boolean first) {
+        Credentials fresh = options.credentials() == null
+                ? null
+                : Objects.requireNonNull(options.credentials().get(), "the supplier gave null");
+        return new Dial(attempt.address(), options.connect(attempt.wish(), first, fresh), fresh);
     }
 
     private synchronized void gotNoCredentials(Throwable cause) {

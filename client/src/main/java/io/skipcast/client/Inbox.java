@@ -141,6 +141,10 @@ final class Inbox {
         });
     }
 
+    void countDropped() {
+        dropped.incrementAndGet();
+    }
+
     long dropped() {
         return dropped.get();
     }

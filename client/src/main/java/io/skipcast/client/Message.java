@@ -86,6 +86,25 @@ public final class Message {
         });
     }
 
+    /**
+     * Starts the reply to a request: at QoS 1, to its response topic, and with its correlation data.
+     *
+     * @throws IllegalStateException unless {@link #isRequest}
+     */
+    public Builder reply() {
+        if (!isRequest()) {
+            throw new IllegalStateException(this + " has no response topic that can be replied to");
+        }
+        Builder reply = builder(responseTopic().orElseThrow()).qos(Qos.AT_LEAST_ONCE);
+        correlationData().ifPresent(reply::correlationData);
+        return reply;
+    }
+
+    /** Whether it has a response topic. One that starts with {@code $} does not count, as the reply would command the broker. */
+    public boolean isRequest() {
+        return responseTopic().filter(topic -> !topic.startsWith("$")).isPresent();
+    }
+
     /** In a subscription with a {@link From}, where to go on after this message. */
     public Optional<String> cursor() {
         return Resumption.property(packet.getUserProperties(), "cursor");

@@ -5,6 +5,8 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.hivemq.client.mqtt.MqttClientSslConfig;
 import com.hivemq.client.mqtt.MqttClientTransportConfig;
+import com.hivemq.client.mqtt.MqttWebSocketConfig;
+import com.hivemq.client.mqtt.datatypes.MqttTopic;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserProperties;
 import com.hivemq.client.mqtt.mqtt5.datatypes.Mqtt5UserPropertiesBuilder;
 import com.hivemq.client.mqtt.mqtt5.message.connect.Mqtt5Connect;
@@ -19,7 +21,8 @@ record Options(
         ReconnectPolicy.Rules rules,
         Session session,
         @Nullable String placementTopic,
-        @Nullable MqttClientSslConfig tls,
+        @Nullable String replyTopic,
+        MqttClientSslConfig tls,
         @Nullable Supplier<Credentials> credentials,
         @Nullable Mqtt5WillPublish will,
         int keepAliveSeconds,
@@ -42,18 +45,31 @@ record Options(
                 .serverHost(address.host())
                 .serverPort(address.port())
                 .sslConfig(
-                        tls == null
-                                ? null
-                                : tls.extend()
+                        address.scheme().isSecure()
+                                ? tls.extend()
                                         .handshakeTimeout(attemptMillis, MILLISECONDS)
-                                        .build())
+                                        .build()
+                                : null)
+                .webSocketConfig(
+                        address.scheme().isWebSocket()
+                                ? MqttWebSocketConfig.builder()
+                                        .serverPath(address.path())
+                                        .handshakeTimeout(attemptMillis, MILLISECONDS)
+                                        .build()
+                                : null)
                 .socketConnectTimeout(attemptMillis, MILLISECONDS)
                 .mqttConnectTimeout(attemptMillis, MILLISECONDS)
                 .build();
     }
 
-    /** Asks for credentials, so it may block. */
-    Mqtt5Connect connect(Wish wish, boolean first) {
+    /** By default one that an ACL can keep to its user, with the pattern {@code replies/%u/#}. */
+    MqttTopic replyTopic(@Nullable Credentials shown) {
+        String user = shown == null ? "anonymous" : TopicLevel.encode(shown.user());
+        return MqttTopic.of(
+                replyTopic != null ? replyTopic : "replies/" + user + "/" + TopicLevel.encode(session.clientId()));
+    }
+
+    Mqtt5Connect connect(Wish wish, boolean first, @Nullable Credentials fresh) {
         Mqtt5UserPropertiesBuilder properties = Mqtt5UserProperties.builder();
         if (placementTopic != null && wish != Wish.NONE) {
             properties = properties.add(PLACEMENT, placementTopic);
@@ -72,8 +88,7 @@ record Options(
                 // The library would go on using the alias of a publish that it failed to send.
                 .sendTopicAliasMaximum(0)
                 .applyRestrictions();
-        if (credentials != null) {
-            Credentials fresh = credentials.get();
+        if (fresh != null) {
             connect = connect.simpleAuth()
                     .username(fresh.user())
                     .password(fresh.password().getBytes(UTF_8))

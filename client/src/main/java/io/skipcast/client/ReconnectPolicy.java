@@ -109,11 +109,13 @@ final class ReconnectPolicy {
         return rules.bootstrap().get(bootstrapIndex);
     }
 
+    /** A redirect never changes the scheme, so it cannot take the credentials out of TLS. */
     private @Nullable Address firstAllowed(String reference) {
+        Address here = current.address();
         for (String text : reference.split(" ")) {
             try {
-                Address address = Address.parse(text, current.address().port());
-                if (rules.allowed().contains(address.host())) {
+                Address address = Address.parse(text, here.scheme().isSecure(), here.port());
+                if (address.scheme() == here.scheme() && rules.allowed().contains(address.host())) {
                     return address;
                 }
             } catch (IllegalArgumentException notAnAddress) {

@@ -1,7 +1,9 @@
 package io.skipcast.client;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -24,8 +26,9 @@ public interface SkipcastClient extends AutoCloseable {
     /**
      * Starts to configure a client.
      *
-     * @param bootstrap some brokers of the cluster, each as {@code host}, {@code host:port} or {@code [IPv6]:port}, or
-     *     several with commas between them. The port is 1883 if left out, or 8883 with TLS.
+     * @param bootstrap some brokers of the cluster, each as {@code host}, {@code host:port} or {@code [IPv6]:port}, as
+     *     an {@code mqtt}, {@code mqtts}, {@code ws} or {@code wss} URL, or several with commas between them. The port is 1883
+     *     if left out, or 8883 with TLS. WebSocket's are 80 and 443, and its path is {@code /mqtt}.
      */
     static ClientBuilder builder(String... bootstrap) {
         return new ClientBuilder(bootstrap);
@@ -88,15 +91,42 @@ public interface SkipcastClient extends AutoCloseable {
      */
     void unsubscribe(String filter);
 
+    /**
+     * Publishes a request, at QoS 1 or more, and waits for the first reply. The client sets the response topic and the
+     * correlation data, and an expiry as long as the timeout unless the request has one. Both ways survive moves and broken
+     * connections, after which a responder may see the request twice.
+     *
+     * @throws ClientException with {@code TIMED_OUT} if no reply comes, as when nobody responds, and with {@code REFUSED} if the
+     *     responder failed
+     */
+    Message request(Message request, Duration timeout);
+
+    /** As {@link #request}, without waiting for the reply. */
+    CompletionStage<Message> requestAsync(Message request, Duration timeout);
+
+    /**
+     * Subscribes at QoS 1, and answers each request with the reply that the handler has filled in. If the handler throws, the
+     * request fails at once, and is not tried again. To answer later, subscribe and publish {@link Message#reply}.
+     */
+    Subscription respond(String filter, BiConsumer<Message, Message.Builder> handler);
+
+    /**
+     * Asks the supplier for a token now, and waits until the broker has accepted it. That is for a change of rights, or for a
+     * token that is no JWT. A JWT is renewed without this.
+     *
+     * @throws IllegalStateException if the client has no credentials
+     */
+    void renewToken();
+
     String clientId();
 
-    /** The {@code host:port} of the broker that it is connected to, or empty between connections. */
+    /** The {@code host:port} or WebSocket URL of the broker that it is connected to, or empty between connections. */
     Optional<String> broker();
 
     /** Whether the first connection found the durable session of an earlier run. */
     boolean resumedSession();
 
-    /** How many messages no handler finished: at QoS 0 with the receive buffer full, or as a session ended. */
+    /** How many messages no handler finished: at QoS 0 with the receive buffer full, as a session ended, or for want of a way to reply. */
     long dropped();
 
     /** Completes once the client is closed, or fails if it closed itself because another took its client id. */

@@ -79,6 +79,11 @@ final class Fixtures {
         }
 
         @Override
+        public void onRenewalFailed(ClientException cause) {
+            heard.add("not renewed " + cause.reason());
+        }
+
+        @Override
         public void onUnclaimed(Message message) {
             heard.add("unclaimed " + message.topic());
         }

@@ -4,6 +4,8 @@ import static io.skipcast.client.Fixtures.eventually;
 import static io.skipcast.client.Fixtures.message;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.Broker;
+import io.skipcast.broker.Port;
 import io.skipcast.broker.plugin.PlacementPolicy;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.client.Fixtures.Events;
@@ -11,8 +13,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -37,6 +41,7 @@ class MoveTest {
     private final List<Peer> peers = new ArrayList<>();
     private final List<String> faults = new CopyOnWriteArrayList<>();
     private volatile boolean publishing;
+    private Function<Broker, String> addressOf = Fixtures::address;
 
     private static final class Dial implements PlacementPolicy {
         @Override
@@ -65,8 +70,7 @@ class MoveTest {
             this.topic = topic;
             this.qos = qos;
             this.relays = relays;
-            client = Fixtures.client(
-                            cluster.brokers().stream().map(Fixtures::address).toArray(String[]::new))
+            client = Fixtures.client(cluster.brokers().stream().map(addressOf).toArray(String[]::new))
                     .maxRedirects(100)
                     .listener(events)
                     .will(message(topic, "-1 0", qos), Duration.ZERO)
@@ -150,6 +154,24 @@ class MoveTest {
     }
 
     @Test
+    @Order(2)
+    void overWebSocketRequestsAreAnsweredThroughMoves() {
+        addressOf = broker -> "ws://127.0.0.1:" + broker.port(Port.WEBSOCKET).orElseThrow();
+        startPeers("web", Qos.AT_LEAST_ONCE, false);
+        for (Peer peer : peers) {
+            peer.client.respond("echo/" + peer.index, (request, reply) -> reply.text(request.text()));
+        }
+        List<CompletableFuture<Integer>> askers =
+                peers.stream().map(peer -> keepAsking(peer, 0)).toList();
+        spreadOver(3);
+        spreadOver(1);
+        assertAllArrived();
+        assertThat(askers).allSatisfy(asker -> assertThat(Fixtures.join(asker)).isPositive());
+        assertThat(peers).allMatch(peer -> peer.client.broker().orElse("ws://").startsWith("ws://"));
+        assertThat(peers.stream().flatMap(peer -> peer.events.heard.stream())).containsOnly("connected", "moved");
+    }
+
+    @Test
     @Order(3)
     void aDrainLosesRepeatsAndReordersNothing() {
         startPeers("drain", Qos.EXACTLY_ONCE, false);
@@ -158,6 +180,23 @@ class MoveTest {
         spreadOver(2);
         assertAllArrived();
         assertThat(peers).noneMatch(peer -> peer.events.heard.contains("session lost"));
+    }
+
+    /** Asks the next peer again after each reply, and gives the number of replies. */
+    private CompletableFuture<Integer> keepAsking(Peer peer, int number) {
+        if (!publishing) {
+            return CompletableFuture.completedFuture(number);
+        }
+        return peer.client
+                .requestAsync(
+                        message("echo/" + (peer.index + 1) % PEERS, number, Qos.AT_MOST_ONCE), Duration.ofSeconds(50))
+                .toCompletableFuture()
+                .thenComposeAsync(
+                        reply -> {
+                            assertThat(reply.text()).isEqualTo(Integer.toString(number));
+                            return keepAsking(peer, number + 1);
+                        },
+                        Threads.CALLBACKS);
     }
 
     private void startPeers(String topic, Qos qos, boolean relay) {

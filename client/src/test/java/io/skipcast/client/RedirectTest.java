@@ -27,8 +27,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RedirectTest {
-    private static final Address A = new Address("a", 1);
-    private static final Address B = new Address("b", 1);
+    private static final Address A = new Address(Address.Scheme.MQTT, "a", 1, "");
+    private static final Address B = new Address(Address.Scheme.MQTT, "b", 1, "");
 
     @ParameterizedTest
     @ValueSource(ints = {0x9C, 0x9D})
@@ -103,7 +103,7 @@ class RedirectTest {
         ReconnectPolicy reconnectPolicy = reconnectPolicy(1);
         for (int hop = 1; hop <= 3; hop++) {
             assertThat(reconnectPolicy.redirected("c:" + hop, 0))
-                    .isEqualTo(new Attempt(new Address("c", hop), Wish.STAY, 0));
+                    .isEqualTo(new Attempt(new Address(Address.Scheme.MQTT, "c", hop, ""), Wish.STAY, 0));
             reconnectPolicy.connected(0);
         }
         Attempt fourth = reconnectPolicy.redirected("c:4", 0);
@@ -117,7 +117,7 @@ class RedirectTest {
         for (int move = 0; move < 20; move++) {
             reconnectPolicy.connected(0);
             assertThat(reconnectPolicy.redirected("d:1 [bad c:2", ReconnectPolicy.STEADY_MILLIS))
-                    .isEqualTo(new Attempt(new Address("c", 2), Wish.STAY, 0));
+                    .isEqualTo(new Attempt(new Address(Address.Scheme.MQTT, "c", 2, ""), Wish.STAY, 0));
         }
     }
 
@@ -162,7 +162,7 @@ class RedirectTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "mqtt://a", "a:0", "a:65536", "a b", "::1", "a:x"})
+    @ValueSource(strings = {"", "http://a", "mqtt://a/b", "a/b", "ws://a/b c", "a:0", "a:65536", "a b", "::1", "a:x"})
     void refusesABadAddress(String address) {
         assertThatIllegalArgumentException().isThrownBy(() -> SkipcastClient.builder(address));
     }
@@ -172,6 +172,48 @@ class RedirectTest {
     void refusesABadPattern(String pattern) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> SkipcastClient.builder("[::1]:1883").allowHosts(pattern));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "A, MQTT, a:1883",
+        "MQTT://a/, MQTT, a:1883",
+        "mqtts://[::1], MQTTS, [::1]:8883",
+        "ws://a:8083, WS, ws://a:8083/mqtt",
+        "wss://A/Edge/b, WSS, wss://a:443/Edge/b"
+    })
+    void readsAnAddress(String text, Address.Scheme scheme, String shown) {
+        assertThat(Address.parse(text, false))
+                .hasToString(shown)
+                .extracting(Address::scheme)
+                .isEqualTo(scheme);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mqtt://ann:hunter2@a", "wss://a/mqtt?token=hunter2"})
+    void refusesASecretInAnAddressWithoutShowingIt(String address) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> SkipcastClient.builder(address))
+                .withMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "wss://a, wss://c/mqtt, STAY",
+        "wss://a, ws://c/mqtt, NONE",
+        "wss://a, c:8883, NONE",
+        "wss://a, wss://d/mqtt, NONE",
+        "mqtts://a, c:8883, STAY",
+        "mqtts://a, mqtt://c, NONE"
+    })
+    void aRedirectKeepsTheScheme(String start, String reference, Wish wish) {
+        List<Address> bootstrap = List.of(Address.parse(start, false));
+        Attempt next = new ReconnectPolicy(
+                        new ReconnectPolicy.Rules(bootstrap, new AllowedHosts(bootstrap, List.of("c")), 3, 100, 500),
+                        new SplittableRandom(1))
+                .redirected(reference, 0);
+        assertThat(next.wish()).isEqualTo(wish);
+        assertThat(next.address().scheme()).isEqualTo(bootstrap.get(0).scheme());
     }
 
     private static ReconnectPolicy reconnectPolicy(long seed) {

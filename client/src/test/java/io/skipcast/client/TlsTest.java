@@ -73,6 +73,29 @@ class TlsTest {
     }
 
     @Test
+    void aSecureUrlTurnsTlsOnAndAPlainOneCannotTurnItOff() {
+        try (Broker broker = broker().set("websocket.tls-port", "0")
+                .set("websocket.origins", "https://app.example.com")
+                .start()) {
+            String webSocket = "127.0.0.1:" + broker.port(Port.WEBSOCKET_TLS).orElseThrow();
+            for (String url : List.of(
+                    "wss://" + webSocket,
+                    "mqtts://127.0.0.1:" + broker.port(Port.MQTT_TLS).orElseThrow())) {
+                try (SkipcastClient client = client(url).tls(ca).connect()) {
+                    client.publish("a", new byte[200_000], Qos.AT_LEAST_ONCE);
+                }
+                assertFails(
+                        Reason.NOT_AUTHORIZED,
+                        "certification path",
+                        () -> client(url).connect());
+            }
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> client("ws://" + webSocket).tls(ca).connect())
+                    .withMessageContaining("uses TLS");
+        }
+    }
+
+    @Test
     void showsACertificateOfItsOwn() {
         try (Broker broker = broker().set("tls.client-ca-file", ca.toString())
                         .set("tls.require-client-certificate", "true")

@@ -98,13 +98,14 @@ final class Client implements SkipcastClient {
     }
 
     @Override
-    public Subscription subscribe(String filter, From from, Consumer<Message> handler) {
-        return subscribeAndWait(new Entry(filter, from, handler));
+    public Subscription subscribe(String filter, SubscribeOptions with, Consumer<Message> handler) {
+        return subscribeAndWait(new Entry(filter, with, handler));
     }
 
     @Override
-    public CompletionStage<Subscription> subscribeAsync(String filter, From from, Consumer<Message> handler) {
-        return expose("cannot subscribe to " + filter, subscribe(new Entry(filter, from, handler)));
+    public CompletionStage<Subscription> subscribeAsync(
+            String filter, SubscribeOptions with, Consumer<Message> handler) {
+        return expose("cannot subscribe to " + filter, subscribe(new Entry(filter, with, handler)));
     }
 
     private Subscription subscribeAndWait(Entry entry) {

@@ -66,9 +66,9 @@ public final class ClientBuilder {
         return add(new Entry(filter, qos, handler));
     }
 
-    /** The same, as {@link SkipcastClient#subscribe(String, From, Consumer)} does. */
-    public ClientBuilder subscribe(String filter, From from, Consumer<Message> handler) {
-        return add(new Entry(filter, from, handler));
+    /** The same, as {@link SkipcastClient#subscribe(String, SubscribeOptions, Consumer)} does. */
+    public ClientBuilder subscribe(String filter, SubscribeOptions options, Consumer<Message> handler) {
+        return add(new Entry(filter, options, handler));
     }
 
     private ClientBuilder add(Entry added) {

@@ -39,7 +39,10 @@ final class Resumption {
     final HandledCursor handled;
 
     private final Mqtt5RxClient mqtt;
-    private final MqttTopicFilter filter;
+    private final String filter;
+    /** With the options other than {@code from}. */
+    private final MqttTopicFilter spelled;
+
     private final Events events;
     private final long limitBytes;
     private long waitingBytes;
@@ -60,7 +63,8 @@ final class Resumption {
 
     Resumption(
             Mqtt5RxClient mqtt,
-            MqttTopicFilter filter,
+            String filter,
+            MqttTopicFilter spelled,
             String from,
             HandledCursor handled,
             long limitBytes,
@@ -68,6 +72,7 @@ final class Resumption {
         this.limitBytes = limitBytes;
         this.mqtt = mqtt;
         this.filter = filter;
+        this.spelled = spelled;
         this.from = from;
         this.handled = handled;
         this.events = events;
@@ -113,7 +118,7 @@ final class Resumption {
         if (waitingBytes >= limitBytes) {
             active = false;
             paused = true;
-            mqtt.toAsync().unsubscribeWith().topicFilter(filter).send();
+            mqtt.toAsync().unsubscribeWith().topicFilter(spelled).send();
         }
         Runnable step = handled.add(cursor);
         return () -> {
@@ -144,7 +149,7 @@ final class Resumption {
         asking = true;
         Mqtt5Subscribe request = Mqtt5Subscribe.builder()
                 .addSubscription(Mqtt5Subscription.builder()
-                        .topicFilter(filter)
+                        .topicFilter(spelled)
                         .qos(MqttQos.AT_LEAST_ONCE)
                         .build())
                 .addSubscription(Mqtt5Subscription.builder()

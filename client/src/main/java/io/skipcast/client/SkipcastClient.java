@@ -74,16 +74,14 @@ public interface SkipcastClient extends AutoCloseable {
     CompletionStage<Subscription> subscribeAsync(String filter, Qos qos, Consumer<Message> handler);
 
     /**
-     * Subscribes to a Kafka route that has {@code replay}. The handler gets each matching record from the start on, once and in
-     * the order of its partition, through lost connections, lost sessions and crashes of brokers. Where Kafka no longer has what
-     * it needs, the subscription goes on from now, and {@link ClientListener#onGap} says so. It gets no retained messages.
+     * The same with options: a replay of a Kafka route, a condition, or a limit on the rate.
      *
-     * @throws IllegalStateException if the filter overlaps another of this client's
+     * @throws IllegalStateException if it has such an option, and the filter overlaps another of this client's
      */
-    Subscription subscribe(String filter, From from, Consumer<Message> handler);
+    Subscription subscribe(String filter, SubscribeOptions options, Consumer<Message> handler);
 
-    /** As {@link #subscribe(String, From, Consumer)}, without waiting. */
-    CompletionStage<Subscription> subscribeAsync(String filter, From from, Consumer<Message> handler);
+    /** As {@link #subscribe(String, SubscribeOptions, Consumer)}, without waiting. */
+    CompletionStage<Subscription> subscribeAsync(String filter, SubscribeOptions options, Consumer<Message> handler);
 
     /**
      * Drops a filter from the session, also one that only an earlier run subscribed to, and waits for the broker. Messages

@@ -7,6 +7,7 @@ import com.hivemq.client.mqtt.mqtt5.message.subscribe.Mqtt5RetainHandling;
 import com.hivemq.client.mqtt.mqtt5.message.subscribe.suback.Mqtt5SubAck;
 import io.skipcast.client.ClientException.Reason;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ final class Subscriptions {
     /** The entries that a message's topic does not name. */
     private final List<Entry> patterns = new CopyOnWriteArrayList<>();
 
+    private final Set<Entry> withOptions = new HashSet<>();
     private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
     /** Closed shared subscriptions, whose handlers still get the jobs that were sent to this client. */
     private final Set<Entry> leaving = ConcurrentHashMap.newKeySet();
@@ -51,6 +53,9 @@ final class Subscriptions {
     /** One subscription. Two are never equal, so closing an old one twice leaves its successor alone. */
     static final class Entry {
         private final MqttTopicFilter filter;
+        /** The filter as the broker is given it, with its options. */
+        private final MqttTopicFilter spelled;
+
         private final Qos qos;
         private final Consumer<Message> handler;
         private final @Nullable CursorStore store;
@@ -59,23 +64,28 @@ final class Subscriptions {
         private final @Nullable String from;
 
         Entry(String filter, Qos qos, Consumer<Message> handler) {
-            this(filter, qos, handler, null, null);
+            this(filter, new SubscribeOptions().qos(qos), handler);
         }
 
-        Entry(String filter, From from, Consumer<Message> handler) {
-            this(filter, Qos.AT_LEAST_ONCE, handler, from.resolve(), from.store());
-            if (this.filter.isShared()) {
-                throw new IllegalArgumentException("a shared subscription cannot have a cursor");
+        Entry(String filter, SubscribeOptions options, Consumer<Message> handler) {
+            this.filter = MqttTopicFilter.of(filter);
+            this.handler = Objects.requireNonNull(handler, "handler");
+            if (filter.startsWith("$with/")) {
+                throw new IllegalArgumentException("give a filter's options as SubscribeOptions, not in " + filter);
+            }
+
+            spelled = MqttTopicFilter.of(options.spell(filter));
+            qos = options.qos;
+            from = options.from == null ? null : options.from.resolve();
+            store = options.from == null ? null : options.from.store();
+            if (hasOptions() && this.filter.isShared()) {
+                throw new IllegalArgumentException("a shared subscription cannot have from, where or maxRate");
             }
         }
 
-        private Entry(
-                String filter, Qos qos, Consumer<Message> handler, @Nullable String from, @Nullable CursorStore store) {
-            this.from = from;
-            this.store = store;
-            this.filter = MqttTopicFilter.of(filter);
-            this.qos = Objects.requireNonNull(qos, "qos");
-            this.handler = Objects.requireNonNull(handler, "handler");
+        /** Handlers are found by topic, so such a one would also get what was sent for a filter that overlaps its own. */
+        boolean hasOptions() {
+            return from != null || !spelled.equals(filter);
         }
 
         String filter() {
@@ -103,21 +113,25 @@ final class Subscriptions {
 
     /** From now on the handler gets what matches. */
     synchronized void add(Entry entry) {
-        for (Entry other : entry.from == null ? resumptions.keySet() : byFilter.values()) {
+        for (Entry other : entry.hasOptions() ? byFilter.values() : withOptions) {
             if (!other.filter.equals(entry.filter) && overlap(other.filter, entry.filter)) {
                 throw new IllegalStateException(
-                        entry.filter() + " overlaps " + other.filter() + ", and one of them has a cursor");
+                        entry.filter() + " overlaps " + other.filter() + ", and one of them has options");
             }
         }
         if (byFilter.putIfAbsent(entry.filter(), entry) != null) {
             throw new IllegalStateException("this client already subscribes to " + entry.filter());
+        }
+        if (entry.hasOptions()) {
+            withOptions.add(entry);
         }
         if (entry.from != null) {
             resumptions.put(
                     entry,
                     new Resumption(
                             mqtt.toRx(),
-                            entry.filter,
+                            entry.filter(),
+                            entry.spelled,
                             entry.from,
                             new HandledCursor(entry.store, handlers),
                             bufferBytes,
@@ -150,20 +164,20 @@ final class Subscriptions {
         if (!byFilter.remove(entry.filter(), entry)) {
             return CompletableFuture.completedFuture(null);
         }
-        endResumption(entry);
+        endOptions(entry);
         if (entry.filter.isShared()) {
             // No other member will get the jobs that are already on their way here, so the handler stays for those.
             leaving.add(entry);
         } else {
             patterns.remove(entry);
         }
-        return drop(entry.filter);
+        return drop(entry.filter, entry.spelled);
     }
 
     /** Also for a filter that only an earlier run of the session knows. */
     synchronized CompletableFuture<?> unsubscribe(String filter) {
         Entry entry = byFilter.get(filter);
-        return entry == null ? drop(MqttTopicFilter.of(filter)) : unsubscribe(entry);
+        return entry == null ? drop(MqttTopicFilter.of(filter), MqttTopicFilter.of(filter)) : unsubscribe(entry);
     }
 
     /** Stops the flow of new jobs. The handlers stay for those that were sent. */
@@ -174,7 +188,8 @@ final class Subscriptions {
                 .toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<?> drop(MqttTopicFilter filter) {
+    /** The library forgets a subscription only under the spelling with which it was made. */
+    private CompletableFuture<?> drop(MqttTopicFilter filter, MqttTopicFilter spelled) {
         dropped.remove(filter);
         dropped.add(filter);
         if (dropped.size() > REMEMBERED_FILTERS) {
@@ -185,7 +200,7 @@ final class Subscriptions {
         changes.incrementAndGet();
         return abandoned
                 ? CompletableFuture.completedFuture(null)
-                : track(mqtt.unsubscribeWith().topicFilter(filter).send());
+                : track(mqtt.unsubscribeWith().topicFilter(spelled).send());
     }
 
     private void forgetLeaving(MqttTopicFilter filter) {
@@ -282,12 +297,13 @@ final class Subscriptions {
     }
 
     private synchronized void remove(Entry entry) {
-        endResumption(entry);
+        endOptions(entry);
         patterns.remove(entry);
         byFilter.remove(entry.filter(), entry);
     }
 
-    private void endResumption(Entry entry) {
+    private void endOptions(Entry entry) {
+        withOptions.remove(entry);
         Resumption resumption = resumptions.remove(entry);
         if (resumption != null) {
             resumption.close();
@@ -296,7 +312,7 @@ final class Subscriptions {
 
     private CompletableFuture<Mqtt5SubAck> request(Entry entry, Mqtt5RetainHandling retained) {
         return track(mqtt.subscribeWith()
-                        .topicFilter(entry.filter)
+                        .topicFilter(entry.spelled)
                         .qos(entry.qos.mqtt())
                         .retainHandling(retained)
                         .send())

@@ -81,6 +81,7 @@ class CursorTest {
                                     offset,
                                     io.skipcast.broker.Message.builder("numbers")
                                             .text(("%" + RECORD_BYTES + "d").formatted(offset))
+                                            .userProperty("odd", Long.toString(offset % 2))
                                             .qos(io.skipcast.broker.Qos.AT_MOST_ONCE)
                                             .build()))
                             .toList(),
@@ -102,7 +103,7 @@ class CursorTest {
                 .receiveBuffer(50 * RECORD_BYTES)
                 .subscribe("marker", Qos.AT_MOST_ONCE, marker::complete)
                 .connect()) {
-            client.subscribe("numbers", From.earliest(), message -> {
+            client.subscribe("numbers", new SubscribeOptions().from(From.earliest()), message -> {
                 hear(message);
                 if (slow.get()) {
                     open.add(message.acknowledgeLater());
@@ -125,10 +126,22 @@ class CursorTest {
     }
 
     @Test
+    void aConditionHoldsThroughThePausesOfAReplay() {
+        try (SkipcastClient client =
+                client(address(broker)).receiveBuffer(20 * RECORD_BYTES).connect()) {
+            client.subscribe(
+                    "numbers", new SubscribeOptions().from(From.earliest()).where("header.odd = 1"), this::hear);
+            eventually().until(() -> heard.contains(RECORDS - 1));
+            assertThat(heard)
+                    .isEqualTo(ALL.stream().filter(number -> number % 2 == 1).toList());
+        }
+    }
+
+    @Test
     void aHandlerThatFailsIsCalledAgain() {
         AtomicInteger calls = new AtomicInteger();
         try (SkipcastClient client = client(address(broker)).connect()) {
-            client.subscribe("numbers", From.earliest(), message -> {
+            client.subscribe("numbers", new SubscribeOptions().from(From.earliest()), message -> {
                 if (calls.incrementAndGet() == 7) {
                     throw new IllegalStateException("the database is down");
                 }
@@ -149,7 +162,7 @@ class CursorTest {
             }
         };
         try (SkipcastClient client = client(address(broker)).listener(listener).connect()) {
-            client.subscribe("numbers", From.earliest(), this::hear);
+            client.subscribe("numbers", new SubscribeOptions().from(From.earliest()), this::hear);
             awaitAll();
             assertThat(gaps).containsExactly("numbers: the log was cut back");
         }

@@ -13,6 +13,7 @@ import io.skipcast.client.CursorStore;
 import io.skipcast.client.From;
 import io.skipcast.client.Qos;
 import io.skipcast.client.SkipcastClient;
+import io.skipcast.client.SubscribeOptions;
 import io.skipcast.examples.testing.Jvm;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
@@ -83,7 +84,7 @@ class ResumingClientTest {
                         .reconnectDelay(Duration.ofMillis(10), Duration.ofMillis(100))
                         .listener(gapListener)
                         .connect()) {
-            client.subscribe("orders/#", From.earliest(), message -> {
+            client.subscribe("orders/#", new SubscribeOptions().from(From.earliest()), message -> {
                 heard.add(message.text());
                 if (heard.size() % 700 == 0) {
                     first.disconnect("resuming");
@@ -91,7 +92,7 @@ class ResumingClientTest {
             });
             assertThatIllegalStateException()
                     .isThrownBy(() -> client.subscribe("+/7", Qos.AT_MOST_ONCE, message -> {}));
-            assertThatThrownBy(() -> client.subscribe("chat", From.now(), message -> {}))
+            assertThatThrownBy(() -> client.subscribe("chat", new SubscribeOptions().from(From.now()), message -> {}))
                     .hasMessageContaining("no route with replay");
             awaitHeard(numbers(0, 3_000));
 
@@ -122,7 +123,7 @@ class ResumingClientTest {
                 String before = Files.readString(file);
                 client.subscribe(
                         "orders/#",
-                        From.now().keptIn(CursorStore.file(file)),
+                        new SubscribeOptions().from(From.now().keptIn(CursorStore.file(file))),
                         message -> open.add(message.acknowledgeLater()));
                 await().until(() -> open.size() == 10);
                 IntStream.of(9, 8, 7, 0).forEach(index -> open.get(index).acknowledge());
@@ -156,7 +157,8 @@ class ResumingClientTest {
         try (SkipcastClient client = SkipcastClient.builder(address)
                 .subscribe(
                         "orders/#",
-                        From.last(Duration.ofMinutes(10)).keptIn(CursorStore.file(file)),
+                        new SubscribeOptions()
+                                .from(From.last(Duration.ofMinutes(10)).keptIn(CursorStore.file(file))),
                         message -> show(message.text()))
                 .listener(gapListener)
                 .connect()) {

@@ -3,6 +3,7 @@ package io.skipcast.examples.demo;
 import io.skipcast.client.From;
 import io.skipcast.client.Message;
 import io.skipcast.client.SkipcastClient;
+import io.skipcast.client.SubscribeOptions;
 import io.vertx.core.json.JsonObject;
 
 /** A fan who comes and goes. No broker keeps anything for it: all that it takes along is the cursor of its last update. */
@@ -23,7 +24,7 @@ final class Commuter {
     void ride(String address, Pace pace) {
         try (SkipcastClient client =
                 SkipcastClient.builder(address).timeout(Pace.PATIENCE).connect()) {
-            client.subscribe(match.topic(), from, this::hear);
+            client.subscribe(match.topic(), new SubscribeOptions().from(from), this::hear);
             int live = match.updates().get() + 1;
             pace.require("the commuter to catch up", () -> lastUpdate >= live);
             ledger.closeAt(live);

@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -66,6 +68,19 @@ final class SubscribeCommand extends MqttCommand {
                     "Replay a Kafka route from now, earliest, a time back such as 10m, or a cursor. --json prints each message's cursor.")
     private @Nullable String from;
 
+    @Option(
+            names = "--where",
+            paramLabel = "EXPRESSION",
+            description = "Only messages that match, as in 'json.price > 10 and header.region = eu'.")
+    private @Nullable String where;
+
+    @Option(
+            names = "--max-rate",
+            paramLabel = "RATE",
+            description =
+                    "At most this many messages a second of each topic, such as 2 or 0.2. The newest always arrives.")
+    private @Nullable String maxRate;
+
     @Mixin
     private Output output = new Output();
 
@@ -83,8 +98,7 @@ final class SubscribeCommand extends MqttCommand {
         if (persistent && from != null) {
             throw Failure.usage("--from needs no session; leave out -c");
         }
-        Mqtt5UserProperties options =
-                from == null ? Mqtt5UserProperties.of() : Mqtt5UserProperties.of(Mqtt5UserProperty.of("from", from));
+        Mqtt5UserProperties options = options();
         List<Mqtt5Subscribe> requests = filters.stream()
                 .map(filter -> Mqtt5Subscribe.builder()
                         .topicFilter(valid("-t", () -> MqttTopicFilter.of(filter)))
@@ -104,13 +118,28 @@ final class SubscribeCommand extends MqttCommand {
         }
     }
 
+    /** Each is named as its flag is, and the broker checks the values. */
+    private Mqtt5UserProperties options() {
+        List<Mqtt5UserProperty> options = new ArrayList<>();
+        BiConsumer<String, @Nullable String> add = (name, value) -> {
+            if (value != null) {
+                options.add(valid("--" + name, () -> Mqtt5UserProperty.of(name, value)));
+            }
+        };
+        add.accept("from", from);
+        add.accept("where", where);
+        add.accept("max-rate", maxRate);
+        return Mqtt5UserProperties.of(options);
+    }
+
     private static void subscribe(Mqtt5AsyncClient client, Mqtt5Subscribe request) {
         try {
             client.subscribe(request).join();
         } catch (CompletionException e) {
-            String remedy = request.getUserProperties().asList().isEmpty()
-                    ? "the broker's limits and access rules"
-                    : "--from and the route's replay";
+            String remedy = request.getUserProperties().asList().stream()
+                            .map(option -> "--" + option.getName() + ", ")
+                            .collect(Collectors.joining())
+                    + "the broker's limits and access rules";
             throw new Failure("cannot subscribe to "
                     + request.getSubscriptions().get(0).getTopicFilter() + " (" + reason(e) + "); check " + remedy);
         }

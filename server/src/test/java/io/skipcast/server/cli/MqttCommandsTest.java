@@ -84,6 +84,17 @@ class MqttCommandsTest {
         assertThat(subscriber.join().output()).isEqualToNormalizingNewlines(lines);
     }
 
+    @Test
+    void aSubscriberCanFilterAndPace() {
+        String lines =
+                IntStream.range(0, 20).mapToObj(i -> "{\"n\": " + i + "}\n").collect(Collectors.joining());
+        CompletableFuture<Cli> subscriber = subscribe(
+                "paced", "-t", "paced", "-C", 2, "--where", "json.n > 4 and json.n < 15", "--max-rate", "0.5");
+        Cli.runWith(lines, Map.of(), "pub", "-p", node.mqttPort(), "-t", "paced", "-l")
+                .output();
+        assertThat(subscriber.join().output().lines()).containsExactly("{\"n\": 5}", "{\"n\": 14}");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"-5", "-r", "@file", "status", ""})
     void aMessageIsTextWhateverItLooksLike(String text) {

@@ -93,7 +93,7 @@ final class ConnectNegotiation {
             // It happened during the check, before there was a connection to tell.
             throw deny(new Admission.Refused(Denial.WRONG_PASSWORD, "its credentials were withdrawn during the check"));
         }
-        if (!services.gatekeeper().mayUseClientId(granted.user(), clientId)) {
+        if (!assignsId() && !services.gatekeeper().mayUseClientId(granted.user(), clientId)) {
             throw deny(new Admission.Refused(Denial.CLIENT_ID, "the client id is not its user's (auth.client-ids)"));
         }
         String topic = packet.will() == null ? null : packet.will().message().topic();

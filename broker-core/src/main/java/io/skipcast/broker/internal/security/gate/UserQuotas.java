@@ -4,17 +4,25 @@ import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Each signed-in user's connections and publish rate on this broker. Safe to use from any thread. */
 public final class UserQuotas {
     public static final int UNLIMITED = Integer.MAX_VALUE;
 
+    private static final long RATE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final int maxConnections;
     private final int publishesPerSecond;
     private final Stats stats;
     private final Map<String, Usage> byUser = new HashMap<>();
+
+    /** When each user's last connection ended, oldest first. Its rate is kept a while, or reconnecting would renew it. */
+    private final Map<String, Long> leftAtNanos = new LinkedHashMap<>();
 
     /** One connection's part in its user's quotas. */
     public interface Share {
@@ -43,6 +51,8 @@ public final class UserQuotas {
         if (user.isEmpty()) {
             return Share.ANONYMOUS;
         }
+        forgetIdleUsers();
+        leftAtNanos.remove(user);
         Usage usage =
                 byUser.computeIfAbsent(user, name -> new Usage(new HashMap<>(2), new RateLimit(publishesPerSecond)));
         if (usage.connectionsById.size() >= maxConnections && !usage.connectionsById.containsKey(clientId)) {
@@ -76,7 +86,20 @@ public final class UserQuotas {
     private synchronized void giveBack(String user, Usage usage, String clientId) {
         usage.connectionsById.computeIfPresent(clientId, (id, count) -> count == 1 ? null : count - 1);
         if (usage.connectionsById.isEmpty()) {
-            byUser.remove(user);
+            leftAtNanos.put(user, System.nanoTime());
+        }
+        forgetIdleUsers();
+    }
+
+    private void forgetIdleUsers() {
+        long now = System.nanoTime();
+        for (Iterator<Map.Entry<String, Long>> idle = leftAtNanos.entrySet().iterator(); idle.hasNext(); ) {
+            Map.Entry<String, Long> oldest = idle.next();
+            if (now - oldest.getValue() < RATE_PERIOD_NANOS) {
+                return;
+            }
+            byUser.remove(oldest.getKey());
+            idle.remove();
         }
     }
 }

@@ -130,6 +130,16 @@ class UserLimitsTest extends SecuredBrokerCase {
     }
 
     @Test
+    void reconnectingDoesNotRenewTheRate() {
+        UserQuotas quotas = new UserQuotas(9, 1, new Stats());
+        UserQuotas.Share first = quotas.take("ann", "1");
+        assertThat(first.takePublish(0)).isTrue();
+        first.release();
+
+        assertThat(quotas.take("ann", "1").takePublish(1)).isFalse();
+    }
+
+    @Test
     void failedLoginsDelayThatNameAndNotItsNeighbours() {
         site.set("limits.login-failures", "2").start();
         for (int i = 0; i < 4; i++) {

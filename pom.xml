@@ -28,6 +28,7 @@
     <module>kafka-bridge</module>
     <module>schema-registry</module>
     <module>client</module>
+    <module>client-js</module>
     <module>server</module>
     <module>spring-boot-starter</module>
     <module>examples</module>

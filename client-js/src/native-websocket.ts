@@ -1,0 +1,2 @@
+/** What `#websocket` stands for outside Node, where it is the package `ws`. */
+export default globalThis.WebSocket;

@@ -70,6 +70,8 @@ final class Replay implements ReplayHandle {
 
     private long heldBytes;
 
+    private @Nullable LiveStart liveStart;
+
     /** How often it has asked the histories where it starts. Only the last answers count. */
     private int attempts;
 
@@ -93,7 +95,7 @@ final class Replay implements ReplayHandle {
     }
 
     static boolean readsHistory(ReplayRequest request) {
-        return !(request.from() instanceof Start.Now);
+        return !(request.from() instanceof Start.Now || request.from() instanceof Start.Live);
     }
 
     /** Call once its filters are routed. */
@@ -115,7 +117,9 @@ final class Replay implements ReplayHandle {
                     answered.run();
                 }
             };
-            group.feeds.get(feed).locate(group.filters, request.from(), note, this::fail);
+            group.feeds
+                    .get(feed)
+                    .locate(group.filters, readsHistory(request) ? request.from() : new Start.Now(), note, this::fail);
         }
         answers.start();
     }
@@ -130,9 +134,22 @@ final class Replay implements ReplayHandle {
     }
 
     @Override
-    public void start() {
+    public void sendRetained(List<InternalMessage> messages) {
         if (state == State.OPEN) {
+            messages.forEach(output::deliverRetained);
+        }
+    }
+
+    @Override
+    public void start() {
+        if (state == State.OPEN && liveStart != null && liveStart.overflowed()) {
+            fail(new ReplayFailure(
+                    ReplayFailure.Kind.LIMIT, "too many messages wait for the client (limits.client-queue)"));
+        } else if (state == State.OPEN) {
             state = State.CATCHING_UP;
+            if (liveStart != null) {
+                liveStart.takeHeld().forEach(this::deliverAtCursor);
+            }
             catchUp();
         }
     }
@@ -165,7 +182,9 @@ final class Replay implements ReplayHandle {
     void offer(InternalMessage message) {
         Position position = requireNonNull(message.position());
         int feed = group.feedOf(position);
-        if (state == State.AHEAD && isAfter(position, next[feed])) {
+        if (liveStart != null && liveStart.precedesCursor(position, feed)) {
+            deliverAtCursor(message);
+        } else if (state == State.AHEAD && isAfter(position, next[feed])) {
             next[feed].raise(group.feeds.get(feed).arrived);
             deliver(message);
         } else if (held != null && isAfter(position, target[feed])) {
@@ -184,8 +203,17 @@ final class Replay implements ReplayHandle {
         }
         if (state == State.LIVE) {
             output.deliver(message);
-        } else if (state == State.AHEAD || state == State.CATCHING_UP) {
+        } else {
+            deliverAtCursor(message);
+        }
+    }
+
+    /** For a message that does not move the cursor. */
+    private void deliverAtCursor(InternalMessage message) {
+        if (state == State.AHEAD || state == State.CATCHING_UP) {
             output.deliver(replays.stamp(message, cursor()));
+        } else if (state == State.OPEN && liveStart != null) {
+            liveStart.hold(message, replays.budget.holdBytes(outlet));
         }
     }
 
@@ -231,6 +259,7 @@ final class Replay implements ReplayHandle {
         }
         state = State.LIVE;
         next = SHARED;
+        liveStart = null;
         group.setLive(this, true);
         return true;
     }
@@ -260,6 +289,7 @@ final class Replay implements ReplayHandle {
             return;
         }
         state = State.OPEN;
+        liveStart = request.from() instanceof Start.Live ? new LiveStart(next) : null;
         listener.opened(cursor().toString());
     }
 

@@ -67,6 +67,15 @@ final class ReplayOutput {
         }
     }
 
+    /** Nothing else has been delivered yet, so there is nothing to pace. */
+    void deliverRetained(InternalMessage message) {
+        if (narrowing.matches(message)) {
+            outlet.client.deliver(message, delivery.keepingRetain());
+        } else {
+            replays.stats.add(Count.MESSAGES_FILTERED, 1);
+        }
+    }
+
     void progressed(String cursor) {
         if (pacer == null) {
             listener.progressed(cursor);

@@ -10,6 +10,7 @@ import io.skipcast.node.model.HistoryCursor;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.ReplayFailure;
+import io.skipcast.node.model.Start;
 import io.skipcast.node.options.Narrowings;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.rpc.Clock;
@@ -94,6 +95,11 @@ public final class Replays {
                 .filter(reader -> filters.stream().anyMatch(reader::covers))
                 .toList();
         ReplayFailure refusal = refusal(outlet, request, readers);
+        if (refusal != null && request.from() instanceof Start.Live) {
+            // Its subscriber goes on without a cursor, so nothing is refused.
+            listener.failed(refusal);
+            return ReplayHandle.REFUSED;
+        }
         if (refusal != null) {
             return refuse(listener, refusal);
         }

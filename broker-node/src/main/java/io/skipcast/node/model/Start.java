@@ -1,9 +1,12 @@
 package io.skipcast.node.model;
 
 /** Where a subscription with a cursor begins. */
-public sealed interface Start permits Start.Now, Start.Earliest, Start.Back, HistoryCursor {
+public sealed interface Start permits Start.Now, Start.Live, Start.Earliest, Start.Back, HistoryCursor {
 
     record Now() implements Start {}
+
+    /** Like an ordinary subscription, with every message that is published from now on. Its cursor starts where {@link Now}'s does. */
+    record Live() implements Start {}
 
     /** As far back as each history allows. */
     record Earliest() implements Start {}

@@ -19,8 +19,10 @@ public final class MessageQueue<T extends MessageQueue.Item> {
     /** For the messages that no rule covers and that may be dropped all the same. */
     private static final QueueBudget.Rule UNRULED = new QueueBudget.Rule("", Overflow.DROP_OLDEST);
 
+    private static final int LOSSLESS = -1;
+
     private final QueueBudget budget;
-    private final boolean dropsAnyQos;
+    private final int maxDroppedQos;
     private final Consumer<T> onDrop;
     private final List<Line> lines = new ArrayList<>(1);
     private @Nullable Item head;
@@ -65,9 +67,18 @@ public final class MessageQueue<T extends MessageQueue.Item> {
      * @param onDrop hears of each item that is dropped, after it has been counted
      */
     public MessageQueue(QueueBudget budget, boolean dropsAnyQos, Consumer<T> onDrop) {
+        this(budget, dropsAnyQos ? 2 : 0, onDrop);
+    }
+
+    private MessageQueue(QueueBudget budget, int maxDroppedQos, Consumer<T> onDrop) {
         this.budget = budget;
-        this.dropsAnyQos = dropsAnyQos;
+        this.maxDroppedQos = maxDroppedQos;
         this.onDrop = onDrop;
+    }
+
+    /** A queue in which no message gives way, at any QoS and under any rule. */
+    public static <T extends Item> MessageQueue<T> lossless(QueueBudget budget) {
+        return new MessageQueue<>(budget, LOSSLESS, dropped -> {});
     }
 
     /** False if there is no room for an item that must not be dropped in silence, and so the subscriber must go. */
@@ -140,11 +151,11 @@ public final class MessageQueue<T extends MessageQueue.Item> {
     }
 
     private QueueBudget.@Nullable Rule ruleFor(Item item) {
-        if (item.message.isCoveredByCursors()) {
+        if (maxDroppedQos == LOSSLESS || item.message.isCoveredByCursors()) {
             return null;
         }
         QueueBudget.Rule rule = budget.rule(item.message.topic());
-        return rule == null && (dropsAnyQos || item.options.qos(item.message) == 0) ? UNRULED : rule;
+        return rule == null && item.options.qos(item.message) <= maxDroppedQos ? UNRULED : rule;
     }
 
     private Line lineOf(QueueBudget.Rule rule) {

@@ -78,7 +78,10 @@ public final class Keys {
             "Filters that no client may subscribe to, such as `#`. They are compared as text.");
 
     public static final Setting<Integer> WEBSOCKET_PORT = standalone(
-            "websocket.port", OPTIONAL_PORT, "8083", "MQTT over WebSocket at `/mqtt` or `/`, and `/placement`.");
+            "websocket.port",
+            OPTIONAL_PORT,
+            "8083",
+            "MQTT over WebSocket at `/mqtt` or `/`, and `/sse`, `/publish` and `/placement`.");
     public static final Setting<Integer> WEBSOCKET_TLS_PORT =
             add("websocket.tls-port", OPTIONAL_PORT, "", "The same over TLS.");
     public static final Setting<String> WEBSOCKET_ADVERTISE =
@@ -90,6 +93,11 @@ public final class Keys {
             TEXTS,
             "",
             "The origins of pages that may connect, or `*`, beside the broker's own address. Left out, pages of the same host or of loopback.");
+    public static final Setting<Duration> SSE_KEEP_ALIVE = add(
+            "websocket.sse-keep-alive",
+            TIME,
+            "15s",
+            "How often a stream of `/sse` is sent a comment, so that proxies keep it open.");
 
     public static final Setting<Path> TLS_CERTIFICATE =
             add("tls.certificate-file", PATH, "", "The broker's certificate chain, in PEM.");

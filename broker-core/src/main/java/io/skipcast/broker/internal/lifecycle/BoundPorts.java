@@ -5,6 +5,7 @@ import io.skipcast.broker.internal.concurrent.Deadline;
 import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.broker.internal.config.Settings;
+import io.skipcast.broker.internal.http.HttpRoutes;
 import io.skipcast.broker.internal.io.hazelcast.HazelcastOptions;
 import io.skipcast.broker.internal.io.link.HostPort;
 import io.skipcast.broker.internal.mqtt.transport.Listener;
@@ -53,7 +54,10 @@ record BoundPorts(Map<Port, Integer> ports, String mqtt, String websocket) {
                     settings.get(Keys.BIND), port, tls, settings.get(tcp ? Keys.MQTT_PROXY : Keys.WEBSOCKET_PROXY));
             Future<Integer> bound = tcp
                     ? transport.listenTcp(listener)
-                    : transport.listenWebSocket(listener, settings.get(Keys.WEBSOCKET_ORIGINS), route);
+                    : transport.listenWebSocket(
+                            listener,
+                            settings.get(Keys.WEBSOCKET_ORIGINS),
+                            endpoint -> new HttpRoutes(endpoint, settings.get(Keys.SSE_KEEP_ALIVE), route));
             ports.put(kind, awaitBound(bound, listener.host(), port, setting));
         }));
         if (context.config().tls() != null) {

@@ -11,7 +11,7 @@ record PlacementRoute(Placements placements) implements Handler<HttpServerReques
     @Override
     public void handle(HttpServerRequest request) {
         if (!"/placement".equals(request.path())) {
-            refuse(request, 404, "this port serves /mqtt and /placement?topic=T");
+            refuse(request, 404, "this port serves /mqtt, /sse, /publish and /placement?topic=T");
             return;
         }
         request.response().putHeader("Access-Control-Allow-Origin", "*");

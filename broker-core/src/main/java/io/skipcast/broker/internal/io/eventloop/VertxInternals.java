@@ -34,6 +34,10 @@ public final class VertxInternals {
         return ((WebSocketInternal) socket).channelHandlerContext();
     }
 
+    public static ChannelHandlerContext pipelineEnd(HttpConnection connection) {
+        return ((ConnectionBase) connection).channelHandlerContext();
+    }
+
     public static Channel channel(HttpConnection connection) {
         return ((ConnectionBase) connection).channel();
     }

@@ -47,6 +47,7 @@ final class ClientConnection implements PacketHandler {
     private final ConnectionCloser closer;
     private final long openedMillis = ConnectionLoop.uptimeMillis();
     private State state = State.AWAITING_CONNECT;
+    private @Nullable ClientStream stream;
     private @Nullable ConnectNegotiation negotiation;
     private @Nullable AuthenticatedState admitted;
     private @Nullable String clientId;
@@ -66,6 +67,27 @@ final class ClientConnection implements PacketHandler {
         this.sender = new PacketSender(this, loop.output(), socket);
         this.receiver = new PacketReceiver(this, loop, socket);
         this.closer = new ConnectionCloser(this, socket);
+    }
+
+    /** Has it answer an HTTP request with a stream, in place of speaking MQTT. */
+    void serve(ClientStream served, Connect credentials) {
+        stream = served;
+        guarded(() -> connect(credentials));
+    }
+
+    @Nullable
+    ClientStream stream() {
+        return stream;
+    }
+
+    @Nullable
+    StreamFormat streamFormat() {
+        return stream == null ? null : stream.format();
+    }
+
+    /** Whether it has a place within {@code limits.connections}. */
+    boolean isCounted() {
+        return state != State.AWAITING_CONNECT;
     }
 
     TransportContext services() {
@@ -144,7 +166,9 @@ final class ClientConnection implements PacketHandler {
         heard();
         loop.countBytes(bytes.readableBytes());
         try {
-            receiver.received(bytes);
+            if (stream == null) {
+                receiver.received(bytes);
+            }
         } catch (RuntimeException e) {
             closer.failed(e);
         }
@@ -223,7 +247,8 @@ final class ClientConnection implements PacketHandler {
         sender.limitPacketBytes(packet.maxPacketBytes());
         clientId = packet.clientId();
         user = packet.user();
-        ConnectNegotiation terms = new ConnectNegotiation(packet, services());
+        ConnectNegotiation terms =
+                new ConnectNegotiation(packet, services(), stream == null ? "auto-" : ClientStream.CLIENT_ID_PREFIX);
         services().limits().takeClient(lastHeardMillis);
         state = State.AUTHENTICATING;
         negotiation = terms;
@@ -250,11 +275,17 @@ final class ClientConnection implements PacketHandler {
         ifAdmitted(parts -> {
             Properties properties = Objects.requireNonNull(negotiation).connackProperties();
             negotiation = null;
-            sender.control(out -> PacketEncoder.connack(out, version(), Reason.SUCCESS, sessionPresent, properties));
+            if (stream == null) {
+                sender.control(
+                        out -> PacketEncoder.connack(out, version(), Reason.SUCCESS, sessionPresent, properties));
+            }
             if (!closed()) {
                 state = State.OPEN;
                 lastHeardMillis = ConnectionLoop.uptimeMillis();
                 tell(() -> parts.hooks().connected(sessionPresent));
+                if (stream != null) {
+                    stream.accepted(parts);
+                }
                 resume();
             }
         });
@@ -319,6 +350,9 @@ final class ClientConnection implements PacketHandler {
     }
 
     void becameWritable() {
+        if (stream != null) {
+            stream.becameWritable();
+        }
         later(() -> ifOpen(open -> open.deliveries().drain()));
     }
 
@@ -336,6 +370,8 @@ final class ClientConnection implements PacketHandler {
             }
         } else if (nowMillis >= admitted.login().endsAtMillis()) {
             closer.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
+        } else if (stream != null) {
+            guarded(() -> Objects.requireNonNull(stream).keepAlive(uptimeMillis));
         } else if (state == State.OPEN
                 && keepAliveSeconds > 0
                 && uptimeMillis - lastHeardMillis > 1500L * keepAliveSeconds

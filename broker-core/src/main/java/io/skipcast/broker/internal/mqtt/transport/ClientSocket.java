@@ -10,6 +10,7 @@ import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.stream.ChunkedWriteHandler;
+import io.netty.util.ReferenceCountUtil;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.node.stats.Count;
 import io.vertx.core.net.SocketAddress;
@@ -62,7 +63,7 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         address = addressOf(pipelineEnd.channel(), remote);
     }
 
-    private static InetSocketAddress addressOf(Channel channel, @Nullable SocketAddress remote) {
+    static InetSocketAddress addressOf(Channel channel, @Nullable SocketAddress remote) {
         if (remote != null && remote.isInetSocket() && remote.hostAddress() != null) {
             InetSocketAddress client = new InetSocketAddress(remote.hostAddress(), remote.port());
             if (!client.equals(channel.remoteAddress())) {
@@ -108,7 +109,11 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     }
 
     final @Nullable X509Certificate certificate() {
-        SslHandler tls = context.pipeline().get(SslHandler.class);
+        return certificateOf(context.channel());
+    }
+
+    static @Nullable X509Certificate certificateOf(Channel channel) {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
         try {
             return tls == null
                     ? null
@@ -243,11 +248,13 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext ignored, Object message) {
-        ByteBuf bytes = (ByteBuf) message;
         try {
-            connection.received(bytes);
+            // A stream's socket may yet be handed requests that were decoded behind its own.
+            if (message instanceof ByteBuf bytes) {
+                connection.received(bytes);
+            }
         } finally {
-            bytes.release();
+            ReferenceCountUtil.release(message);
         }
     }
 

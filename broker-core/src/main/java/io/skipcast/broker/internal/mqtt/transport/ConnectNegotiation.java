@@ -31,7 +31,7 @@ final class ConnectNegotiation {
     private final String clientId;
 
     /** Throws a {@link Violation} if the broker cannot take this CONNECT from anyone. */
-    ConnectNegotiation(Connect packet, TransportContext services) {
+    ConnectNegotiation(Connect packet, TransportContext services, String assignedIdPrefix) {
         this.packet = packet;
         this.services = services;
         String method = packet.authenticationMethod();
@@ -46,7 +46,7 @@ final class ConnectNegotiation {
         if (packet.will() != null) {
             TopicRules.requireWithinLimits(packet.will().message(), services);
         }
-        this.clientId = assignsId() ? "auto-" + UUID.randomUUID() : packet.clientId();
+        this.clientId = assignsId() ? assignedIdPrefix + UUID.randomUUID() : packet.clientId();
     }
 
     static String describe(InetSocketAddress address) {

@@ -88,7 +88,7 @@ final class ConnectionCloser {
     private void close(Reason reason, String why, String detail) {
         if (isDue()) {
             if (!connection.isOpen()) {
-                connection.logRefusal("CONNECT", detail);
+                connection.logRefusal(connection.stream() == null ? "CONNECT" : "stream", detail);
             } else if (!ROUTINE.contains(reason)) {
                 connection.logRefusal("connection", detail);
             }
@@ -97,7 +97,13 @@ final class ConnectionCloser {
             if (connection.isOpen() && connection.version() == Version.MQTT_5 && socket.writable()) {
                 socket.lingerOnClose();
             }
-            say(reason, connection.sender().explain(why));
+            ClientStream stream = connection.stream();
+            if (stream == null) {
+                say(reason, connection.sender().explain(why));
+            } else {
+                begun = true;
+                stream.sayEnd(reason, why);
+            }
             connection.end(false, true, why);
         }
     }

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The broker-wide limits on sockets, clients and half-read packets. Safe to use from any thread. */
-final class ConnectionLimits {
+public final class ConnectionLimits {
     /** Sockets allowed beyond the connection limit, so that their clients can be told why they are refused. */
     private static final int SPARE_SOCKETS = 16_384;
 
@@ -41,7 +41,7 @@ final class ConnectionLimits {
     }
 
     /** Takes a place for a client that has sent CONNECT, or throws the refusal. */
-    synchronized void takeClient(long uptimeMillis) {
+    public synchronized void takeClient(long uptimeMillis) {
         if (!accepting) {
             throw new Violation(Reason.SERVER_UNAVAILABLE, "the broker is shutting down");
         }
@@ -60,7 +60,7 @@ final class ConnectionLimits {
         clients++;
     }
 
-    synchronized void releaseClient() {
+    public synchronized void releaseClient() {
         clients--;
     }
 
@@ -73,7 +73,7 @@ final class ConnectionLimits {
     }
 
     /** Takes memory for unread packets, or throws. Strangers get a quarter, so that they cannot crowd out clients. */
-    void takePartialBytes(int bytes, boolean authenticated) {
+    public void takePartialBytes(int bytes, boolean authenticated) {
         if (partialBytes.addAndGet(bytes) > options.partialPacketBytes() / (authenticated ? 1 : 4)) {
             partialBytes.addAndGet(-bytes);
             stats.add(Count.REFUSED_PARTIAL_PACKETS, 1);
@@ -82,7 +82,7 @@ final class ConnectionLimits {
         }
     }
 
-    void releasePartialBytes(int bytes) {
+    public void releasePartialBytes(int bytes) {
         partialBytes.addAndGet(-bytes);
     }
 }

@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's connections, and the buffers and hand-offs that they share. Confined to that loop unless noted. */
-final class ConnectionLoop {
+public final class ConnectionLoop {
     /** What a hand-off may hold before publishers are paused. */
     static final int HANDOFF_BYTES = 4 << 20;
 
@@ -70,15 +70,15 @@ final class ConnectionLoop {
     }
 
     /** A clock that never jumps. */
-    static long uptimeMillis() {
+    public static long uptimeMillis() {
         return System.nanoTime() / 1_000_000;
     }
 
-    TransportContext services() {
+    public TransportContext services() {
         return services;
     }
 
-    Loop loop() {
+    public Loop loop() {
         return loop;
     }
 
@@ -98,12 +98,12 @@ final class ConnectionLoop {
         return reader;
     }
 
-    Handoff toNode() {
+    public Handoff toNode() {
         return toNode;
     }
 
     /** For the node's thread. */
-    Handoff fromNode() {
+    public Handoff fromNode() {
         return fromNode;
     }
 
@@ -115,7 +115,7 @@ final class ConnectionLoop {
         }
     }
 
-    void open(ClientSocket socket, ChannelHandlerContext pipelineEnd) {
+    ClientConnection open(ClientSocket socket, ChannelHandlerContext pipelineEnd) {
         ClientConnection connection = new ClientConnection(this, socket);
         connections.add(connection);
         services.stats().add(Count.CONNECTIONS_OPENED, 1);
@@ -123,6 +123,7 @@ final class ConnectionLoop {
         if (closed) {
             shutDown(connection);
         }
+        return connection;
     }
 
     void remove(ClientConnection connection) {
@@ -192,7 +193,8 @@ final class ConnectionLoop {
         connection.closer().close(Reason.SERVER_SHUTTING_DOWN, "the broker is shutting down");
     }
 
-    private boolean throttling() {
+    /** Whether publishers must wait. */
+    public boolean throttling() {
         return paused || toNode.holdsMoreThan(HANDOFF_BYTES);
     }
 

@@ -1,8 +1,11 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import java.util.function.Consumer;
 
@@ -12,6 +15,7 @@ final class HeaderMeter extends ChannelInboundHandlerAdapter {
     private final Consumer<String> onRefused;
     private int heldBytes;
     private int countedBytes;
+    private boolean inBody;
 
     HeaderMeter(ConnectionLimits limits, Consumer<String> onRefused) {
         this.limits = limits;
@@ -20,7 +24,7 @@ final class HeaderMeter extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        heldBytes += message instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
+        heldBytes += !inBody && message instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
         context.fireChannelRead(message);
         if (heldBytes > PacketReceiver.SMALL_BYTES && !context.isRemoved()) {
             try {
@@ -31,6 +35,19 @@ final class HeaderMeter extends ChannelInboundHandlerAdapter {
                 context.close();
             }
         }
+    }
+
+    /** Goes behind the decoder, to tell when a body is coming. That is not held here: its route counts it or drops it. */
+    ChannelHandler bodyWatcher() {
+        return new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext context, Object message) {
+                if (message instanceof HttpObject) {
+                    inBody = !(message instanceof LastHttpContent);
+                }
+                context.fireChannelRead(message);
+            }
+        };
     }
 
     void requestComplete() {

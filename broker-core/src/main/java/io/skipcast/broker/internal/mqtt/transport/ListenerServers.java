@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -69,13 +70,17 @@ final class ListenerServers {
         });
     }
 
-    Future<Integer> webSocket(Listener listener, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
+    Future<Integer> webSocket(
+            Listener listener,
+            List<String> allowedOrigins,
+            Function<WebSocketEndpoint, Handler<HttpServerRequest>> routes) {
         return listen(listener, (loop, port) -> {
-            WebSocketEndpoint endpoint = new WebSocketEndpoint(loop, allowedOrigins, otherPaths);
+            WebSocketEndpoint endpoint = new WebSocketEndpoint(loop, allowedOrigins);
+            Handler<HttpServerRequest> otherPaths = routes.apply(endpoint);
             HttpServer server = vertx(loop).createHttpServer(configure(httpOptions(), listener));
             return server.exceptionHandler(failure -> handshakeFailed(loop, failure))
                     .connectionHandler(endpoint::connected)
-                    .requestHandler(endpoint::handle)
+                    .requestHandler(request -> endpoint.handle(request, otherPaths))
                     .invalidRequestHandler(endpoint::handleInvalid)
                     .listen(port, listener.host())
                     .map(bound ->
@@ -144,7 +149,7 @@ final class ListenerServers {
     }
 
     /** Its unused queues are a large part of an idle connection's memory. A host's metrics still need its events. */
-    private static void dropVertxSocket(Vertx vertx, ChannelHandlerContext pipelineEnd) {
+    static void dropVertxSocket(Vertx vertx, ChannelHandlerContext pipelineEnd) {
         if (!vertx.isMetricsEnabled() && !pipelineEnd.isRemoved()) {
             pipelineEnd.pipeline().remove(pipelineEnd.handler());
         }
@@ -154,7 +159,9 @@ final class ListenerServers {
         loop.services().stats().add(Count.HANDSHAKES_FAILED, 1);
         // Vert.x does not say whose handshake it was. Netty adds the client's bytes to some messages, which may hold a
         // password.
-        String cause = failure.toString().replaceAll(": \\p{XDigit}{10,}", "");
+        String cause = failure instanceof IllegalArgumentException
+                ? WebSocketEndpoint.withoutQuotation(failure)
+                : failure.toString().replaceAll(": \\p{XDigit}{10,}", "");
         loop.services().refusals().refused("TLS or PROXY handshake", null, null, "unknown", cause);
     }
 

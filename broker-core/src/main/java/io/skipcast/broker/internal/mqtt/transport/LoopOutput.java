@@ -9,7 +9,10 @@ import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +29,9 @@ final class LoopOutput {
     private static final int MAX_RANGES = 1 << 20;
 
     /** Two protocol families, three levels of QoS, and the retain flag. */
-    private static final int VARIANTS = 12;
+    private static final int MQTT_VARIANTS = 12;
+
+    private static final int VARIANTS = MQTT_VARIANTS + 2 * StreamFormat.VARIANTS;
 
     private final Loop loop;
     private final SocketBudget budget;
@@ -40,16 +45,23 @@ final class LoopOutput {
     private final Frame personal = new Frame();
     private @Nullable InternalMessage lastMessage;
     private int variantsEncoded;
-    private SocketBudget.@Nullable Payload largePayload;
+
+    /** The large bodies of the last message, outside the heap. */
+    private final Map<byte[], SocketBudget.Payload> largePayloads = new IdentityHashMap<>(2);
+
     private int ranges;
     private long messagesSent;
     private long bytesSent;
 
-    /** Where an encoded PUBLISH lies, less its payload if that is large. Valid until the next packet is encoded. */
+    /** Where an encoded message lies, less its body if that is large. Valid until the next packet is encoded. */
     static final class Frame {
         int start;
         int end;
         int packetIdAt;
+        byte @Nullable [] largeBody;
+
+        /** Tells apart the bodies that one topic has in different formats. */
+        String bodyName = "";
     }
 
     LoopOutput(Loop loop, SocketBudget budget, Stats stats, FanOutMeter meter) {
@@ -66,13 +78,7 @@ final class LoopOutput {
     }
 
     Frame publish(boolean mqtt5, InternalMessage message, DeliveryOptions delivery, boolean duplicate, int alias) {
-        makeRoom();
-        messagesSent++;
-        if (message != lastMessage) {
-            forgetMessage();
-            lastMessage = message;
-            meter.encoding(message);
-        }
+        begin(message);
         if (duplicate
                 || mqtt5
                         && (alias != PublishEncoder.NO_ALIAS
@@ -87,13 +93,26 @@ final class LoopOutput {
         return variants[variant];
     }
 
-    /** The payload of the message just given to {@link #publish}, for one write. */
-    SocketBudget.Payload largePayload(InternalMessage message, ClientSocket socket) {
-        if (largePayload == null) {
-            largePayload = budget.payloadOf(message, socket);
+    Frame event(StreamFormat format, InternalMessage message, boolean retained) {
+        begin(message);
+        int variant = MQTT_VARIANTS + (format.variant() << 1 | (retained ? 1 : 0));
+        Frame frame = variants[variant];
+        if ((variantsEncoded & 1 << variant) == 0) {
+            byte[] body = format.body(message, retained);
+            frame.start = encoded.size();
+            frame.packetIdAt = PublishEncoder.NO_PACKET_ID;
+            format.writeHead(encoded, message, body.length);
+            endFrame(frame, body, message.topic() + '\0' + variant);
+            variantsEncoded |= 1 << variant;
         }
-        bytesSent += message.payload().length;
-        return largePayload;
+        return frame;
+    }
+
+    /** The large body of the frame that was just encoded, for one write. */
+    SocketBudget.Payload largePayload(Frame frame, ClientSocket socket) {
+        byte[] body = Objects.requireNonNull(frame.largeBody);
+        bytesSent += body.length;
+        return largePayloads.computeIfAbsent(body, bytes -> budget.payloadOf(frame.bodyName, bytes, socket));
     }
 
     /** Lends an outbox until the next flush, so that an idle connection holds none. */
@@ -159,11 +178,29 @@ final class LoopOutput {
         long nowMillis = message.expiresAtMillis() == InternalMessage.NEVER_EXPIRES ? 0 : System.currentTimeMillis();
         frame.start = encoded.size();
         frame.packetIdAt = PublishEncoder.writeHeader(encoded, mqtt5, message, delivery, duplicate, alias, nowMillis);
-        if (message.payload().length < LARGE_PAYLOAD_BYTES) {
-            encoded.writeBytes(message.payload());
+        endFrame(frame, message.payload(), message.topic());
+        return frame;
+    }
+
+    private void endFrame(Frame frame, byte[] body, String bodyName) {
+        if (body.length < LARGE_PAYLOAD_BYTES) {
+            encoded.writeBytes(body);
+            frame.largeBody = null;
+        } else {
+            frame.largeBody = body;
+            frame.bodyName = bodyName;
         }
         frame.end = encoded.size();
-        return frame;
+    }
+
+    private void begin(InternalMessage message) {
+        makeRoom();
+        messagesSent++;
+        if (message != lastMessage) {
+            forgetMessage();
+            lastMessage = message;
+            meter.encoding(message);
+        }
     }
 
     private void makeRoom() {
@@ -175,9 +212,11 @@ final class LoopOutput {
     private void forgetMessage() {
         lastMessage = null;
         variantsEncoded = 0;
-        if (largePayload != null) {
-            largePayload.release();
-            largePayload = null;
+        if (!largePayloads.isEmpty()) {
+            largePayloads.values().forEach(SocketBudget.Payload::release);
+            largePayloads.clear();
+            personal.largeBody = null;
+            Stream.of(variants).forEach(frame -> frame.largeBody = null);
         }
     }
 }

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A broker's MQTT ports and connections, spread over its event loops. Safe to use from any thread. */
@@ -67,11 +68,13 @@ public final class MqttTransport {
      *
      * @param allowedOrigins the origins whose pages may connect, or {@code *}. With none, pages from loopback may,
      *     and beyond loopback those from the broker's own host name.
-     * @param otherPaths answers all other requests, on any of the event loops
+     * @param routes makes, for each event loop, what answers all other requests
      */
     public Future<Integer> listenWebSocket(
-            Listener listener, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
-        return listeners.webSocket(listener, allowedOrigins, otherPaths);
+            Listener listener,
+            List<String> allowedOrigins,
+            Function<WebSocketEndpoint, Handler<HttpServerRequest>> routes) {
+        return listeners.webSocket(listener, allowedOrigins, routes);
     }
 
     /** A client that is not one of the transport's connections is called on the node's thread. */

@@ -149,7 +149,7 @@ final class NodeHandoff implements MovableClient {
     @Override
     public void subscribed(int packetId, List<Boolean> granted) {
         List<Boolean> answers = List.copyOf(granted);
-        loop.fromNode().add(() -> connection.ifOpen(open -> open.subscriptions().subscribed(packetId, answers)));
+        loop.fromNode().add(() -> connection.ifOpen(open -> open.subscriptions().subscribed(answers)));
     }
 
     @Override

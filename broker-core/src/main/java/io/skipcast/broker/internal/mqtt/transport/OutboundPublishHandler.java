@@ -33,6 +33,7 @@ final class OutboundPublishHandler {
 
     private final ClientConnection connection;
     private final PacketSender sender;
+    private final @Nullable StreamFormat streamFormat;
     private final boolean mqtt5;
     private final int window;
     private final int maxPacketBytes;
@@ -48,15 +49,18 @@ final class OutboundPublishHandler {
     private @Nullable InFlight inFlight;
     private @Nullable OutboundQueue waiting;
 
-    /** For each report that the node waits for, how many messages had been queued when it asked. */
-    private @Nullable Deque<Long> drainReports;
+    private @Nullable Deque<DrainReport> drainReports;
 
     private @Nullable Map<String, Integer> aliases;
+
+    /** {@code arrivals} is how many messages had been queued when it was asked for. */
+    private record DrainReport(long arrivals, Runnable report) {}
 
     OutboundPublishHandler(ClientConnection connection, Connect packet, Permissions permissions) {
         TransportOptions options = connection.services().options();
         this.connection = connection;
         this.sender = connection.sender();
+        this.streamFormat = connection.streamFormat();
         this.mqtt5 = packet.version() == Version.MQTT_5;
         this.window = Math.min(packet.receiveMaximum(), options.maxInFlight());
         this.maxPacketBytes = packet.maxPacketBytes();
@@ -163,17 +167,21 @@ final class OutboundPublishHandler {
         while (drainReports != null
                 && !drainReports.isEmpty()
                 && sender.writable()
-                && (waiting == null || waiting.hasPassed(drainReports.getFirst()))) {
-            drainReports.removeFirst();
-            connection.node().drained();
+                && (waiting == null || waiting.hasPassed(drainReports.getFirst().arrivals))) {
+            drainReports.removeFirst().report.run();
         }
     }
 
     void reportWhenDrained() {
+        whenDrained(connection.node()::drained);
+    }
+
+    /** Runs once all that was delivered so far has gone to the socket. */
+    void whenDrained(Runnable report) {
         if (drainReports == null) {
             drainReports = new ArrayDeque<>(2);
         }
-        drainReports.add(waiting == null ? 0 : waiting.arrivals());
+        drainReports.add(new DrainReport(waiting == null ? 0 : waiting.arrivals(), report));
         if (!closed) {
             drain();
         }
@@ -323,7 +331,7 @@ final class OutboundPublishHandler {
 
     private OutboundQueue waiting() {
         if (waiting == null) {
-            waiting = new OutboundQueue(connection.services().queues());
+            waiting = new OutboundQueue(connection.services().queues(), streamFormat != null);
         }
         return waiting;
     }
@@ -337,6 +345,10 @@ final class OutboundPublishHandler {
     }
 
     private void send(InternalMessage message, DeliveryOptions delivery) {
+        if (streamFormat != null) {
+            sender.event(streamFormat, message, delivery.retain(message));
+            return;
+        }
         if (!fits(message, delivery, 0)) {
             endAtOversizedRecord();
             return;

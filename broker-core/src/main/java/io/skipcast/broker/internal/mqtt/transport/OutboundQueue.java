@@ -34,8 +34,8 @@ final class OutboundQueue {
         }
     }
 
-    OutboundQueue(QueueBudget budget) {
-        backlog = new MessageQueue<>(budget, false, dropped -> {});
+    OutboundQueue(QueueBudget budget, boolean lossless) {
+        backlog = lossless ? MessageQueue.lossless(budget) : new MessageQueue<>(budget, false, dropped -> {});
     }
 
     /** False if there is no room for a message that may not be dropped. */

@@ -63,10 +63,18 @@ final class PacketSender {
             boolean duplicate,
             int alias) {
         LoopOutput.Frame frame = output.publish(mqtt5, message, delivery, duplicate, alias);
+        queue(frame, packetId);
+    }
+
+    void event(StreamFormat format, InternalMessage message, boolean retained) {
+        queue(output.event(format, message, retained), 0);
+    }
+
+    private void queue(LoopOutput.Frame frame, int packetId) {
         SocketBuffer box = outbox();
         output.add(box, frame.start, frame.end, frame.packetIdAt, packetId);
-        if (message.payload().length >= LoopOutput.LARGE_PAYLOAD_BYTES) {
-            flush(output.largePayload(message, socket));
+        if (frame.largeBody != null) {
+            flush(output.largePayload(frame, socket));
         } else if (box.bytes() >= FLUSH_BYTES) {
             flush(null);
         }

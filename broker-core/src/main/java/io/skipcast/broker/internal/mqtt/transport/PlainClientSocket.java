@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PlainClientSocket extends ClientSocket {
     private final SocketChannel socket;
-    private boolean nettyMayHoldBytes;
+    private boolean nettyMayHoldBytes = true;
 
     PlainClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         super(pipelineEnd, remote, advertised);

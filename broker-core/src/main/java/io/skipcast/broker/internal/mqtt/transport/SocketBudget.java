@@ -1,7 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
 import io.netty.buffer.ByteBuf;
-import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -64,12 +63,11 @@ final class SocketBudget {
     }
 
     /** The caller releases it. A retained or stored message is read anew for each client, so equal bytes are shared. */
-    Payload payloadOf(InternalMessage message, ClientSocket socket) {
-        byte[] bytes = message.payload();
-        Payload payload = latestByTopic.get(message.topic());
+    Payload payloadOf(String topic, byte[] bytes, ClientSocket socket) {
+        Payload payload = latestByTopic.get(topic);
         if (payload == null || !payload.bytes.nioBuffer().equals(ByteBuffer.wrap(bytes))) {
-            payload = new Payload(message.topic(), socket.allocate(bytes.length).writeBytes(bytes));
-            latestByTopic.put(message.topic(), payload);
+            payload = new Payload(topic, socket.allocate(bytes.length).writeBytes(bytes));
+            latestByTopic.put(topic, payload);
             use(bytes.length);
         }
         return payload.retain();

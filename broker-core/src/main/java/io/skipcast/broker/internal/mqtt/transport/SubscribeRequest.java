@@ -12,6 +12,7 @@ import io.skipcast.node.where.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class SubscribeRequest {
 
     /** One filter, with its SUBACK code so far. */
     static final class Part {
-        final SubscribeOptions options;
+        SubscribeOptions options;
         FilterOptions with = FilterOptions.NONE;
         int code;
 
@@ -50,6 +51,17 @@ final class SubscribeRequest {
             return code < Reason.FIRST_FAILURE;
         }
 
+        void skipRetained() {
+            options = new SubscribeOptions(
+                    options.filter(),
+                    options.qos(),
+                    options.noLocal(),
+                    options.retainAsPublished(),
+                    SubscribeOptions.SendRetained.NEVER,
+                    options.subscriptionId(),
+                    options.query());
+        }
+
         boolean isToCursors() {
             return filter().equals(ReplaySubscriptions.CURSORS);
         }
@@ -63,10 +75,14 @@ final class SubscribeRequest {
     final int packetId;
     final List<Part> parts;
 
+    /** Tells the client what was granted. */
+    final Consumer<SubscribeRequest> answer;
+
     /** Takes back the waiting messages of the subscriptions with cursors that it replaces. */
     final List<Runnable> withdrawals = new ArrayList<>(0);
 
-    SubscribeRequest(int packetId, List<SubscribeOptions> requested) {
+    SubscribeRequest(int packetId, List<SubscribeOptions> requested, Consumer<SubscribeRequest> answer) {
+        this.answer = answer;
         this.packetId = packetId;
         parts = requested.stream().map(Part::new).toList();
     }

@@ -67,11 +67,16 @@ final class SubscriptionHandler {
     }
 
     void subscribe(int packetId, List<SubscribeOptions> requested) {
-        SubscribeRequest request = new SubscribeRequest(packetId, requested);
+        SubscribeRequest request = new SubscribeRequest(packetId, requested, this::sendSuback);
         request.parts.stream().filter(Part::isToCursors).forEach(part -> {
             part.code = Math.min(part.code, ReplaySubscriptions.MAX_QOS);
             replays().subscribeToCursors(part.options);
         });
+        judge(request, () -> openReplays(request));
+    }
+
+    /** Checks each filter and asks the plugins, and leaves the verdicts in the request. */
+    void judge(SubscribeRequest request, Runnable next) {
         List<CompletableFuture<?>> verdicts = new ArrayList<>();
         for (Part part : request.parts) {
             CompletionStage<Boolean> verdict =
@@ -80,10 +85,10 @@ final class SubscriptionHandler {
                 verdicts.add(denyUnless(verdict, part));
             }
         }
-        afterAll(verdicts, () -> openReplays(request));
+        afterAll(verdicts, next);
     }
 
-    void subscribed(int packetId, List<Boolean> withinLimit) {
+    void subscribed(List<Boolean> withinLimit) {
         SubscribeRequest request = subscribing.remove();
         Iterator<Boolean> answers = withinLimit.iterator();
         for (Part part : request.parts) {
@@ -97,12 +102,10 @@ final class SubscriptionHandler {
             }
         }
         request.withdrawals.forEach(Runnable::run);
-        Properties properties = connection.wantsReasonStrings()
-                ? request.properties(node.deliveries().maxPacketBytes())
-                : new Properties();
-        connection
-                .sender()
-                .control(out -> PacketEncoder.suback(out, connection.version(), packetId, request.codes(), properties));
+        request.answer.accept(request);
+        if (connection.closed()) {
+            return;
+        }
         answered(weight(request));
         for (Part part : request.parts) {
             if (part.granted() && part.replay != null) {
@@ -114,6 +117,16 @@ final class SubscriptionHandler {
                 connection.tell(() -> hooks.subscribed(part.options));
             }
         }
+    }
+
+    private void sendSuback(SubscribeRequest request) {
+        Properties properties = connection.wantsReasonStrings()
+                ? request.properties(node.deliveries().maxPacketBytes())
+                : new Properties();
+        connection
+                .sender()
+                .control(out ->
+                        PacketEncoder.suback(out, connection.version(), request.packetId, request.codes(), properties));
     }
 
     void unsubscribe(int packetId, List<Filter> filters) {
@@ -218,7 +231,7 @@ final class SubscriptionHandler {
     }
 
     /** Even a request with nothing left in it goes through the node, which keeps the answers in order. */
-    private void forward(SubscribeRequest request) {
+    void forward(SubscribeRequest request) {
         List<SubscribeOptions> ordinary = new ArrayList<>();
         for (Part part : request.parts) {
             Runnable withdrawal = null;

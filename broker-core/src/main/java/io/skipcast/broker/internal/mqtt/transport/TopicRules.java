@@ -7,11 +7,11 @@ import io.skipcast.node.model.Topics;
 import io.skipcast.node.stats.Count;
 
 /** What the broker asks of clients' topics, beyond what MQTT does. */
-final class TopicRules {
+public final class TopicRules {
     private TopicRules() {}
 
     /** Whether this client may not publish there, whatever its rights. */
-    static boolean reserved(String topic, String clientId) {
+    public static boolean reserved(String topic, String clientId) {
         return (under("$SYS", topic) && !isBridgeState(topic, clientId))
                 || under("$skipcast", topic)
                 || under("$share", topic)
@@ -24,7 +24,7 @@ final class TopicRules {
     }
 
     /** Whether a topic or filter is within the limits of length and depth. One that is not is counted. */
-    static boolean withinLimits(String topic, int utf8Bytes, TransportContext services) {
+    public static boolean withinLimits(String topic, int utf8Bytes, TransportContext services) {
         int levels = 1;
         for (int slash = topic.indexOf('/'); slash >= 0; slash = topic.indexOf('/', slash + 1)) {
             levels++;

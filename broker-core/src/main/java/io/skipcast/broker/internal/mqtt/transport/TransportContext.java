@@ -8,7 +8,7 @@ import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
 
 /** What every connection of a broker shares. */
-record TransportContext(
+public record TransportContext(
         Loop node,
         Gateway gateway,
         Gatekeeper gatekeeper,

@@ -3,7 +3,10 @@ package io.skipcast.broker.internal.mqtt.transport;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.skipcast.broker.internal.io.eventloop.VertxInternals;
+import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.node.stats.Count;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
@@ -19,23 +22,71 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The HTTP side of a WebSocket port, on one event loop: it upgrades {@code /mqtt}, and passes other paths on. */
-final class WebSocketEndpoint {
+public final class WebSocketEndpoint {
     /** Room for all the cookies that a busy site sets. */
     static final int MAX_HEADER_BYTES = 64 << 10;
 
     static final List<String> SUBPROTOCOLS = List.of("mqtt", "mqttv3.1");
 
     private static final String PATH = "/mqtt";
+    private static final String BODY_WATCHER = "bodyWatcher";
 
     private final ConnectionLoop loop;
     private final OriginPolicy origins;
-    private final Handler<HttpServerRequest> otherPaths;
+
     private final Map<HttpConnection, Long> idleTimers = new HashMap<>();
 
-    WebSocketEndpoint(ConnectionLoop loop, List<String> allowedOrigins, Handler<HttpServerRequest> otherPaths) {
+    WebSocketEndpoint(ConnectionLoop loop, List<String> allowedOrigins) {
         this.loop = loop;
         this.origins = new OriginPolicy(allowedOrigins);
-        this.otherPaths = otherPaths;
+    }
+
+    public ConnectionLoop loop() {
+        return loop;
+    }
+
+    public OriginPolicy origins() {
+        return origins;
+    }
+
+    /** What the sender of a request shows, with these credentials. */
+    public ConnectAttempt attempt(
+            HttpServerRequest request, String clientId, @Nullable String user, byte @Nullable [] password) {
+        Channel channel = VertxInternals.channel(request.connection());
+        return new ConnectAttempt(
+                clientId,
+                user,
+                password,
+                ClientSocket.certificateOf(channel),
+                ClientSocket.addressOf(channel, request.remoteAddress()),
+                Version.MQTT_5.level(),
+                null);
+    }
+
+    /** Takes the socket of a request that has been read to its end from Vert.x, and makes it a client's connection. */
+    public void openStream(
+            HttpServerRequest request,
+            @Nullable String user,
+            byte @Nullable [] password,
+            StreamRequest subscription,
+            StreamProtocol protocol) {
+        ChannelHandlerContext end = VertxInternals.pipelineEnd(request.connection());
+        if (!end.channel().isActive()) {
+            return;
+        }
+        stopIdleTimer(request.connection());
+        ClientSocket socket = !request.isSSL() && PlainClientSocket.suits(end)
+                ? new PlainClientSocket(end, request.remoteAddress(), false)
+                : new ClientSocket(end, request.remoteAddress(), false);
+        end.pipeline().remove(HttpResponseEncoder.class);
+        ClientConnection connection = loop.open(socket, end);
+        connection.serve(new ClientStream(connection, protocol, subscription), ClientStream.connect(user, password));
+        if (!connection.closed()) {
+            removeMeter(request.connection());
+            end.pipeline().remove(HttpRequestDecoder.class);
+            socket.reading(true);
+            ListenerServers.dropVertxSocket(vertx(), end);
+        }
     }
 
     void connected(HttpConnection connection) {
@@ -45,21 +96,17 @@ final class WebSocketEndpoint {
             channel.closeFuture().addListener(closed -> stopIdleTimer(connection));
             ChannelHandlerContext decoder = channel.pipeline().context(HttpRequestDecoder.class);
             if (decoder != null) {
+                HeaderMeter meter = new HeaderMeter(
+                        loop.services().limits(), cause -> logRefusal(connection.remoteAddress(), cause));
                 channel.pipeline()
-                        .addBefore(
-                                decoder.name(),
-                                null,
-                                new HeaderMeter(
-                                        loop.services().limits(),
-                                        cause -> logRefusal(connection.remoteAddress(), cause)));
+                        .addBefore(decoder.name(), null, meter)
+                        .addAfter(decoder.name(), BODY_WATCHER, meter.bodyWatcher());
             }
         }
     }
 
-    void handle(HttpServerRequest request) {
-        if (idleTimers.containsKey(request.connection())) {
-            restartIdleTimer(request.connection());
-        }
+    void handle(HttpServerRequest request, Handler<HttpServerRequest> otherPaths) {
+        restartIdleTimer(request.connection());
         meterOf(request.connection()).ifPresent(HeaderMeter::requestComplete);
         boolean upgrades = request.headers().contains(HttpHeaders.UPGRADE, HttpHeaders.WEBSOCKET, true);
         if (!PATH.equals(request.path()) && !upgrades) {
@@ -92,14 +139,19 @@ final class WebSocketEndpoint {
         loop.services().stats().add(Count.REFUSED_UPGRADE, 1);
         logRefusal(
                 request.remoteAddress(),
-                String.valueOf(request.decoderResult().cause().getMessage()));
+                withoutQuotation(request.decoderResult().cause()));
         HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
+    }
+
+    /** Netty quotes the line or header that it cannot read, which may hold a token. */
+    static String withoutQuotation(Throwable failure) {
+        return String.valueOf(failure.getMessage()).replaceFirst("(?s)[:'\"].*", "");
     }
 
     private void upgrade(HttpServerRequest request) {
         SocketAddress remote = request.remoteAddress();
         HttpConnection connection = request.connection();
-        meterOf(connection).ifPresent(VertxInternals.channel(connection).pipeline()::remove);
+        removeMeter(connection);
         request.toWebSocket()
                 .onSuccess(socket -> {
                     stopIdleTimer(connection);
@@ -119,6 +171,14 @@ final class WebSocketEndpoint {
         return Optional.ofNullable(VertxInternals.channel(connection).pipeline().get(HeaderMeter.class));
     }
 
+    private static void removeMeter(HttpConnection connection) {
+        meterOf(connection)
+                .ifPresent(meter -> VertxInternals.channel(connection)
+                        .pipeline()
+                        .remove(meter)
+                        .remove(BODY_WATCHER));
+    }
+
     private void logRefusal(@Nullable SocketAddress remote, String cause) {
         loop.services().refusals().refused("WebSocket upgrade", null, null, String.valueOf(remote), cause);
     }
@@ -133,8 +193,11 @@ final class WebSocketEndpoint {
     }
 
     /** A socket that sends no whole request has as long as one that sends no CONNECT. */
-    private void restartIdleTimer(HttpConnection connection) {
+    public void restartIdleTimer(HttpConnection connection) {
         stopIdleTimer(connection);
+        if (!VertxInternals.channel(connection).isOpen()) {
+            return;
+        }
         long millis = loop.services().options().connectTimeout().toMillis();
         idleTimers.put(
                 connection,
@@ -142,7 +205,7 @@ final class WebSocketEndpoint {
                                 millis, id -> VertxInternals.channel(connection).close()));
     }
 
-    private void stopIdleTimer(HttpConnection connection) {
+    public void stopIdleTimer(HttpConnection connection) {
         Long timer = idleTimers.remove(connection);
         if (timer != null) {
             vertx().cancelTimer(timer);

@@ -110,7 +110,7 @@ class LimitsTest {
     void aSocketThatNeverFinishesConnectIsClosed() {
         start(Map.of("connectTimeout", Duration.ofMillis(200)));
         int httpPort = rig.transport
-                .listenWebSocket(Listener.plain("127.0.0.1", 0), List.of(), request -> {})
+                .listenWebSocket(Listener.plain("127.0.0.1", 0), List.of(), endpoint -> request -> {})
                 .await();
 
         RawClient halfway = rig.open().send(Packets.hex("10 20 0004"));

@@ -114,7 +114,7 @@ class ListenerTest {
         Listener listener =
                 new Listener("127.0.0.1", 0, new Tls(pkcs12(broker.pkcs12()), trusting(other), false), false);
         int port = rig.transport
-                .listenWebSocket(listener, List.of(), request -> {})
+                .listenWebSocket(listener, List.of(), endpoint -> request -> {})
                 .await();
 
         HttpClient.newBuilder()

@@ -40,7 +40,7 @@ class RawWebSocketTest {
 
     private final Rig rig = new Rig();
     private final int port = rig.transport
-            .listenWebSocket(Listener.plain("127.0.0.1", 0), List.of("https://app.example"), request -> {})
+            .listenWebSocket(Listener.plain("127.0.0.1", 0), List.of("https://app.example"), endpoint -> request -> {})
             .await();
     private final Socket socket = new Socket();
     private DataInputStream in;

@@ -146,7 +146,7 @@ class WebSocketTest {
                 .listenWebSocket(
                         Listener.plain("127.0.0.1", 0),
                         List.of(origins),
-                        request -> request.response().end(request.path()))
+                        endpoint -> request -> request.response().end(request.path()))
                 .await();
     }
 

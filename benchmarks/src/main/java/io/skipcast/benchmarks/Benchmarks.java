@@ -15,6 +15,7 @@ import io.skipcast.benchmarks.speed.Cold;
 import io.skipcast.benchmarks.speed.PeerComparison;
 import io.skipcast.benchmarks.speed.Sizes;
 import io.skipcast.benchmarks.speed.Soak;
+import io.skipcast.benchmarks.speed.Where;
 import io.skipcast.benchmarks.storage.LargeBacklog;
 import io.skipcast.benchmarks.storage.OfflineSessions;
 import io.skipcast.benchmarks.traffic.LinkTraffic;
@@ -35,6 +36,7 @@ import picocli.CommandLine.ExitCode;
             Cold.class,
             Sizes.class,
             Acl.class,
+            Where.class,
             Soak.class,
             OfflineSessions.class,
             LargeBacklog.class,

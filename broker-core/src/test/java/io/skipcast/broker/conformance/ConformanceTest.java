@@ -39,6 +39,9 @@ class ConformanceTest {
     class Subscribing extends SubscriptionRules {}
 
     @Nested
+    class Options extends OptionRules {}
+
+    @Nested
     class Retained extends RetainedRules {}
 
     @Nested

@@ -64,9 +64,12 @@ class ReplayTest {
         Stream.of(0, 0, 1).forEach(id -> addPartition(world, world.histories.get(id)));
         AtomicBoolean producing = new AtomicBoolean(true);
         produce(world, producing, seed % 3 == 0);
-        List<Resumer> subscribers = Stream.of("a/1", "a/1", "a/#", "a/#", "b/2", "+/3", "#", "a/0 +/0 b/1", "a/never")
-                .map(filters -> new Resumer(world, List.of(filters.split(" "))))
-                .toList();
+        List<Resumer> subscribers = new ArrayList<>();
+        Stream.of("a/1", "a/1", "a/#", "a/#", "b/2", "+/3", "#", "a/0 +/0 b/1", "a/never")
+                .forEach(filters -> subscribers.add(new Resumer(world, List.of(filters.split(" ")), false, false)));
+        subscribers.add(new Resumer(world, List.of("a/#"), true, false));
+        subscribers.add(new Resumer(world, List.of("a/#"), false, true));
+        subscribers.add(new Resumer(world, List.of("#"), true, true));
 
         Faults faults = new Faults(world);
         for (int left = 3; left > 0; left--) {
@@ -85,7 +88,11 @@ class ReplayTest {
             totals.merge("received", (long) subscriber.received, Long::sum);
             totals.merge("gaps", (long) subscriber.gaps, Long::sum);
         }
-        Stream.of(Count.MESSAGES_REPLAYED, Count.SUBSCRIBERS_FELL_BEHIND)
+        Stream.of(
+                        Count.MESSAGES_REPLAYED,
+                        Count.MESSAGES_FILTERED,
+                        Count.MESSAGES_CONFLATED,
+                        Count.SUBSCRIBERS_FELL_BEHIND)
                 .forEach(count -> totals.merge(count.name(), world.total(count), Long::sum));
     }
 

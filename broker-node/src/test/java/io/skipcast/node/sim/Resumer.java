@@ -22,10 +22,17 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * A subscriber that keeps nothing but its last cursor. It hops between brokers and stalls, and checks that it gets each matching
- * record once and in order, unless it is told of a gap that is real.
+ * record once and in order, unless it is told of a gap that is real. With {@code max-rate}, a cursor may pass a record only
+ * if a newer one of its topic has come, or is still to come.
  */
 final class Resumer {
     int received;
@@ -39,11 +46,19 @@ final class Resumer {
     /** By history, the offsets before which it has had everything. Kept apart from the cursor, which is under test. */
     private final Map<Integer, Offsets> had = new HashMap<>();
 
+    private final boolean filtered;
+    private final boolean paced;
+    /** The topics of which it has been spared a record, and has had no newer one. */
+    private final Set<String> owed = new TreeSet<>();
+
     private String cursor;
     private Connection connection;
     private long stalledUntilMillis;
 
-    Resumer(World world, List<String> filters) {
+    /** If it is {@code filtered}, it leaves out the offsets from 20 to 59. */
+    Resumer(World world, List<String> filters, boolean filtered, boolean paced) {
+        this.filtered = filtered;
+        this.paced = paced;
         this.world = world;
         this.scheduler = world.scheduler;
         this.filters = filters;
@@ -57,6 +72,12 @@ final class Resumer {
                         .allMatch(id -> HistoryCursor.parse(cursor)
                                 .in(id)
                                 .covers(world.histories.get(id).ends()));
+    }
+
+    private String query() {
+        return Stream.of(filtered ? "where=json.2 < 20 or json.2 >= 60" : "", paced ? "max-rate=2" : "")
+                .filter(option -> !option.isEmpty())
+                .collect(Collectors.joining("&"));
     }
 
     private void live() {
@@ -95,7 +116,13 @@ final class Resumer {
         int partition = Integer.parseInt(place[1]);
         long offset = Long.parseLong(place[2]);
         long due = nextMatch(history, partition);
-        Checker.check(offset == due, () -> filters + " got " + List.of(place) + " in place of offset " + due);
+        Checker.check(
+                offset == due || (paced && offset > due && matches(history.partitions.get(partition), offset)),
+                () -> filters + " got " + List.of(place) + " in place of offset " + due);
+        if (paced) {
+            passOver(message.cursor());
+            owed.remove(message.topic());
+        }
         had.get(history.id).raise(ModelHistory.LOG, partition, offset + 1);
         received++;
         moveTo(message.cursor());
@@ -104,6 +131,11 @@ final class Resumer {
     /** A cursor lies after all that was had, and before all that was not. */
     private void moveTo(String next) {
         cursor = next;
+        if (paced) {
+            passOver(next);
+            owed.forEach(topic -> Checker.check(
+                    isStillToCome(topic), () -> filters + " was given a cursor that skips the newest of " + topic));
+        }
         HistoryCursor parsed = HistoryCursor.parse(next);
         had.forEach((id, offsets) -> {
             ModelHistory history = world.histories.get(id);
@@ -115,17 +147,42 @@ final class Resumer {
         });
     }
 
+    private void passOver(String next) {
+        had.forEach((id, offsets) -> HistoryCursor.parse(next).in(id).forEach((log, partition, until) -> {
+            List<String> topics = world.histories.get(id).partitions.get(partition);
+            LongStream.range(offsets.get(log, partition), until)
+                    .filter(offset -> matches(topics, offset))
+                    .forEach(offset -> owed.add(topics.get((int) offset)));
+            offsets.raise(log, partition, until);
+        }));
+    }
+
+    private boolean isStillToCome(String topic) {
+        return had.keySet().stream()
+                .map(world.histories::get)
+                .anyMatch(history -> IntStream.range(0, history.partitions.size())
+                        .anyMatch(partition -> {
+                            List<String> topics = history.partitions.get(partition);
+                            return LongStream.range(had.get(history.id).get(ModelHistory.LOG, partition), topics.size())
+                                    .anyMatch(offset ->
+                                            topic.equals(topics.get((int) offset)) && matches(topics, offset));
+                        }));
+    }
+
     private long nextMatch(ModelHistory history, int partition) {
         List<String> topics = history.partitions.get(partition);
         int offset = (int) had.get(history.id).get(ModelHistory.LOG, partition);
-        while (offset < topics.size() && !matches(topics.get(offset))) {
+        while (offset < topics.size() && !matches(topics, offset)) {
             offset++;
         }
         return offset;
     }
 
-    private boolean matches(String topic) {
-        return topic != null && filters.stream().anyMatch(filter -> Topics.matches(filter, topic));
+    private boolean matches(List<String> topics, long offset) {
+        String topic = topics.get((int) offset);
+        return topic != null
+                && !(filtered && offset >= 20 && offset < 60)
+                && filters.stream().anyMatch(filter -> Topics.matches(filter, topic));
     }
 
     private void gap() {
@@ -135,6 +192,7 @@ final class Resumer {
         gaps++;
         cursor = null;
         had.clear();
+        owed.clear();
     }
 
     private final class Connection implements ConnectedClient, ReplayListener {
@@ -163,7 +221,8 @@ final class Resumer {
             Start fresh = scheduler.chance(0.5) ? new Start.Now() : new Start.Earliest();
             unread.add(() -> {
                 Start from = cursor == null ? fresh : HistoryCursor.parse(cursor);
-                ReplayRequest request = new ReplayRequest(filters, from, DeliveryOptions.of(1, false, 0), false, "");
+                ReplayRequest request =
+                        new ReplayRequest(filters, from, DeliveryOptions.of(1, false, 0), false, query());
                 broker.run(() -> replay = handle.replay(request, this));
             });
         }

@@ -25,6 +25,7 @@ public final class SimulatedBroker implements NodeListener {
     public final Node node;
 
     public final Stats stats = new Stats();
+    final QueueBudget queues;
     final List<Runnable> onDeath = new ArrayList<>();
     final List<Runnable> onUncongested = new ArrayList<>();
     boolean alive = true;
@@ -55,6 +56,7 @@ public final class SimulatedBroker implements NodeListener {
                 machine.zone);
         Audience.Factory audiences = (clients, grants) ->
                 message -> IntStream.range(0, clients.length).forEach(i -> clients[i].deliver(message, grants[i]));
+        queues = new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats);
         node = new Node(
                 member,
                 world.options,
@@ -65,7 +67,7 @@ public final class SimulatedBroker implements NodeListener {
                         new SimulatedDisk(world, this),
                         machine.scan(),
                         audiences,
-                        new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats),
+                        queues,
                         () -> world.histories.stream()
                                 .map(history -> history.readerFor(this))
                                 .toList(),

@@ -21,6 +21,12 @@ class FilterOptionsTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"2, 500", "0.2, 5000", "3, 334", "1000, 1", "0.001, 1000000"})
+    void neverRoundsARateUp(String rate, int intervalMillis) {
+        assertThat(FilterOptions.parse("max-rate=" + rate).intervalMillis()).isEqualTo(intervalMillis);
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "from, NAME=VALUE",
         "form=now, the names are: from",
@@ -30,7 +36,12 @@ class FilterOptionsTest {
         "from=10, a time with its unit",
         "from=-5m, from must be",
         "from=yesterday, a whole cursor",
-        "from=%zz, two hexadecimal digits"
+        "from=%zz, two hexadecimal digits",
+        "where=, at character 1",
+        "max-rate=0, from 0.001 to 1000",
+        "max-rate=1001, from 0.001 to 1000",
+        "max-rate=NaN, from 0.001 to 1000",
+        "max-rate=2/s, from 0.001 to 1000"
     })
     void namesWhatIsWrong(String query, String cause) {
         assertThatIllegalArgumentException()

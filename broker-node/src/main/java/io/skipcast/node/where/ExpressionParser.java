@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
  * or         = and {"or" and}
  * and        = operand {"and" operand}
  * operand    = "not" operand | "(" or ")" | comparison
- * comparison = field ("=" | "!=" | "&lt;" | "&lt;=" | "&gt;" | "&gt;=") value | field ["not"] "in" "(" value {"," value} ")"
+ * comparison = field ("=" | "==" | "!=" | "&lt;&gt;" | "&lt;" | "&lt;=" | "&gt;" | "&gt;=") value | field ["not"] "in" "(" value {"," value} ")"
  * </pre>
  */
 final class ExpressionParser {

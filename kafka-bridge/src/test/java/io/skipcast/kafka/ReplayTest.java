@@ -80,6 +80,20 @@ class ReplayTest {
     }
 
     @Test
+    void aPacedReplaySendsTheNewestThatMatchesAndDoesNotCrawl(Rig rig) throws Exception {
+        String topic = rig.topic(1);
+        for (int goals = 0; goals < 20; goals++) {
+            rig.send(topic, "" + goals % 2, "{\"goals\":" + goals + "}");
+        }
+        Broker broker = rig.start("in.from=" + topic, "in.to=s/${key}", "in.replay=1h");
+        String filter = "$with/max-rate=0.001&where=json.goals<15/s/#";
+
+        Replayer screen = Replayer.on(rig, broker).from("earliest", filter);
+        assertThat(screen.take(1)).containsExactly("s/1={\"goals\":13}");
+        assertThat(Replayer.on(rig, broker).from(screen.cursor, filter).take(1)).containsExactly("s/0={\"goals\":14}");
+    }
+
+    @Test
     void mosquittoReplaysInBothVersions(Rig rig) throws Exception {
         Path program = Programs.require("mosquitto_sub");
         String topic = rig.topic(1);

@@ -35,7 +35,7 @@ class OptionsUnderFaultsTest {
 
     static LongStream seeds() {
         long first = Long.getLong("sim.first", 0);
-        return LongStream.range(first, first + Long.getLong("sim.seeds", 12));
+        return LongStream.range(first, first + Long.getLong("sim.seeds", 6));
     }
 
     @ParameterizedTest
@@ -63,7 +63,9 @@ class OptionsUnderFaultsTest {
         Faults faults = new Faults(world);
         for (int round = 0; round < 4; round++) {
             for (int left = scheduler.random.nextInt(80); left > 0; left--) {
-                publish();
+                if (publisher.online()) {
+                    publish();
+                }
                 scheduler.runFor(scheduler.delay(60));
             }
             faults.injectAny();

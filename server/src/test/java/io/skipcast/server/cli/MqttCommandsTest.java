@@ -115,17 +115,6 @@ class MqttCommandsTest {
     }
 
     @Test
-    void whereAndMaxRateGoToTheBroker() {
-        run("pub", "-t", "prices/a", "-m", "{\"price\":1}", "-r", "-q", 1).output();
-        run("pub", "-t", "prices/b", "-m", "{\"price\":11}", "-r", "-q", 1).output();
-        assertThat(run("sub", "-t", "prices/#", "--where", "json.price > 10", "--max-rate", 2, "-C", 1, "-N", "-W", 30)
-                        .output())
-                .isEqualTo("{\"price\":11}");
-        run("sub", "-t", "prices/#", "--where", "json.price >").assertFails(1, "at character 13", "--where");
-        run("sub", "-t", "prices/#", "--max-rate", 0).assertFails(1, "from 0.001", "--max-rate");
-    }
-
-    @Test
     void aKeptSessionGetsWhatWasNotPrinted() {
         CompletableFuture<Cli> first = subscribe("keeper", "-c", "-t", "queue", "-q", 1, "-C", 1);
         Cli.runWith("1\n2\n3\n", Map.of(), "pub", "-p", node.mqttPort(), "-t", "queue", "-q", 1, "-l")

@@ -38,6 +38,9 @@ final class Replay implements ReplayHandle {
     /** Half of what an MQTT property holds, which leaves room for partitions that are added. */
     private static final int MAX_CURSOR_CHARS = 32_000;
 
+    /** What a report weighs in a queue, apart from its cursor and its filter, each of which it has twice. */
+    private static final int REPORT_BYTES = 256;
+
     private static final Offsets[] SHARED = {};
 
     private enum State {
@@ -422,9 +425,11 @@ final class Replay implements ReplayHandle {
             next[feed].raise(group.feeds.get(feed).arrived);
         }
         String text = cursor().toString();
-        if (text.hashCode() != lastReport) {
+        long bytes = REPORT_BYTES + 2L * (text.length() + group.filters.get(0).length());
+        if (text.hashCode() != lastReport && replays.budget.hasRoom(outlet, bytes)) {
             lastReport = text.hashCode();
             output.progressed(text);
+            chargeLive(bytes);
         }
         if (!reportScheduled) {
             reportScheduled = true;

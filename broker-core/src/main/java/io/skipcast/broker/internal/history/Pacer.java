@@ -52,9 +52,17 @@ final class Pacer implements Executor {
         }
         long start = System.nanoTime();
         int count = 0;
-        do {
-            steps.remove().run();
-        } while (!steps.isEmpty() && ++count < BATCH_STEPS && System.nanoTime() - start < BATCH_NANOS);
+        try {
+            do {
+                steps.remove().run();
+            } while (!steps.isEmpty() && ++count < BATCH_STEPS && System.nanoTime() - start < BATCH_NANOS);
+        } finally {
+            // A plugin that throws in one step must not stop the other replays.
+            endBatch(start);
+        }
+    }
+
+    private void endBatch(long start) {
         boolean crowded = !steps.isEmpty();
         node.execute(() -> {
             if (crowded) {

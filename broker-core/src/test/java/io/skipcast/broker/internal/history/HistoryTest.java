@@ -19,6 +19,7 @@ import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Reply;
 import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.broker.internal.mqtt.codec.Version;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,6 +86,17 @@ class HistoryTest {
 
         assertThat(take(client, published.size())).containsExactlyInAnyOrderElementsOf(published);
         assertThat(count("subscribers.fell.behind")).isPositive();
+    }
+
+    @Test
+    void theReportsOfManyFiltersDoNotOverflowTheQueue() throws IOException {
+        start(1);
+        RawClient client = connect(Property.RECEIVE_MAXIMUM, 1);
+        ask(client, "now", IntStream.range(0, 300).mapToObj(key -> "0/" + key).toArray(String[]::new));
+        client.subscribe("$skipcast/cursor", 1).awaitBytes();
+        history.publish("0/0", "end").join();
+
+        assertThat(client.receiveUntil("end")).isNotEmpty();
     }
 
     @Test

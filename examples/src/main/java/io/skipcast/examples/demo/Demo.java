@@ -16,7 +16,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "skipcast demo",
         description = {
-            "Runs three brokers and a real Kafka on loopback, with live scores and a crowd of subscribers. One topic "
+            "Runs three brokers and a real Kafka on loopback, with live scores, a scoreboard page and a crowd of subscribers. One topic "
                     + "grows past the placement threshold, and the leader is stopped midway.",
             "The exit status is 0 only if no subscriber lost a message."
         })

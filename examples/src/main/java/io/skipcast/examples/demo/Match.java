@@ -6,13 +6,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * A match, whose score is one Kafka key and one MQTT topic.
  *
- * @param fansBefore its subscribers at first
+  * @param fansBefore its subscribers at first
  * @param fansAfter its subscribers once the crowd has turned to the final
  * @param updates the number of its last update, counted before that goes to Kafka
  */
-record Match(String key, int fansBefore, int fansAfter, AtomicInteger updates) {
-    Match(String key, int fansBefore, int fansAfter) {
-        this(key, fansBefore, fansAfter, new AtomicInteger());
+record Match(String key, String home, String away, int fansBefore, int fansAfter, AtomicInteger updates) {
+    Match(String key, String home, String away, int fansBefore, int fansAfter) { this(key, home, away, fansBefore, fansAfter, new AtomicInteger());
     }
 
     /**
@@ -21,14 +20,14 @@ record Match(String key, int fansBefore, int fansAfter, AtomicInteger updates) {
      */
     static List<Match> programme() {
         return List.of(
-                new Match("final", 108, 222),
-                new Match("derby", 84, 40),
-                new Match("cup", 60, 34),
-                new Match("league", 44, 26),
-                new Match("friendly", 30, 18),
-                new Match("youth", 20, 11),
-                new Match("veterans", 10, 6),
-                new Match("village", 4, 3));
+                new Match("final", "Harbour City", "Northgate", 108, 222),
+                new Match("derby", "Eastbank", "Westbank", 84, 40),
+                new Match("cup", "Millbrook", "Ironbridge", 60, 34),
+                new Match("league", "Redcliff", "Lakeside", 44, 26),
+                new Match("friendly", "Old Town", "Seaview", 30, 18),
+                new Match("youth", "Foxes", "Otters", 20, 11),
+                new Match("veterans", "Oakfield", "Stonehill", 10, 6),
+                new Match("village", "Upper Mead", "Nether Mead", 4, 3));
     }
 
     String topic() {

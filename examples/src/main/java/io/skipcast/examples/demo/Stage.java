@@ -27,7 +27,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** Kafka, the brokers and the console, on free loopback ports and in a temporary directory. */
+/** Kafka, the brokers, the console and the scoreboard, on free loopback ports and in a temporary directory. */
 final class Stage implements AutoCloseable {
     static final List<String> BROKERS = List.of("a", "b", "c");
     static final String KAFKA_TOPIC = "scores";
@@ -83,7 +83,13 @@ final class Stage implements AutoCloseable {
         return admin.url();
     }
 
-    /** A broker that stays up. */
+    String startScoreboard() {
+Scoreboard scoreboard = new Scoreboard(witness().port(Port.WEBSOCKET).orElseThrow());
+cleanUps.push(scoreboard);
+return scoreboard.url();
+}
+
+/** A broker that stays up. */
     Broker witness() {
         return Objects.requireNonNull(running.get(WITNESS));
     }
@@ -131,8 +137,18 @@ final class Stage implements AutoCloseable {
         }
     }
 
-    private Broker.Builder configure(String name) {
-        return Broker.builder()
+    /** The route from Kafka's scores to their topics. */
+static Broker.Builder withScores(Broker.Builder builder, String kafkaAddress) {
+return builder.plugin(new KafkaBridge())
+.set("kafka.properties.bootstrap.servers", kafkaAddress)
+.set("kafka.in[0].from", KAFKA_TOPIC)
+.set("kafka.in[0].to", "scores/${key}")
+.set("kafka.in[0].qos", "1")
+.set("kafka.in[0].start", "earliest")
+.set("kafka.in[0].replay", "24h");
+}
+
+private Broker.Builder configure(String name) { return withScores(Broker.builder(), kafkaAddress())
                 .name(name)
                 .dataDir(directory.resolve(name))
                 .mqttPort(0)
@@ -141,15 +157,8 @@ final class Stage implements AutoCloseable {
                 .set("placement.hop-latency", HOP_LATENCY)
                 .set("placement.subscriber-cost", SUBSCRIBER_COST)
                 .set("placement.interval", "500ms")
-                .plugin(new KafkaBridge())
-                .set("kafka.properties.bootstrap.servers", kafkaAddress())
                 // The others take over a stopped broker's partitions at their next heartbeat.
                 .set("kafka.properties.heartbeat.interval.ms", "250")
-                .set("kafka.in[0].from", KAFKA_TOPIC)
-                .set("kafka.in[0].to", "scores/${key}")
-                .set("kafka.in[0].qos", "1")
-                .set("kafka.in[0].start", "earliest")
-                .set("kafka.in[0].replay", "24h")
                 // Everything shares one JVM, and a busy laptop must not look like a frozen broker.
                 .set("event-loops", "1")
                 .set("kafka.properties.session.timeout.ms", "45000")

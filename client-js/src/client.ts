@@ -41,6 +41,7 @@ export class SkipcastClient implements Client {
   #status: Status = { state: 'connecting' };
   #connection: Connection | undefined;
   #hasSession = false;
+  #sessionInDoubt = false;
   #closing: Promise<void> | undefined;
 
   constructor(urls: readonly string[], options: ClientOptions) {
@@ -130,15 +131,17 @@ export class SkipcastClient implements Client {
     clearTimeout(this.#firstConnectionTimer);
     this.#hasSession = true;
     this.#credentials.connected(connection);
-    this.#subscriptions.connected(connection, sessionPresent);
+    this.#subscriptions.connected(connection, sessionPresent && !this.#sessionInDoubt);
+    this.#sessionInDoubt = false;
     this.#outbox.connected(connection);
     this.#setStatus({ state: 'connected', url: connection.url, moved });
   }
 
-  #ended({ url }: Attempt, { error, reference }: Ending, openedAtMillis: number | undefined): void {
+  #ended({ url }: Attempt, { error, reference, unanswered }: Ending, openedAtMillis: number | undefined): void {
     if (this.#status.state === 'closed') return;
     const wasOpen = openedAtMillis !== undefined;
     this.#connection = undefined;
+    if (unanswered) this.#sessionInDoubt = true;
     this.#credentials.disconnected(error);
     if (wasOpen) {
       this.#subscriptions.disconnected(error);

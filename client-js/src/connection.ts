@@ -43,6 +43,8 @@ export interface Ending {
   error: SkipcastError;
   /** The Server Reference, if the broker sent the client elsewhere. */
   reference?: string | undefined;
+  /** CONNECT went out and no CONNACK came, so the broker may have begun a new session unnoticed. */
+  unanswered?: boolean;
 }
 
 export interface ConnectionListener {
@@ -93,7 +95,10 @@ export class Connection {
     this.#mqtt.once('close', () => {
       const why = this.#stream.failure ?? (this.#connack ? 'the connection broke' : 'no broker accepted the WebSocket');
       this.#ending ??= { error: new SkipcastError('unavailable', why) };
-      listener.ended(this.#ending);
+      listener.ended({
+        ...this.#ending,
+        unanswered: this.#stream.hasSent && !this.#connack && !this.#ending.error.reasonCode,
+      });
     });
   }
 

@@ -91,7 +91,11 @@ export class Credentials {
     });
     if (refusal) {
       this.#held = undefined;
-      throw because('the broker did not accept the new token', refusal);
+      const error =
+        refusal.code === 'refused'
+          ? new SkipcastError('unavailable', 'it cannot check it just now', { reasonCode: refusal.reasonCode })
+          : refusal;
+      throw because('the broker did not accept the new token', error);
     }
     this.#failures = 0;
     this.#schedule();

@@ -8,11 +8,11 @@ export class SessionSubscriber extends Subscriber {
   #inSession = false;
   #dropping = false;
 
-  connected(connection: Connection, sessionPresent: boolean): void {
+  connected(connection: Connection, sessionKept: boolean): void {
     this.connection = connection;
-    if (this.#inSession && !sessionPresent) {
+    if (this.#inSession && !sessionKept) {
       this.#inSession = false;
-      this.gap = 'the session had ended when the client came back';
+      this.gap = 'the session may have ended while the client was away';
     }
     if (!this.#inSession) this.ask();
   }

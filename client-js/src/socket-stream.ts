@@ -18,6 +18,8 @@ export class SocketStream {
   #reader: Reader | undefined;
   #unsent: Uint8Array[] = [];
   #ended = false;
+  /** Whether any bytes have gone out. */
+  hasSent = false;
   /** Why the socket failed. Browsers do not tell. */
   failure: string | undefined;
 
@@ -79,6 +81,7 @@ export class SocketStream {
       offset += piece.length;
     }
     this.#unsent = [];
+    this.hasSent = true;
     this.#socket.send(frame);
   }
 }

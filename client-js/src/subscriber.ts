@@ -57,7 +57,7 @@ export abstract class Subscriber {
     return this.request.id;
   }
 
-  abstract connected(connection: Connection, sessionPresent: boolean): void;
+  abstract connected(connection: Connection, sessionKept: boolean): void;
 
   /** Gives the work of handling the message, or nothing if it is not to be handled. */
   abstract received(packet: IPublishPacket): (() => Promise<void>) | undefined;

@@ -52,10 +52,10 @@ export class Subscriptions {
     return { filter, unsubscribe };
   }
 
-  connected(connection: Connection, sessionPresent: boolean): void {
+  connected(connection: Connection, sessionKept: boolean): void {
     this.#connection = connection;
     for (const filter of this.#unsubscribing) this.#unsubscribe(filter);
-    for (const subscriber of this.#byId.values()) subscriber.connected(connection, sessionPresent);
+    for (const subscriber of this.#byId.values()) subscriber.connected(connection, sessionKept);
   }
 
   disconnected(error: SkipcastError): void {

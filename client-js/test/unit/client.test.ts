@@ -103,7 +103,20 @@ test('a lost session is a gap, which is an error where nobody listens for it', a
   first.hangUp();
   await (await broker.accept({ sessionPresent: false })).grant();
 
-  assert.match(String(await error.opened), /t has a gap: the session had ended/);
+  assert.match(String(await error.opened), /t has a gap: the session may have ended/);
+});
+
+test('after a CONNECT with no answer, it does not trust that the session is the old one', async (t) => {
+  const { broker, client } = await start(t);
+  const gap = latch<string>();
+  void client.subscribe('t', () => {}, { onGap: gap.open });
+  const first = await broker.accept();
+  await first.grant();
+  first.hangUp();
+  (await broker.hear()).hangUp();
+  await (await broker.accept({ sessionPresent: true })).grant();
+
+  assert.match(await gap.opened, /the session may have ended/);
 });
 
 test('it acknowledges after the handler, and drops only QoS 0 past its buffer, which it tells', async (t) => {

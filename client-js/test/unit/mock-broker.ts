@@ -54,9 +54,13 @@ export async function mockBroker(test: TestContext) {
   });
   return {
     url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}/mqtt`,
-    async accept(connack: Partial<IConnackPacket> = {}): Promise<Peer> {
+    async hear(): Promise<Peer> {
       const [peer]: [Peer] = (await peers.next()).value;
       peer.hello = await peer.expect('connect');
+      return peer;
+    },
+    async accept(connack: Partial<IConnackPacket> = {}): Promise<Peer> {
+      const peer = await this.hear();
       peer.send({ cmd: 'connack', reasonCode: 0, sessionPresent: !peer.hello.clean, ...connack });
       return peer;
     },

@@ -6,12 +6,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * A match, whose score is one Kafka key and one MQTT topic.
  *
-  * @param fansBefore its subscribers at first
+ * @param fansBefore its subscribers at first
  * @param fansAfter its subscribers once the crowd has turned to the final
  * @param updates the number of its last update, counted before that goes to Kafka
  */
 record Match(String key, String home, String away, int fansBefore, int fansAfter, AtomicInteger updates) {
-    Match(String key, String home, String away, int fansBefore, int fansAfter) { this(key, home, away, fansBefore, fansAfter, new AtomicInteger());
+    Match(String key, String home, String away, int fansBefore, int fansAfter) {
+        this(key, home, away, fansBefore, fansAfter, new AtomicInteger());
     }
 
     /**

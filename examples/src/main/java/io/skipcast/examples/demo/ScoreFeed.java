@@ -57,8 +57,11 @@ final class ScoreFeed implements AutoCloseable {
         Match match = matches.get(turn);
         JsonObject update = new JsonObject()
                 .put("update", match.updates().incrementAndGet())
-                .put("home", match.home()).put("away", match.away()).put("score", goals[turn][0] + "-" + goals[turn][1])
-                .put("sentMillis", System.currentTimeMillis()).put("sentNanos", System.nanoTime());
+                .put("home", match.home())
+                .put("away", match.away())
+                .put("score", goals[turn][0] + "-" + goals[turn][1])
+                .put("sentMillis", System.currentTimeMillis())
+                .put("sentNanos", System.nanoTime());
         producer.send(new ProducerRecord<>(Stage.KAFKA_TOPIC, match.key(), update.encode()), (written, failure) -> {
             if (failure != null) {
                 LoggerFactory.getLogger(ScoreFeed.class)

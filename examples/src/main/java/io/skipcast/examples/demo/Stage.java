@@ -84,12 +84,12 @@ final class Stage implements AutoCloseable {
     }
 
     String startScoreboard() {
-Scoreboard scoreboard = new Scoreboard(witness().port(Port.WEBSOCKET).orElseThrow());
-cleanUps.push(scoreboard);
-return scoreboard.url();
-}
+        Scoreboard scoreboard = new Scoreboard(witness().port(Port.WEBSOCKET).orElseThrow());
+        cleanUps.push(scoreboard);
+        return scoreboard.url();
+    }
 
-/** A broker that stays up. */
+    /** A broker that stays up. */
     Broker witness() {
         return Objects.requireNonNull(running.get(WITNESS));
     }
@@ -138,17 +138,18 @@ return scoreboard.url();
     }
 
     /** The route from Kafka's scores to their topics. */
-static Broker.Builder withScores(Broker.Builder builder, String kafkaAddress) {
-return builder.plugin(new KafkaBridge())
-.set("kafka.properties.bootstrap.servers", kafkaAddress)
-.set("kafka.in[0].from", KAFKA_TOPIC)
-.set("kafka.in[0].to", "scores/${key}")
-.set("kafka.in[0].qos", "1")
-.set("kafka.in[0].start", "earliest")
-.set("kafka.in[0].replay", "24h");
-}
+    static Broker.Builder withScores(Broker.Builder builder, String kafkaAddress) {
+        return builder.plugin(new KafkaBridge())
+                .set("kafka.properties.bootstrap.servers", kafkaAddress)
+                .set("kafka.in[0].from", KAFKA_TOPIC)
+                .set("kafka.in[0].to", "scores/${key}")
+                .set("kafka.in[0].qos", "1")
+                .set("kafka.in[0].start", "earliest")
+                .set("kafka.in[0].replay", "24h");
+    }
 
-private Broker.Builder configure(String name) { return withScores(Broker.builder(), kafkaAddress())
+    private Broker.Builder configure(String name) {
+        return withScores(Broker.builder(), kafkaAddress())
                 .name(name)
                 .dataDir(directory.resolve(name))
                 .mqttPort(0)

@@ -41,7 +41,8 @@ final class Story {
 
     /** True if there was traffic and none of it was lost. It leaves nothing behind, however it ends. */
     boolean tell() {
-        screen.print(screen.paint(Ink.BOLD, "Skipcast demo") + ": live scores from Kafka to MQTT and a web page. Ctrl-C ends it.");
+        screen.print(screen.paint(Ink.BOLD, "Skipcast demo")
+                + ": live scores from Kafka to MQTT and a web page. Ctrl-C ends it.");
         Totals totals;
         try (Stage stage = new Stage();
                 Crowd crowd = new Crowd(stage)) {
@@ -71,7 +72,7 @@ final class Story {
         stage.startBrokers(pace);
         screen.tell("They elected %s. MQTT: %s", leader(stage), String.join(" ", stage.mqttAddresses()));
         screen.tell("Admin console: %s", screen.paint(Ink.BOLD, stage.startConsole() + "/"));
-screen.tell("Live scoreboard: %s", screen.paint(Ink.BOLD, stage.startScoreboard()));
+        screen.tell("Live scoreboard: %s", screen.paint(Ink.BOLD, stage.startScoreboard()));
     }
 
     private void gather(Stage stage, Crowd crowd) {

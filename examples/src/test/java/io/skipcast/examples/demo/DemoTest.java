@@ -37,7 +37,8 @@ class DemoTest {
             assertThat(output)
                     .containsSubsequence(
                             "They elected a",
-                            "Admin console: http://127.0.0.1:", "Live scoreboard: http://127.0.0.1:",
+                            "Admin console: http://127.0.0.1:",
+                            "Live scoreboard: http://127.0.0.1:",
                             "scores/final crossed the threshold",
                             "A fan on a is cut off",
                             "It is back on b",

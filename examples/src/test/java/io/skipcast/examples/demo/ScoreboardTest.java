@@ -22,8 +22,10 @@ class ScoreboardTest {
         try (Chromium page = Chromium.start(Files.createDirectory(directory.resolve("profile")));
                 LocalKafka kafka = new LocalKafka(directory.resolve("kafka")).start()) {
             kafka.createTopic(Stage.KAFKA_TOPIC, 6);
-            try (Broker broker = Stage.withScores(Broker.builder().websocketPort(0), kafka.bootstrapServers()).start();
-                    Scoreboard scoreboard = new Scoreboard(broker.port(Port.WEBSOCKET).orElseThrow())) {
+            try (Broker broker = Stage.withScores(Broker.builder().websocketPort(0), kafka.bootstrapServers())
+                            .start();
+                    Scoreboard scoreboard =
+                            new Scoreboard(broker.port(Port.WEBSOCKET).orElseThrow())) {
                 page.open(scoreboard.url());
                 int sentWhileOffline;
                 try (ScoreFeed feed = new ScoreFeed(kafka.bootstrapServers(), matches)) {
@@ -38,7 +40,8 @@ class ScoreboardTest {
                 }
                 await().atMost(Pace.PATIENCE).until(() -> count(page, "#received") == sent());
                 assertThat(count(page, "#recovered")).isGreaterThanOrEqualTo(sentWhileOffline - 1);
-                assertThat(List.of(count(page, "#missed"), count(page, "#repeated"))).containsOnly(0);
+                assertThat(List.of(count(page, "#missed"), count(page, "#repeated")))
+                        .containsOnly(0);
 
                 matches.get(0).updates().addAndGet(3);
                 try (ScoreFeed feed = new ScoreFeed(kafka.bootstrapServers(), matches)) {

@@ -3,14 +3,18 @@ package io.skipcast.broker.internal.security.auth;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.as;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.passwords;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.plugin.Authenticator;
 import io.skipcast.broker.plugin.Credentials;
 import io.skipcast.broker.plugin.Verdict;
+import io.skipcast.broker.testing.RawHttp;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Semaphore;
@@ -39,7 +43,7 @@ class SlowAuthenticatorTest extends SecuredBrokerCase {
                 if (user.equals("stuck")) {
                     answers.acquireUninterruptibly();
                 }
-                return completedFuture(client.clientId().equals("down") ? Verdict.tryLater() : Verdict.allow(user));
+                return completedFuture(user.equals("down") ? Verdict.tryLater() : Verdict.allow(user));
             }
         });
     }
@@ -55,12 +59,30 @@ class SlowAuthenticatorTest extends SecuredBrokerCase {
                 .set("auth.allow-anonymous", "true")
                 .start();
 
-        assertThat(IntStream.range(0, 4).map(i -> site.attempt(as("ann", "down"))))
+        assertThat(IntStream.range(0, 4).map(i -> site.attempt(as("down", "c"))))
                 .containsOnly(UNAVAILABLE);
 
-        site.connect(as("ann", "up"));
+        site.connect(as("ann", "a"));
         assertThat(site.count("logins.delayed")).isZero();
         assertThat(site.denied("unavailable")).isEqualTo(4);
+    }
+
+    @Test
+    void overHttpTryLaterIs503AndBoundClientIdsAreNoObstacle() {
+        site.set("websocket.port", "0").set("auth.client-ids", "own").start();
+        int port = site.broker.port(Port.WEBSOCKET).orElseThrow();
+
+        try (RawHttp refused = RawHttp.stream(port, "topic=a", basic("down"));
+                RawHttp served = RawHttp.stream(port, "topic=a", basic("ann"))) {
+            assertThat(refused.status()).isEqualTo(503);
+            assertThat(served.status()).isEqualTo(200);
+        }
+        assertThat(RawHttp.publish(port, "topic=a", "", basic("down")).status()).isEqualTo(503);
+        assertThat(RawHttp.publish(port, "topic=a", "", basic("ann")).status()).isEqualTo(204);
+    }
+
+    private static String basic(String user) {
+        return "Authorization: Basic " + Base64.getEncoder().encodeToString((user + ":secret").getBytes(UTF_8));
     }
 
     @Test

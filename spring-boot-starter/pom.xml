@@ -13,6 +13,8 @@
 
   <properties>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <boot3.version>3.5.7</boot3.version>
+    <boot3.spring.version>6.2.12</boot3.spring.version>
   </properties>
 
   <dependencyManagement>
@@ -41,6 +43,16 @@
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
       <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -81,6 +93,80 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <id>configuration-metadata</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-cp</argument>
+                <classpath/>
+                <argument>src/build/ConfigurationMetadata.java</argument>
+                <argument>${project.build.outputDirectory}/META-INF/spring-configuration-metadata.json</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- For Boot3Test: the versions that Boot 3 manages, of the libraries that the starter and the broker use. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>boot3</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <outputDirectory>${project.build.directory}/boot3</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>${boot3.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-autoconfigure</artifactId><version>${boot3.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework</groupId><artifactId>spring-aop</artifactId><version>${boot3.spring.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>${boot3.spring.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>${boot3.spring.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>${boot3.spring.version}</version></artifactItem>
+                <artifactItem><groupId>org.springframework</groupId><artifactId>spring-expression</artifactId><version>${boot3.spring.version}</version></artifactItem>
+                <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-commons</artifactId><version>1.15.5</version></artifactItem>
+                <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.15.5</version></artifactItem>
+                <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-observation</artifactId><version>1.15.5</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.19.2</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.19.2</version></artifactItem>
+                <artifactItem><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId><version>2.4</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>boot3-too-old</id>
+            <phase>process-test-classes</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <skip>${skipTests}</skip>
+              <outputDirectory>${project.build.directory}/boot3-too-old</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.128.Final</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.128.Final</version></artifactItem>
+                <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>4.1.128.Final</version></artifactItem>
+                <artifactItem><groupId>com.hazelcast</groupId><artifactId>hazelcast</artifactId><version>5.5.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>3.9.1</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

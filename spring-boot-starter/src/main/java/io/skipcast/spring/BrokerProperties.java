@@ -3,9 +3,11 @@ package io.skipcast.spring;
 import io.skipcast.broker.Broker;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
@@ -16,6 +18,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Turns the properties under {@code skipcast} into the broker's keys, with Spring's precedence and relaxed names. */
@@ -23,21 +26,31 @@ final class BrokerProperties {
     private static final ConfigurationPropertyName PREFIX = ConfigurationPropertyName.of("skipcast");
     private static final String ENABLED = "enabled";
     private static final String CONFIG_FILE = "config-file";
+    private static final String ISOLATED = "isolated";
+    /** What Spring calls the properties that a test class sets itself. */
+    private static final Set<String> TEST_SOURCES = Set.of("Inlined Test Properties", "Dynamic Test Properties");
 
     private final Iterable<ConfigurationPropertySource> sources;
     private final PlaceholdersResolver placeholders;
+    private final boolean isolated;
+    private final Set<String> setByTest = new HashSet<>();
 
     BrokerProperties(ConfigurableEnvironment environment) {
         sources = ConfigurationPropertySources.get(environment);
+        isolated = environment.getProperty(Isolation.PROPERTY, Boolean.class, false);
         placeholders = new PropertySourcesPlaceholdersResolver(environment);
     }
 
     void applyTo(Broker.Builder builder) {
         Map<String, String> values = values(keys(builder));
         values.remove(ENABLED);
+        values.remove(ISOLATED);
         String file = values.remove(CONFIG_FILE);
         if (file != null && !file.isBlank()) {
             builder.configFile(Path.of(file.strip()));
+        }
+        if (isolated) {
+            Isolation.apply(values, setByTest, file != null && !file.isBlank());
         }
         values.forEach(builder::set);
         builder.environment(variablesInSkipcastsSpelling());
@@ -70,6 +83,10 @@ final class BrokerProperties {
                 String listOrKey = key.replaceFirst("\\[.*", "");
                 if (value != null && winners.computeIfAbsent(listOrKey, first -> source) == source) {
                     values.put(key, String.valueOf(value));
+                    if (source.getUnderlyingSource() instanceof PropertySource<?> named
+                            && TEST_SOURCES.contains(named.getName())) {
+                        setByTest.add(key);
+                    }
                 }
             });
         }

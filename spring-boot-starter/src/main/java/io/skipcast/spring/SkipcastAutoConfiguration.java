@@ -5,6 +5,7 @@ import io.skipcast.broker.Broker;
 import io.skipcast.broker.Plugin;
 import io.vertx.core.Vertx;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -29,6 +30,7 @@ public final class SkipcastAutoConfiguration {
             ObjectProvider<MeterRegistry> meters,
             ObjectProvider<Vertx> vertx,
             ObjectProvider<BrokerCustomizer> customizers) {
+        LibraryVersions.check();
         Broker.Builder builder = Broker.builder();
         new BrokerProperties(environment).applyTo(builder);
         plugins.orderedStream().forEach(builder::plugin);
@@ -41,6 +43,12 @@ public final class SkipcastAutoConfiguration {
     @Bean
     BrokerLifecycle skipcastLifecycle(Broker broker) {
         return new BrokerLifecycle(broker);
+    }
+
+    @Bean
+    ListenerMethods skipcastListeners(
+            Broker broker, ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment) {
+        return new ListenerMethods(broker, beans, environment);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -47,6 +47,15 @@ class StarterTest {
         }
     }
 
+    static class Listener {
+        final BlockingQueue<Message> readings = new LinkedBlockingQueue<>();
+
+        @SkipcastListener("telemetry/#")
+        void hear(Message reading) {
+            readings.add(reading);
+        }
+    }
+
     static class Bridge {
         @Bean
         KafkaBridge kafkaBridge() {
@@ -116,7 +125,7 @@ class StarterTest {
                 "10s",
                 "cluster.eviction-timeout",
                 "15s");
-        var boot = Applications.with(Dashboard.class).lazyInitialization(true);
+        var boot = Applications.with(Listener.class).properties("skipcast.embedding.wait=1s");
         Broker.Builder plain = Broker.builder().name("plain").clusterPort(other);
         shared.forEach((key, value) -> {
             boot.properties("skipcast." + key + "=" + value);
@@ -126,17 +135,24 @@ class StarterTest {
             assertThat(health(application).getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
             assertThat(health(application).getDetails()).containsKey("waitingFor");
 
+            // The listener outlasts a subscription that was asked for after its own.
+            assertThatThrownBy(() -> application.getBean(Broker.class).subscribe("a", message -> {}))
+                    .satisfies(failure -> assertThat(
+                                    new BrokerFailureAnalyzer().analyze(failure).getAction())
+                            .contains("@SkipcastListener"));
+
             try (Broker peer = plain.start()) {
                 peer.awaitReady(Duration.ofSeconds(90));
-                Dashboard dashboard = application.getBean(Dashboard.class);
-                // A retained message is acknowledged only once Hazelcast is known to have a backup of it.
+
                 result(peer.publish(Message.builder("telemetry/1")
                         .text("21")
                         .retain(true)
                         .qos(Qos.AT_LEAST_ONCE)
                         .build()));
 
-                assertThat(next(dashboard).text()).isEqualTo("21");
+                assertThat(application.getBean(Listener.class).readings.poll(60, TimeUnit.SECONDS))
+                        .extracting(Message::text)
+                        .isEqualTo("21");
                 assertThat(health(application).getStatus()).isEqualTo(Status.UP);
                 assertThat(health(application).getDetails()).containsEntry("brokers", List.of("boot", "plain"));
                 assertThat(Hazelcast.getAllHazelcastInstances()).hasSize(2);

@@ -11,12 +11,14 @@ import io.skipcast.node.storage.log.Selection;
 import io.skipcast.node.storage.log.StateEntries;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -43,6 +45,7 @@ final class RetainedShard implements ShardContents {
     private final Consumer<RetainedShard> onClose;
     private final NavigableMap<String, Value> index = new TreeMap<>();
     private final LevelIndexes byLevels = new LevelIndexes(index.navigableKeySet());
+    private final Set<String> waitingWrites = new HashSet<>();
     private long bytes;
     private long indexBytes;
     private int expiring;
@@ -66,6 +69,22 @@ final class RetainedShard implements ShardContents {
     @Nullable
     Value get(String topic) {
         return index.get(topic);
+    }
+
+    boolean hasWaitingWrite(String topic) {
+        return waitingWrites.contains(topic);
+    }
+
+    void writeWhenLoaded(String topic, Runnable write) {
+        if (store.isLoaded()) {
+            write.run();
+            return;
+        }
+        waitingWrites.add(topic);
+        store.whenLoaded(() -> {
+            waitingWrites.remove(topic);
+            write.run();
+        });
     }
 
     void put(InternalMessage message, long storedAtMillis, String user) {

@@ -176,19 +176,20 @@ public final class RetainedStore {
 
     /**
      * A shard that is still loading takes a value that would fit even as a new topic, and drops the old one when it comes
-     * to it. Anything else needs the old value, so it waits, and what follows waits behind it.
+     * to it. Anything else needs the old value, so it waits, and that topic's later writes wait behind it.
      */
     private void onRetain(Retain request, Consumer<PublishOutcome> reply) {
-        Shard shard = shardOf(request.message.topic()).store;
-        if (!shard.isLoaded()
-                && !shard.isAwaited()
+        String topic = request.message.topic();
+        RetainedShard shard = shardOf(topic);
+        if (!shard.store.isLoaded()
+                && !shard.hasWaitingWrite(topic)
                 && request.message.payload().length > 0
-                && shard.hasRoom()
+                && shard.store.hasRoom()
                 && fitsLimits(request.message, null)
                 && (request.promised || users.fitsRetained(request.user, request.message.weight(), true))) {
             write(request, reply);
         } else {
-            shard.whenLoaded(() -> write(request, reply));
+            shard.writeWhenLoaded(topic, () -> write(request, reply));
         }
     }
 

@@ -143,7 +143,7 @@ public final class Shard {
     }
 
     /** Whether anything waits for the load. */
-    public boolean isAwaited() {
+    boolean isAwaited() {
         return awaitingLoad != null && !awaitingLoad.isEmpty();
     }
 

@@ -8,6 +8,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.routing.RoutingOptions;
 import io.skipcast.node.rpc.Lane;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -76,12 +77,20 @@ class ContainmentTest {
                 .toArray(Device[]::new);
         world.broker(victim).freeze(3_000);
 
-        IntStream.range(0, 30).forEach(i -> publishers[i].post(InternalMessage.of("t/" + i, new byte[1], 1, false)));
+        List<WeakReference<byte[]>> payloads = new ArrayList<>();
+        IntStream.range(0, 30).forEach(i -> {
+            byte[] payload = new byte[1];
+            payloads.add(new WeakReference<>(payload));
+            publishers[i].post(InternalMessage.of("t/" + i, payload, 1, false));
+        });
         world.scheduler.runFor(BYSTANDER_MILLIS);
 
         IntStream.range(0, 30)
                 .forEach(i ->
                         assertThat(publishers[i].idle()).as("publisher " + i).isEqualTo(i % 3 != victim));
+        // The lookup is still open at the frozen broker, and keeps only the messages that wait for it.
+        System.gc();
+        assertThat(payloads).filteredOn(payload -> payload.get() != null).hasSize(10);
         world.scheduler.runFor(4_000);
         assertThat(subscribers).allMatch(subscriber -> subscriber.inbox.size() == 1);
     }

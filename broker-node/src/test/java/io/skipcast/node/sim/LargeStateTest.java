@@ -2,7 +2,9 @@ package io.skipcast.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
 import java.util.Collections;
 import java.util.Comparator;
@@ -109,6 +111,10 @@ class LargeStateTest {
         restartAll();
         Device writer =
                 new Device(world, "writer", false).connect(world.converge().broker(0));
+        new Device(world, "waiting reader", false)
+                .connect(world.broker(0))
+                .subscribe(SubscribeOptions.to(Filter.parse("r/#"), 1), () -> {});
+        world.scheduler.runFor(250);
 
         IntStream.range(count - 50, count)
                 .forEach(i -> writer.post(InternalMessage.of("r/" + i, new byte[] {'b'}, 1, true)));

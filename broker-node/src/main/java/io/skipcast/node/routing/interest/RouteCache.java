@@ -88,7 +88,8 @@ public final class RouteCache {
             holders(entries).forEach(table::add);
             for (String topic : topics) {
                 Route route = table.route(topic);
-                batch.getOrDefault(topic, List.of()).forEach(waiter -> waiter.accept(route));
+                // A frozen broker's unanswered query keeps the batch, which must not keep the messages.
+                Objects.requireNonNull(batch.replace(topic, List.of())).forEach(waiter -> waiter.accept(route));
             }
         });
         batch.keySet().forEach(this::considerCaching);

@@ -12,6 +12,7 @@ import io.skipcast.benchmarks.requests.LargeRequests;
 import io.skipcast.benchmarks.scale.Scale;
 import io.skipcast.benchmarks.speed.Acl;
 import io.skipcast.benchmarks.speed.Cold;
+import io.skipcast.benchmarks.speed.KafkaToBrowsers;
 import io.skipcast.benchmarks.speed.PeerComparison;
 import io.skipcast.benchmarks.speed.Sizes;
 import io.skipcast.benchmarks.speed.Soak;
@@ -42,6 +43,7 @@ import picocli.CommandLine.ExitCode;
             LargeBacklog.class,
             LargeRequests.class,
             KafkaToSocket.class,
+            KafkaToBrowsers.class,
             KafkaTakeover.class,
             MassResume.class,
             CursorCost.class,

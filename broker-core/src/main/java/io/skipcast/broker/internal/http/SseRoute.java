@@ -40,11 +40,13 @@ record SseRoute(WebSocketEndpoint endpoint, Duration keepAlive) {
                 .flatMap(name -> Stream.ofNullable(query.one(name)).map(value -> FilterOptions.pair(name, value)))
                 .collect(Collectors.joining("&"));
         boolean resumes = lastEventId != null && !lastEventId.isEmpty();
+        // It is empty where a page passes on the lastEventId of a stream that had none.
         String from = query.one(FilterOptions.FROM);
         try {
             return resumes
                     ? new StreamRequest(filters, options, HistoryCursor.parse(String.valueOf(lastEventId)), null)
-                    : new StreamRequest(filters, options, from == null ? null : FilterOptions.start(from), null);
+                    : new StreamRequest(
+                            filters, options, from == null || from.isEmpty() ? null : FilterOptions.start(from), null);
         } catch (IllegalArgumentException e) {
             if (resumes) {
                 return new StreamRequest(filters, options, null, "Last-Event-ID is not a cursor");

@@ -11,9 +11,16 @@ import io.skipcast.broker.Qos;
 import io.skipcast.broker.internal.mqtt.codec.Packets;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.internal.mqtt.transport.TestIdentity;
 import io.skipcast.broker.testing.RawHttp;
 import io.skipcast.broker.testing.RawHttp.Event;
 import io.vertx.core.json.JsonObject;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Queue;
@@ -22,6 +29,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,7 +55,7 @@ class SseTest {
     @Test
     void aStreamHasTheRetainedMessagesAndThenEachLiveOneOnce() {
         site.publish(Message.builder("a/1").text("kept").retain(true));
-        try (RawHttp stream = site.stream("topic=a/%23&topic=+/2&_=17")) {
+        try (RawHttp stream = site.stream("topic=a/%23&topic=+/2&from=&_=17")) {
             assertThat(stream.status()).isEqualTo(200);
             assertThat(stream.header("Content-Type")).startsWith("text/event-stream");
             assertThat(stream.header("X-Accel-Buffering")).isEqualTo("no");
@@ -222,6 +230,51 @@ class SseTest {
             assertThat(Stream.generate(only::block).limit(3)).containsOnly(List.of(": keep-alive"));
             small.broker.close();
             assertThat(only.event().data().getInteger("status")).isEqualTo(503);
+        }
+    }
+
+    @Test
+    void aReaderThatHasStoppedIsCutThoughItsQueueHasRoom() {
+        try (Site small = new Site(broker ->
+                        broker.set("websocket.sse-keep-alive", "100ms").set("limits.client-queue", "64MiB"));
+                RawHttp stopped = small.stream("topic=a")) {
+            for (int i = 0; i < 16; i++) {
+                small.publish("a", Integer.toString(i % 10).repeat(1_000_000));
+            }
+
+            soon().until(() -> small.count("slow.clients.disconnected") == 1);
+            assertThat(stopped.status()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void bothRoutesWorkOverTls(@TempDir Path folder) throws Exception {
+        TestIdentity identity = TestIdentity.create(folder, "broker");
+        String large = "x".repeat(200_000);
+        try (Site secure = new Site(broker -> broker.set("websocket.tls-port", "0")
+                .set("tls.certificate-file", identity.certificatePem().toString())
+                .set("tls.key-file", identity.keyPem().toString()))) {
+            String base = "https://127.0.0.1:"
+                    + secure.broker.port(Port.WEBSOCKET_TLS).orElseThrow();
+            HttpClient http = HttpClient.newBuilder()
+                    .sslContext(identity.trustedBy(identity))
+                    .build();
+            try (Stream<String> lines = http.send(
+                            HttpRequest.newBuilder(URI.create(base + "/sse?topic=a"))
+                                    .build(),
+                            BodyHandlers.ofLines())
+                    .body()) {
+                HttpRequest post = HttpRequest.newBuilder(URI.create(base + "/publish?topic=a"))
+                        .POST(BodyPublishers.ofString(large))
+                        .build();
+
+                assertThat(http.send(post, BodyHandlers.discarding()).statusCode())
+                        .isEqualTo(204);
+                assertThat(lines.filter(line -> line.startsWith("data"))
+                                .findFirst()
+                                .orElseThrow())
+                        .contains('"' + large + '"');
+            }
         }
     }
 

@@ -65,7 +65,7 @@ public final class OriginPolicy {
         String origin = plain(header);
         String host = plain(String.valueOf(request.getHeader(HttpHeaders.HOST)));
         return allowed.contains(origin)
-                || origin.equals("https://" + host)
+                || (origin.equals("https://" + host) && request.isSSL())
                 || (origin.equals("http://" + host)
                         && request.authority() != null
                         && isLiteral(request.authority().host()));

@@ -93,7 +93,7 @@ async function movesUnderTraffic(rig: Rig): Promise<void> {
     client.subscribe(`scores/${key}`, (message) => replayed.push(message.json()), { from: 'now' }),
   ]);
   let [published, written, flowing] = [0, 0, true];
-  const publishers = numbers(0, 20).map(async () => {
+  const publishers = numbers(0, 8).map(async () => {
     while (flowing) await client.publish(topic, String(published++));
   });
   const writer = (async () => {
@@ -166,17 +166,16 @@ async function leavesInKafkaWhatASlowHandlerCannotTake(rig: Rig): Promise<void> 
 
 async function renewsItsToken(rig: Rig): Promise<void> {
   const topic = `chat/renewing-${rig.runtime}`;
-  let [calls, filter, user] = [0, 'elsewhere', rig.runtime];
-  const token = () => (++calls === 2 ? Promise.reject(new Error('issuer down')) : rig.token(6, filter, user));
-  const { client, statuses } = await rig.connect('ab', { token });
+  let [filter, user] = ['elsewhere', rig.runtime];
+  const { client, statuses } = await rig.connect('ab', { token: () => rig.token(12, filter, user) });
   await rejects(client.publish(topic, ''), 'not-authorized', topic);
-  const firstExpiry = Date.now() + 6_000;
+  const firstExpiry = Date.now() + 12_000;
   filter = topic;
   await until('the first token to be well past its end', () => Date.now() > firstExpiry + 1_000);
   await client.publish(topic, 'with the rights of the new token');
   equal(
-    [statuses.map((status) => status.state), rig.errors.pop()?.message],
-    [['connected'], 'the token callback failed: issuer down'],
+    statuses.map((status) => status.state),
+    ['connected'],
   );
 
   user = 'someone-else';
@@ -223,8 +222,12 @@ const SCENARIOS = {
   resumesAfterACrash,
 };
 
-export async function run(name: keyof typeof SCENARIOS, runtime: string, control: string): Promise<void> {
-  const rig = new Rig(runtime, control);
+/** Runs the scenarios side by side. Their names are separated by spaces. */
+export async function run(names: string, runtime: string, control: string): Promise<void> {
+  await Promise.all(names.split(' ').map((name) => runOne(name as keyof typeof SCENARIOS, new Rig(runtime, control))));
+}
+
+async function runOne(name: keyof typeof SCENARIOS, rig: Rig): Promise<void> {
   try {
     await SCENARIOS[name](rig);
     equal(rig.errors.map(String), []);

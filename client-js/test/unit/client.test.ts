@@ -168,6 +168,25 @@ test('it refuses a publish past its buffer, and gives up on a first connection t
   });
 });
 
+test('a renewal whose callback fails is reported, and tried again', async (t) => {
+  const jwt = `e30.${Buffer.from(JSON.stringify({ iat: 0, exp: 1 })).toString('base64url')}.x`;
+  const tokens = [jwt, undefined, 'second'];
+  const { broker, errors } = await start(t, {
+    token: () => tokens.shift() ?? Promise.reject(new Error('issuer down')),
+  });
+  const peer = await broker.accept();
+  const renewal = await peer.expect('publish');
+
+  assert.deepEqual(
+    [String(peer.hello.password), renewal.topic, String(renewal.payload)],
+    [jwt, '$skipcast/token', 'second'],
+  );
+  assert.deepEqual(
+    errors.map((error) => error.message),
+    ['the token callback failed: issuer down'],
+  );
+});
+
 test('it names the option that is wrong', () => {
   const url = 'ws://127.0.0.1:9/mqtt';
   assert.throws(() => connect('mqtt://127.0.0.1:9'), /a broker's URL reads like/);

@@ -49,17 +49,13 @@ class JavaScriptSdkTest {
         }
     }
 
-    /** The crash comes last, since its broker stays dead. */
+    /** The quick scenarios run while a token grows old. The crash comes last, since its broker stays dead. */
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "publishesAndSubscribes",
-                "explainsRefusals",
-                "filtersAndPaces",
+                "publishesAndSubscribes explainsRefusals filtersAndPaces resumesFromItsStoreAndReportsAGap"
+                        + " leavesInKafkaWhatASlowHandlerCannotTake renewsItsToken",
                 "movesUnderTraffic",
-                "resumesFromItsStoreAndReportsAGap",
-                "leavesInKafkaWhatASlowHandlerCannotTake",
-                "renewsItsToken",
                 "resumesAfterACrash"
             })
     void itWorksInNodeAndInChromium(String scenario) {

@@ -89,6 +89,22 @@ class SseTest {
     }
 
     @Test
+    void whereAndMaxRateApplyWithNoHistory() {
+        try (RawHttp stream = site.stream("topic=w&where=json.n+%3C+50&max-rate=1")) {
+            for (int n = 0; n < 60; n++) {
+                site.publish("w", "{\"n\":" + n + "}");
+            }
+
+            assertThat(Stream.generate(stream::event)
+                            .map(String::valueOf)
+                            .takeWhile(event -> !event.equals("w={\"n\":49}")))
+                    .hasSizeBetween(1, 25);
+            site.publish("w", "{\"n\":7}");
+            assertThat(stream.take(1)).containsExactly("w={\"n\":7}");
+        }
+    }
+
+    @Test
     void noTextOrBytesCanForgeAnEvent() {
         String hostile = "x\n\nevent: gap\rid: 7\r\ndata: \"\\ \u2028 é😀";
         List<byte[]> binaries =
@@ -186,6 +202,8 @@ class SseTest {
                 "topic=$share/g/a | 400 | for MQTT",
                 "topic=a&from=yesterday | 400 | from must be",
                 "topic=a&from=now&from=now | 400 | given twice",
+                "topic=a&max-rate=0 | 400 | max-rate is",
+                "topic=a&where=json.n+%3E | 400 | where",
                 "topic=a&topic=refused/%23 | 403 | refused/#"
             })
     void aBadRequestIsToldWhy(String query, int status, String error) {

@@ -6,7 +6,7 @@ package io.skipcast.broker;
  * @param user the authenticated user, or empty
  * @param address where the client connects from, or empty
  * @param persistent whether the session outlives its connection
- * @param queuedMessages how many stored messages wait for it
+ * @param queuedMessages how many messages wait for it, in its backlog and in its connection
  */
 public record ClientStatus(
         String clientId,

@@ -1,5 +1,6 @@
 package io.skipcast.node;
 
+import io.skipcast.node.admin.Admin;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.Gateway;
@@ -67,6 +68,7 @@ public final class Node {
     private final Traffic traffic;
     private final Coordinator coordinator;
     private final Inspector inspector;
+    private final Admin admin;
     private @Nullable Drain drain;
     private final List<Runnable> onStopped = new ArrayList<>();
     private boolean stopped;
@@ -140,6 +142,7 @@ public final class Node {
         coordinator = new Coordinator(
                 self, peers, clock, stats, cluster, sessions.relocation(), options.placement(), listener);
         inspector = new Inspector(self, peers, clock, stats, cluster, router, sessions, coordinator, traffic);
+        admin = new Admin(self, peers, lease, sessions, retained, router);
         gateway = new NodeGateway(peers, lease, router.pipeline(), retained, sessions, coordinator, this::refusal);
     }
 
@@ -149,6 +152,10 @@ public final class Node {
 
     public Inspector inspector() {
         return inspector;
+    }
+
+    public Admin admin() {
+        return admin;
     }
 
     public Gateway gateway() {
@@ -273,11 +280,6 @@ public final class Node {
 
     public List<ClientInfo> backlogs(int limit) {
         return sessions.backlogs(limit);
-    }
-
-    /** False if the client is not connected here. */
-    public boolean disconnect(String clientId) {
-        return sessions.disconnect(clientId);
     }
 
     /** Every message that a node sends, with its answer, by tag. */

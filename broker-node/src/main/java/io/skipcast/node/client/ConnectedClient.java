@@ -40,6 +40,11 @@ public interface ConnectedClient {
         return true;
     }
 
+    /** As the connection last reported it, which may be half a second ago. */
+    default ConnectionQueue queue() {
+        return ConnectionQueue.EMPTY;
+    }
+
     void deliver(InternalMessage message, DeliveryOptions options);
 
     /** Sends a stored session's message under the given packet id. The node has already applied Receive Maximum. */

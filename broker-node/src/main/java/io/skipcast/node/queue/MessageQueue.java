@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class MessageQueue<T extends MessageQueue.Item> {
 
     private final QueueBudget budget;
     private final int maxDroppedQos;
-    private final Consumer<T> onDrop;
+    private final BiConsumer<T, Drop> onDrop;
     private final List<Line> lines = new ArrayList<>(1);
     private @Nullable Item head;
     private @Nullable Item tail;
@@ -66,19 +67,19 @@ public final class MessageQueue<T extends MessageQueue.Item> {
      * @param dropsAnyQos for a subscriber that has no connection to end
      * @param onDrop hears of each item that is dropped, after it has been counted
      */
-    public MessageQueue(QueueBudget budget, boolean dropsAnyQos, Consumer<T> onDrop) {
+    public MessageQueue(QueueBudget budget, boolean dropsAnyQos, BiConsumer<T, Drop> onDrop) {
         this(budget, dropsAnyQos ? 2 : 0, onDrop);
     }
 
-    private MessageQueue(QueueBudget budget, int maxDroppedQos, Consumer<T> onDrop) {
+    private MessageQueue(QueueBudget budget, int maxDroppedQos, BiConsumer<T, Drop> onDrop) {
         this.budget = budget;
         this.maxDroppedQos = maxDroppedQos;
         this.onDrop = onDrop;
     }
 
     /** A queue in which no message gives way, at any QoS and under any rule. */
-    public static <T extends Item> MessageQueue<T> lossless(QueueBudget budget) {
-        return new MessageQueue<>(budget, LOSSLESS, dropped -> {});
+    public static <T extends Item> MessageQueue<T> lossless(QueueBudget budget, BiConsumer<T, Drop> onDrop) {
+        return new MessageQueue<>(budget, LOSSLESS, onDrop);
     }
 
     /** False if there is no room for an item that must not be dropped in silence, and so the subscriber must go. */
@@ -193,7 +194,7 @@ public final class MessageQueue<T extends MessageQueue.Item> {
 
     private void report(Item item, Drop reason) {
         budget.stats().add(reason, 1);
-        onDrop.accept(cast(item));
+        onDrop.accept(cast(item), reason);
     }
 
     private void link(Item item, @Nullable Line line) {

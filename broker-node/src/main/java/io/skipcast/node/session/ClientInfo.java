@@ -1,8 +1,9 @@
 package io.skipcast.node.session;
 
 import io.skipcast.node.backlog.Backlog;
+import io.skipcast.node.client.ConnectionQueue;
 
-/** A session, as operators see it. The queue is the backlog of a stored session; a connection keeps any other's itself. */
+/** A session, as operators see it. The queue is its backlog, with what waits in its connection. */
 public record ClientInfo(
         String clientId,
         String user,
@@ -14,6 +15,7 @@ public record ClientInfo(
         long queuedBytes) {
     static ClientInfo of(Session session) {
         Backlog backlog = session.backlog;
+        ConnectionQueue queue = session.connectionQueue();
         return new ClientInfo(
                 session.clientId,
                 session.user,
@@ -21,7 +23,7 @@ public record ClientInfo(
                 session.client != null,
                 session.stored(),
                 session.subscriptions.size(),
-                backlog == null ? 0 : (int) Math.min(Integer.MAX_VALUE, backlog.count()),
-                backlog == null ? 0 : backlog.bytes());
+                (int) Math.min(Integer.MAX_VALUE, queue.messages() + (backlog == null ? 0 : backlog.count())),
+                queue.bytes() + (backlog == null ? 0 : backlog.bytes()));
     }
 }

@@ -3,6 +3,7 @@ package io.skipcast.node.session;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
@@ -84,6 +85,10 @@ final class Session {
         } else {
             Objects.requireNonNull(connection).deliverPaced(message, options);
         }
+    }
+
+    ConnectionQueue connectionQueue() {
+        return client == null ? ConnectionQueue.EMPTY : client.queue();
     }
 
     boolean isArriving() {

@@ -69,6 +69,7 @@ public final class Sessions {
     private final DuplicateSessionResolver duplicates;
     private final ConnectHandler connects;
     private final SessionSpreader spreader;
+    private final SessionAdmin admin;
     private final SessionConnection.Services services;
 
     public Sessions(
@@ -148,6 +149,7 @@ public final class Sessions {
                 backlogs,
                 table,
                 new OfflineMover(peers, lease, storage, stats, connects, steps));
+        admin = new SessionAdmin(peers, lease, slices, table, connects, steps);
         int maxSubscriptions = options.maxSubscriptions();
         SubscribeHandler subscribing = new SubscribeHandler(
                 lease, storage, slices, index, table, retained, stats, maxSubscriptions, queues.clientBytes());
@@ -209,14 +211,8 @@ public final class Sessions {
         binder.connections().stream().limit(limit).toList().forEach(connection -> binder.dismiss(connection, reason));
     }
 
-    /** False if the client is not connected here. */
-    public boolean disconnect(String clientId) {
-        Session session = table.find(clientId);
-        SessionConnection connection = session == null ? null : session.connection;
-        if (connection != null) {
-            binder.dismiss(connection, DisconnectReason.ADMINISTRATIVE);
-        }
-        return connection != null;
+    public SessionAdmin admin() {
+        return admin;
     }
 
     /** Whether no client is connected or being admitted, and no will waits its turn. */
@@ -281,6 +277,7 @@ public final class Sessions {
         replays.tick();
         pacing.tick();
         connects.tick();
+        admin.tick();
         if (lease.now()) {
             table.expire();
             wills.tick();

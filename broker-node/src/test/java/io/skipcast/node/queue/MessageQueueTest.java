@@ -71,7 +71,7 @@ class MessageQueueTest {
     }
 
     private static MessageQueue<MessageQueue.Item> backlog(QueueBudget budget) {
-        return new MessageQueue<>(budget, true, dropped -> {});
+        return new MessageQueue<>(budget, true, (dropped, reason) -> {});
     }
 
     private static MessageQueue.Item item(String topic, int value) {

@@ -81,7 +81,7 @@ class LargeRequestsTest {
         boolean[] cut = {false};
         world.broker(0).afterTurn = () -> {
             if (!cut[0] && world.broker(0).node.clients("", 1).get(0).queuedBytes() > 0) {
-                cut[0] = world.broker(0).node.disconnect("c");
+                cut[0] = world.broker(0).node.admin().sessions().disconnectHere("c");
             }
         };
         send(device, PATTERN, 1);
@@ -143,7 +143,8 @@ class LargeRequestsTest {
 
         long most = mostInATurn(() -> world.total(Count.WILLS_PUBLISHED), () -> {
             world.broker(0)
-                    .run(() -> devices.forEach(device -> world.broker(0).node.disconnect(device.clientId)));
+                    .run(() -> devices.forEach(
+                            device -> world.broker(0).node.admin().sessions().disconnectHere(device.clientId)));
             world.await("the wills", () -> world.total(Count.WILLS_PUBLISHED) == devices.size());
         });
 
@@ -158,7 +159,9 @@ class LargeRequestsTest {
         Device last = devices.get(devices.size() - 1);
         Device watcher =
                 new Device(world, "watcher", false).connect(world.broker(1)).subscribe("state/#", 1);
-        world.broker(0).run(() -> devices.forEach(device -> world.broker(0).node.disconnect(device.clientId)));
+        world.broker(0)
+                .run(() -> devices.forEach(
+                        device -> world.broker(0).node.admin().sessions().disconnectHere(device.clientId)));
         List<String> states = new ArrayList<>();
         watcher.observer = new Device.Observer() {
             @Override

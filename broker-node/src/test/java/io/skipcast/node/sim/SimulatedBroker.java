@@ -4,6 +4,7 @@ import io.skipcast.node.Node;
 import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.admin.Admin;
 import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.PublishWindow;
@@ -16,6 +17,8 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** A real {@link Node} on a simulated machine, from its start until it is killed, evicted or drained. */
@@ -91,6 +94,14 @@ public final class SimulatedBroker implements NodeListener {
                 world.scheduler.after(world.scheduler.delay(0.2), this::endTurn);
             }
         }
+    }
+
+    /** Makes an operator's request, and waits for the answer. */
+    <T> T ask(BiConsumer<Admin, Consumer<T>> request) {
+        List<T> answers = new ArrayList<>();
+        run(() -> request.accept(node.admin(), answers::add));
+        world.await("the answer to an operator", () -> !answers.isEmpty());
+        return answers.get(0);
     }
 
     public boolean ready() {

@@ -9,6 +9,8 @@ import io.skipcast.broker.ClusterStatus;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.TopicPlacement;
 import io.skipcast.broker.internal.lifecycle.Inspection;
+import io.skipcast.node.stats.LogText;
+import io.vertx.core.Future;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
@@ -21,9 +23,12 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The routes under {@code /api/v1}. A test holds {@code openapi.yaml} to them. */
 final class AdminApi {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminApi.class);
     private static final Map<String, String> REPLAY_METERS = Map.of(
             "catchingUp",
             "replays",
@@ -73,6 +78,8 @@ final class AdminApi {
         answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
         answer(router.get("/api/v1/drain"), 200, query -> drainProgress());
         answer(router.post("/api/v1/drain"), 202, query -> drain());
+        new SessionRoutes(inspection).addTo(router);
+        new RetainedRoutes(inspection).addTo(router);
     }
 
     static void send(RoutingContext context, int status, Object body) {
@@ -80,6 +87,20 @@ final class AdminApi {
                 .setStatusCode(status)
                 .putHeader("Content-Type", "application/json")
                 .end(Json.write(body) + "\n");
+    }
+
+    /** For an answer that the cluster gives in its own time, which holds no thread meanwhile. */
+    static void answerLater(Route route, Function<Query, CompletionStage<?>> body) {
+        route.handler(context -> Future.fromCompletionStage(
+                        body.apply(new Query(context)), context.vertx().getOrCreateContext())
+                .onSuccess(answer -> send(context, 200, answer))
+                .onFailure(failure ->
+                        context.fail(failure instanceof CompletionException ? failure.getCause() : failure)));
+    }
+
+    /** Logs a change that an operator made. */
+    static void audit(Query query, String action, String subject) {
+        LOG.info("An operator at {} {} {}", query.context().request().remoteAddress(), action, LogText.quote(subject));
     }
 
     /** A broker's methods may wait, so they are called on a worker. */

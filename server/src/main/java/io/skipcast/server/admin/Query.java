@@ -2,18 +2,41 @@ package io.skipcast.server.admin;
 
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
+import java.util.Optional;
 
 /** The parameters of a request. One that is wrong is refused with 400. */
 record Query(RoutingContext context) {
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
 
-    String text(String name, String fallback) {
+    Optional<String> optional(String name) {
         List<String> values = context.queryParam(name);
         if (values.size() > 1) {
             throw new Refusal(400, "give the parameter '" + name + "' once");
         }
-        return values.isEmpty() ? fallback : values.get(0);
+        return values.stream().findFirst();
+    }
+
+    String text(String name, String fallback) {
+        return optional(name).orElse(fallback);
+    }
+
+    /** The first choice, if it is left out. */
+    String oneOf(String name, String... choices) {
+        String value = text(name, choices[0]);
+        if (!List.of(choices).contains(value)) {
+            throw new Refusal(400, "'" + name + "' is one of " + String.join(", ", choices));
+        }
+        return value;
+    }
+
+    /** 0, if it is left out. */
+    long number(String name) {
+        String text = text(name, "0");
+        if (!text.matches("\\d{1,18}")) {
+            throw new Refusal(400, "'" + name + "' is a whole number, from 0 up");
+        }
+        return Long.parseLong(text);
     }
 
     String required(String name) {

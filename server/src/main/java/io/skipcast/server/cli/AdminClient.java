@@ -1,6 +1,9 @@
 package io.skipcast.server.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.skipcast.broker.internal.standalone.BrokerFiles;
 import io.skipcast.server.admin.Json;
 import java.io.IOException;
@@ -16,11 +19,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that name a running broker's admin port, and the calls to it. */
 final class AdminClient {
+    static final int PAGE_SIZE = 1000;
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     @Option(
@@ -43,6 +48,30 @@ final class AdminClient {
 
         JsonNode post(String path, String... parameters) throws InterruptedException {
             return require("POST", path, parameters);
+        }
+
+        JsonNode delete(String path, String... parameters) throws InterruptedException {
+            return require("DELETE", path, parameters);
+        }
+
+        /** The last page that it takes to list {@code limit} items, with the items of all pages under the name of the path. */
+        ObjectNode getPages(String path, int limit, String... parameters) throws InterruptedException {
+            if (limit < 1) {
+                throw Failure.usage("--limit must be 1 or more");
+            }
+            ArrayNode items = JsonNodeFactory.instance.arrayNode();
+            String after = "";
+            ObjectNode page;
+            do {
+                String wanted = Integer.toString(Math.min(PAGE_SIZE, limit - items.size()));
+                page = (ObjectNode) get(
+                        path,
+                        Stream.concat(Stream.of(parameters), Stream.of("after", after, "limit", wanted))
+                                .toArray(String[]::new));
+                page.path(path).forEach(items::add);
+                after = page.path("next").textValue();
+            } while (after != null && items.size() < limit);
+            return page.set(path, items);
         }
 
         /** Empty if nothing listens any more. */

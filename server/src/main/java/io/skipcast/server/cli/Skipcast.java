@@ -36,6 +36,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             StatusCommand.class,
             TopicsCommand.class,
             ClientsCommand.class,
+            SessionsCommand.class,
+            RetainedCommand.class,
             DrainCommand.class,
             ConfigCommand.class,
             PasswdCommand.class,

@@ -3,7 +3,8 @@ info:
   title: Skipcast admin API
   version: "1"
   description: >-
-    Asks or tells one broker. Where admin.token is set, every route but the probes needs it. Without a token, the Host
+    Asks or tells one broker, and through it the cluster.
+    Where admin.token is set, every route but the probes needs it. Without a token, the Host
     header must name loopback. A changing request from another origin's page is refused. Objects may gain properties.
   license: {name: Apache-2.0, identifier: Apache-2.0}
 servers:
@@ -113,7 +114,7 @@ paths:
       operationId: clients
       summary: A page of this broker's sessions, ordered by client id
       parameters:
-        - {name: after, in: query, description: The previous page's `next`, schema: {type: string}}
+        - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
       responses:
         "200":
@@ -147,6 +148,125 @@ paths:
         "200":
           description: The client's id
           content: {application/json: {schema: {type: object, properties: {disconnected: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/sessions:
+    get:
+      operationId: sessions
+      summary: A page of the whole cluster's sessions, with the most queued bytes first, and then by client id
+      description: A session whose queue changes between two pages may be on both, or on neither.
+      parameters:
+        - {name: user, in: query, description: Empty for anonymous clients, schema: {type: string}}
+        - {name: prefix, in: query, description: How the client id starts, schema: {type: string}}
+        - {name: state, in: query, schema: {enum: [any, connected, offline], default: any}}
+        - {name: kind, in: query, schema: {enum: [persistent, all], default: persistent}}
+        - {name: minQueuedBytes, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The page
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  sessions: {type: array, items: {$ref: "#/components/schemas/Session"}}
+                  matched: {type: integer, description: On all pages together}
+                  next: {type: [string, "null"], description: Null on the last page}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/session:
+    get:
+      operationId: session
+      summary: One session, on whichever broker it is
+      parameters:
+        - $ref: "#/components/parameters/ClientId"
+      responses:
+        "200":
+          description: The session
+          content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteSession
+      summary: End a session, with its connection, its subscriptions and its backlog
+      parameters:
+        - $ref: "#/components/parameters/ClientId"
+      responses:
+        "200":
+          description: The client's id, once the deletion is stored
+          content: {application/json: {schema: {type: object, properties: {deleted: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/session/disconnect:
+    post:
+      operationId: disconnectSession
+      summary: End a client's connection on whichever broker it is, and keep its session if that is persistent
+      parameters:
+        - $ref: "#/components/parameters/ClientId"
+      responses:
+        "200":
+          description: The client's id
+          content: {application/json: {schema: {type: object, properties: {disconnected: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/retained:
+    get:
+      operationId: retained
+      summary: A page of the cluster's retained messages, ordered by topic
+      parameters:
+        - {name: filter, in: query, schema: {type: string, default: "#"}}
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: The page, which may be short or empty without being the last
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  retained:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        topic: {type: string}
+                        qos: {type: integer}
+                        bytes: {type: integer, description: Of the payload}
+                        expiresAt: {type: [string, "null"], format: date-time}
+                  next: {type: [string, "null"], description: Null on the last page}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteRetained
+      summary: Delete a page of retained messages. Subscribers are sent nothing.
+      parameters:
+        - {name: filter, in: query, required: true, schema: {type: string}}
+        - $ref: "#/components/parameters/After"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: How many were deleted. Repeat the request with `after` until `next` is null.
+          content:
+            application/json:
+              schema: {type: object, properties: {deleted: {type: integer}, next: {type: [string, "null"]}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/retained/message:
+    get:
+      operationId: retainedMessage
+      summary: One topic's retained message
+      parameters:
+        - $ref: "#/components/parameters/Topic"
+      responses:
+        "200":
+          description: The message
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  topic: {type: string}
+                  qos: {type: integer}
+                  bytes: {type: integer}
+                  expiresAt: {type: [string, "null"], format: date-time}
+                  encoding: {enum: [utf-8, base64]}
+                  payload: {type: string}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/drops:
     get:
@@ -220,6 +340,7 @@ components:
   parameters:
     Topic: {name: topic, in: query, required: true, description: A topic without wildcards, schema: {type: string}}
     ClientId: {name: id, in: query, required: true, schema: {type: string}}
+    After: {name: after, in: query, description: The previous page's `next`, schema: {type: string}}
     Limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
   responses:
     Health:
@@ -281,6 +402,26 @@ components:
         subscriptions: {type: integer}
         queuedMessages: {type: integer}
         queuedBytes: {type: integer}
+    Session:
+      type: object
+      properties:
+        clientId: {type: string}
+        user: {type: string}
+        broker: {type: string}
+        address: {type: string}
+        connected: {type: boolean}
+        persistent: {type: boolean}
+        expirySeconds: {type: [integer, "null"], description: "How long it outlives its connection, or null for ever"}
+        offlineSince: {type: [string, "null"], format: date-time}
+        expiresAt: {type: [string, "null"], format: date-time}
+        subscriptions: {type: integer}
+        filters:
+          type: array
+          description: The first few in a list, and up to 1 MiB of them for one session
+          items: {type: object, properties: {filter: {type: string}, qos: {type: integer}, options: {type: string}}}
+        queuedMessages: {type: integer, description: In its backlog and in its connection}
+        queuedBytes: {type: integer}
+        dropped: {type: object, additionalProperties: {type: integer}, description: "By its present connection, by reason"}
     Plugin:
       type: object
       properties:

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.skipcast.broker.Message;
 import io.skipcast.broker.Plugin;
 import io.skipcast.server.testing.Embedded;
 import io.skipcast.server.testing.Http;
@@ -48,6 +49,13 @@ class AdminApiTest {
                 }));
         CLIENT_IDS.forEach(
                 id -> node.connect(id).subscribeWith().topicFilter("scores/1").send());
+        node.broker()
+                .publish(Message.builder("scores/1")
+                        .payload(new byte[1])
+                        .retain(true)
+                        .build())
+                .toCompletableFuture()
+                .join();
         description = new ObjectMapper()
                 .valueToTree(
                         new Yaml().load(node.send("GET /api/v1/openapi.yaml").body()));
@@ -89,7 +97,7 @@ class AdminApiTest {
         for (Map.Entry<String, JsonNode> path : description.path("paths").properties()) {
             JsonNode schema = resolve(path.getValue().at("/get/responses/200")).at("/content/application~1json/schema");
             if (!schema.isMissingNode()) {
-                Http answer = node.send("GET " + path.getKey() + "?topic=scores/1&id=a");
+                Http answer = node.send("GET " + path.getKey() + "?topic=scores/1&id=a&kind=all");
                 assertThat(answer.status()).as(path.getKey()).isEqualTo(200);
                 assertConforms(path.getKey(), answer.json(), schema);
                 checked++;
@@ -148,6 +156,15 @@ class AdminApiTest {
         "GET /api/v1/client?id=aa, 404, no session",
         "POST /api/v1/client/disconnect?id=aa, 404, no client",
         "GET /api/v1/client/disconnect?id=a, 405, method",
+        "GET /api/v1/sessions?state=away, 400, 'any, connected, offline'",
+        "GET /api/v1/sessions?after=x, 400, previous page",
+        "GET /api/v1/sessions?minQueuedBytes=-1, 400, whole number",
+        "GET /api/v1/session?id=aa, 404, no broker has",
+        "DELETE /api/v1/session?id=aa, 404, no broker has",
+        "POST /api/v1/session/disconnect?id=aa, 404, no client",
+        "GET /api/v1/retained?filter=a%23, 400, whole level",
+        "DELETE /api/v1/retained, 400, required",
+        "GET /api/v1/retained/message?topic=none, 404, no retained message",
         "GET /api/v2/cluster, 404, no such route"
     })
     void aBadRequestIsToldWhy(String request, int status, String words) throws IOException {

@@ -34,7 +34,7 @@ final class HandlerQueue {
         this.failures = new FailureLog("The subscriber to " + filter);
         this.stats = stats;
         this.thread = new Serial(workers);
-        this.backlog = new MessageQueue<>(budget, true, item -> dropped++);
+        this.backlog = new MessageQueue<>(budget, true, (item, reason) -> dropped++);
     }
 
     /** True if the handler was idle, and {@link #wake} must follow. */

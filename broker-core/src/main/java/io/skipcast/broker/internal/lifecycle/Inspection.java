@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.transport.SlowClient;
 import io.skipcast.node.Node;
+import io.skipcast.node.admin.Admin;
 import io.skipcast.node.coordinator.Inspector;
 import io.skipcast.node.coordinator.Overview;
 import io.skipcast.node.coordinator.TopicDetail;
@@ -64,6 +65,11 @@ public final class Inspection {
         return ask((inspector, done) -> inspector.topic(topic, done));
     }
 
+    /** Makes a request of the whole cluster, on the node's thread. One that is not answered in time may still take effect. */
+    public <T> CompletionStage<T> admin(BiConsumer<Admin, Consumer<T>> request) {
+        return answer((node, done) -> node.run(() -> request.accept(node.admin(), done)));
+    }
+
     /** This broker's clients with the most bytes waiting for them, in their connections or their stored sessions. */
     public CompletionStage<List<SlowClient>> slowestClients(int limit) {
         CompletableFuture<List<SlowClient>> stored = answer((node, done) -> done.accept(node.backlogs(limit).stream()
@@ -102,7 +108,8 @@ public final class Inspection {
         });
         return answer.orTimeout(LIMIT_SECONDS, TimeUnit.SECONDS).exceptionally(failure -> {
             throw new BrokerException(
-                    "broker " + parts.context.name() + " is stopping or rejoining its cluster", failure);
+                    "broker " + parts.context.name() + " is stopping, or waits for its cluster; see 'skipcast status'",
+                    failure);
         });
     }
 }

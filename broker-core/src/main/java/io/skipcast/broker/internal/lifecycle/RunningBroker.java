@@ -175,7 +175,7 @@ final class RunningBroker implements Broker {
 
     @Override
     public boolean disconnect(String clientId) {
-        return askNode("disconnect()", false, node -> node.disconnect(clientId));
+        return askNode("disconnect()", false, node -> node.admin().sessions().disconnectHere(clientId));
     }
 
     @Override

@@ -381,6 +381,13 @@ final class ClientConnection implements PacketHandler {
         }
     }
 
+    /** Lets the node see what waits here, and what was dropped. */
+    void reportQueue() {
+        if (admitted != null) {
+            admitted.deliveries().report();
+        }
+    }
+
     @Nullable
     SlowClient asSlowClient() {
         OutboundQueue backlog = admitted == null ? null : admitted.deliveries().backlog();

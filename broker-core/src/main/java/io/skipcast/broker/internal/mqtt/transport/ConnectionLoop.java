@@ -233,6 +233,7 @@ public final class ConnectionLoop {
         boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
         for (ClientConnection connection : connections.toArray(ClientConnection[]::new)) {
             connection.checkDeadlines(uptimeMillis, nowMillis);
+            connection.reportQueue();
             if (tidy) {
                 connection.ifAdmitted(admitted -> admitted.dropExpired(nowMillis));
             }

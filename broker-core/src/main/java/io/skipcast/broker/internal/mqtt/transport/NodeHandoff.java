@@ -4,6 +4,7 @@ import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.client.MovableClient;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
@@ -171,6 +172,11 @@ final class NodeHandoff implements MovableClient {
     @Override
     public void released(int packetId, boolean known) {
         loop.fromNode().add(() -> connection.ifOpen(open -> open.publishes().released(packetId, known)));
+    }
+
+    @Override
+    public ConnectionQueue queue() {
+        return deliveries.reported();
     }
 
     @Override

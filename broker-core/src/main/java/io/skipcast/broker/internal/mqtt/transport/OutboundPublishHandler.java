@@ -8,6 +8,7 @@ import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.node.client.AckKind;
+import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
@@ -17,7 +18,9 @@ import io.skipcast.node.stats.Drop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,11 @@ final class OutboundPublishHandler {
 
     private @Nullable Map<String, Integer> aliases;
 
+    /** By the ordinal of the reason, from the first drop on. */
+    private long @Nullable [] drops;
+
+    private volatile ConnectionQueue reported = ConnectionQueue.EMPTY;
+
     /** {@code arrivals} is how many messages had been queued when it was asked for. */
     private record DrainReport(long arrivals, Runnable report) {}
 
@@ -86,6 +94,25 @@ final class OutboundPublishHandler {
         return !permissions.restrictsReceiving() || permissions.mayReceive(topic);
     }
 
+    /** For any thread. */
+    ConnectionQueue reported() {
+        return reported;
+    }
+
+    /** Brings {@link #reported} up to date. */
+    void report() {
+        if (waiting == null && drops == null && reported.messages() == 0) {
+            return;
+        }
+        Map<String, Long> dropped = new TreeMap<>();
+        for (Drop reason : Drop.values()) {
+            if (drops != null && drops[reason.ordinal()] > 0) {
+                dropped.put(reason.name().toLowerCase(Locale.ROOT), drops[reason.ordinal()]);
+            }
+        }
+        reported = waiting == null ? new ConnectionQueue(0, 0, dropped) : waiting.report(dropped);
+    }
+
     void permissionsChanged() {
         restricted = permissions.restrictsReceiving();
         lastReadableTopic = null;
@@ -96,7 +123,7 @@ final class OutboundPublishHandler {
         try {
             if (closed) {
                 if (!isRecoverable(message, delivery)) {
-                    count(endedReason());
+                    count(message, endedReason());
                 }
             } else if (!skips(message, delivery, NO_PACKET_ID)) {
                 sendOrQueue(message, delivery);
@@ -274,7 +301,7 @@ final class OutboundPublishHandler {
         // One that was sent at QoS 2 must go to no other member.
         boolean returns = !readable && delivery.shared() && (qos == 1 || (qos == 2 && signedPacketId >= 0));
         if (!returns) {
-            count(readable ? Drop.TOO_LARGE_FOR_CLIENT : Drop.NOT_AUTHORIZED);
+            count(message, readable ? Drop.TOO_LARGE_FOR_CLIENT : Drop.NOT_AUTHORIZED);
             if (signedPacketId != NO_PACKET_ID) {
                 connection.node().storedAcknowledged(AckKind.SKIPPED, Math.abs(signedPacketId));
             }
@@ -316,7 +343,7 @@ final class OutboundPublishHandler {
             }
         } else if (message.expiresAtMillis() != InternalMessage.NEVER_EXPIRES
                 && message.expired(System.currentTimeMillis())) {
-            count(Drop.EXPIRED);
+            count(message, Drop.EXPIRED);
         } else {
             send(message, delivery);
         }
@@ -331,14 +358,17 @@ final class OutboundPublishHandler {
 
     private OutboundQueue waiting() {
         if (waiting == null) {
-            waiting = new OutboundQueue(connection.services().queues(), streamFormat != null);
+            waiting = new OutboundQueue(
+                    connection.services().queues(),
+                    streamFormat != null,
+                    (entry, reason) -> dropped(entry.message, reason));
         }
         return waiting;
     }
 
     /** Any later cursor would pass the record, so the client is told, once it has had all that came before. */
-    private void endAtOversizedRecord() {
-        count(Drop.TOO_LARGE_FOR_CLIENT);
+    private void endAtOversizedRecord(InternalMessage message) {
+        count(message, Drop.TOO_LARGE_FOR_CLIENT);
         connection.services().stats().add(Count.REPLAY_GAPS, 1);
         ReplayFailure gap = ReplayFailure.gap("the next record is over the Maximum Packet Size");
         connection.closer().close(ReplaySubscriptions.reason(gap), ReplaySubscriptions.explain(gap));
@@ -350,7 +380,7 @@ final class OutboundPublishHandler {
             return;
         }
         if (!fits(message, delivery, 0)) {
-            endAtOversizedRecord();
+            endAtOversizedRecord(message);
             return;
         }
         int qos = delivery.qos(message);
@@ -393,7 +423,15 @@ final class OutboundPublishHandler {
         return stored ? Drop.OFFLINE_AT_QOS_0 : Drop.SESSION_ENDED;
     }
 
-    private void count(Drop reason) {
+    private void count(InternalMessage message, Drop reason) {
         connection.services().stats().add(reason, 1);
+        dropped(message, reason);
+    }
+
+    private void dropped(InternalMessage message, Drop reason) {
+        if (drops == null) {
+            drops = new long[Drop.values().length];
+        }
+        drops[reason.ordinal()]++;
     }
 }

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
+import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.queue.MessageQueue;
@@ -7,6 +8,7 @@ import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Drop;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +36,8 @@ final class OutboundQueue {
         }
     }
 
-    OutboundQueue(QueueBudget budget, boolean lossless) {
-        backlog = lossless ? MessageQueue.lossless(budget) : new MessageQueue<>(budget, false, dropped -> {});
+    OutboundQueue(QueueBudget budget, boolean lossless, BiConsumer<Entry, Drop> onDrop) {
+        backlog = lossless ? MessageQueue.lossless(budget, onDrop) : new MessageQueue<>(budget, false, onDrop);
     }
 
     /** False if there is no room for a message that may not be dropped. */
@@ -102,6 +104,11 @@ final class OutboundQueue {
     boolean hasPassed(long count) {
         Entry first = peek();
         return first == null || first.arrival >= count;
+    }
+
+    /** The connection's own messages. A stored session's are counted in its backlog. */
+    ConnectionQueue report(Map<String, Long> dropped) {
+        return new ConnectionQueue(backlog.size(), backlog.bytes(), dropped);
     }
 
     int size() {

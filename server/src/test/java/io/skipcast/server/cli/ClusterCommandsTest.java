@@ -1,0 +1,147 @@
+package io.skipcast.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.hivemq.client.mqtt.datatypes.MqttQos;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.skipcast.broker.Message;
+import io.skipcast.broker.Qos;
+import io.skipcast.broker.testing.TestCluster;
+import io.skipcast.server.admin.AdminOptions;
+import io.skipcast.server.admin.AdminServer;
+import io.skipcast.server.testing.Cli;
+import io.skipcast.server.testing.Machine;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The commands that answer for a whole cluster. They are given to broker a, about clients of broker b. */
+class ClusterCommandsTest {
+    private static TestCluster cluster;
+    private static AdminServer admin;
+
+    @BeforeAll
+    static void start() {
+        cluster = TestCluster.start(2, (index, builder) -> builder.set("limits.client-queue", "1MiB"));
+        admin = AdminServer.start(
+                cluster.get(0), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), AdminOptions.loopback(0));
+    }
+
+    @AfterAll
+    static void stop() {
+        admin.close();
+        cluster.close();
+    }
+
+    @Test
+    void anAbandonedSessionIsFoundAndDeleted() throws IOException {
+        leaveSession("lost/1 +x", "lost/#");
+        publish("lost/a", "one".getBytes(UTF_8), false);
+
+        assertThat(run("sessions", "list", "--offline", "--backlog", "--prefix", "lost")
+                        .output())
+                .hasLineCount(2)
+                .containsPattern("lost/1 \\+x +b +offline +1 +\\d+ +20\\S+Z +lost/#");
+        assertThat(run("sessions", "list", "--user", "nobody", "--json").json().path("sessions"))
+                .isEmpty();
+        assertThat(run("sessions", "show", "lost/1 +x").output()).contains("offline since", "lost/#", "QoS 1");
+
+        run("sessions", "delete", "lost/1 +x").output();
+        run("sessions", "show", "lost/1 +x").assertFails(1, "no broker has a session");
+    }
+
+    @Test
+    void aStalledSubscriberShowsItsOwnQueueAndDrops() throws IOException {
+        try (Socket stalled = connect("stalled")) {
+            stalled.getOutputStream().write(new byte[] {(byte) 0x82, 6, 0, 1, 0, 1, 's', 0});
+            assertThat(stalled.getInputStream().readNBytes(5)).startsWith(0x90);
+
+            await().atMost(Machine.PATIENCE).untilAsserted(() -> {
+                IntStream.range(0, 16).forEach(i -> publish("s", new byte[128 << 10], false));
+                JsonNode slowest =
+                        run("sessions", "list", "--all", "--json").json().at("/sessions/0");
+                assertThat(slowest.path("clientId").asText()).isEqualTo("stalled");
+                assertThat(slowest.path("queuedBytes").asLong()).isGreaterThan(512 << 10);
+                assertThat(slowest.at("/dropped/client_queue_full").asLong()).isPositive();
+            });
+
+            run("sessions", "disconnect", "stalled").output();
+            run("sessions", "disconnect", "stalled").assertFails(1, "no client of that id");
+        }
+    }
+
+    @Test
+    void retainedMessagesAreListedShownAndDeleted() throws IOException {
+        publish("r/text", "caf\u00e9\u001b[2J".getBytes(UTF_8), true);
+        publish("r/bytes", new byte[] {-1, 0}, true);
+
+        assertThat(run("retained", "list", "r/#").output()).hasLineCount(3).containsPattern("r/bytes +\\d +2 +never");
+        assertThat(run("retained", "list", "r/#", "--limit", 1).err()).contains("--limit");
+        assertThat(run("retained", "show", "r/text").output()).contains("caf\u00e9\\u001b[2J");
+        assertThat(run("retained", "show", "r/bytes").output()).contains("base64", "/wA=");
+
+        run("retained", "delete", "r/#").assertFails(2, "--yes");
+        assertThat(run("retained", "delete", "r/#", "--yes").output()).contains("Deleted 2");
+        run("retained", "show", "r/text").assertFails(1, "no retained message");
+    }
+
+    /** A clean MQTT 3 session on broker b, which reads only when the test does. */
+    private static Socket connect(String clientId) throws IOException {
+        Socket socket = new Socket();
+        socket.setReceiveBufferSize(4 << 10);
+        socket.setSoTimeout(30_000);
+        socket.connect(new InetSocketAddress("127.0.0.1", cluster.mqttPort(1)));
+        int length = clientId.length();
+        socket.getOutputStream()
+                .write(new byte[] {0x10, (byte) (12 + length), 0, 4, 'M', 'Q', 'T', 'T', 4, 2, 0, 0, 0, (byte) length});
+        socket.getOutputStream().write(clientId.getBytes(UTF_8));
+        assertThat(socket.getInputStream().readNBytes(4)).containsExactly(0x20, 2, 0, 0);
+        return socket;
+    }
+
+    private static void leaveSession(String clientId, String filter) {
+        Mqtt5BlockingClient client = client(clientId, cluster.mqttPort(1));
+        client.connectWith().cleanStart(false).sessionExpiryInterval(3_600).send();
+        client.subscribeWith().topicFilter(filter).qos(MqttQos.AT_LEAST_ONCE).send();
+        client.disconnect();
+        await().atMost(Machine.PATIENCE)
+                .until(() -> run("sessions", "show", clientId).output().contains("offline"));
+    }
+
+    private static Mqtt5BlockingClient client(String clientId, int port) {
+        return Mqtt5Client.builder()
+                .identifier(clientId)
+                .serverHost("127.0.0.1")
+                .serverPort(port)
+                .buildBlocking();
+    }
+
+    private static void publish(String topic, byte[] payload, boolean retain) {
+        Message message = Message.builder(topic)
+                .payload(payload)
+                .qos(Qos.AT_LEAST_ONCE)
+                .retain(retain)
+                .build();
+        cluster.get(0).publish(message).toCompletableFuture().join();
+    }
+
+    private static Cli run(Object... arguments) {
+        return runOn(admin, arguments);
+    }
+
+    private static Cli runOn(AdminServer server, Object... arguments) {
+        return Cli.run(Stream.concat(Stream.of(arguments), Stream.of("--admin", server.url()))
+                .toArray());
+    }
+}

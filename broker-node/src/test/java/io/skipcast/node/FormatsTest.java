@@ -3,6 +3,7 @@ package io.skipcast.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import io.skipcast.node.admin.BackupPart;
 import io.skipcast.node.codec.Records;
 import io.skipcast.node.codec.Tag;
 import io.skipcast.node.model.InternalMessage;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -57,6 +60,16 @@ class FormatsTest {
         }
 
         assertThat(String.join("\n", lines)).isEqualTo(resource("data-2.txt"));
+    }
+
+    @Test
+    void thePartsOfABackupAreUnchanged() throws IOException {
+        assertThat(Stream.of(BackupPart.class.getPermittedSubclasses())
+                        .map(type -> Records.tag(type) + " " + type.getSimpleName() + " "
+                                + Records.shape(type.asSubclass(Record.class)))
+                        .sorted()
+                        .collect(Collectors.joining("\n")))
+                .isEqualTo(resource("backup-1.txt"));
     }
 
     @Test

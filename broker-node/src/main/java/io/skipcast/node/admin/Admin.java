@@ -1,28 +1,52 @@
 package io.skipcast.node.admin;
 
+import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.retained.RetainedStore;
 import io.skipcast.node.routing.Router;
+import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.SessionAdmin;
 import io.skipcast.node.session.Sessions;
+import io.skipcast.node.storage.Storage;
 
 /** Assembles this package, and is the one way into it. */
 public final class Admin {
-    private final SessionAdmin sessions;
+    private final Peers peers;
+    private final Clock clock;
+    private final Cluster cluster;
+    private final Storage storage;
+    private final Sessions sessions;
+    private final RetainedStore store;
+    private final Requests requests;
     private final SessionSearch search;
     private final RetainedAdmin retained;
+    private long restoredGroups;
 
-    public Admin(Member self, Peers peers, LeaseGate lease, Sessions sessions, RetainedStore store, Router router) {
-        Requests requests = new Requests(peers, lease);
-        this.sessions = sessions.admin();
+    public Admin(
+            Member self,
+            Peers peers,
+            LeaseGate lease,
+            Clock clock,
+            Cluster cluster,
+            Storage storage,
+            Sessions sessions,
+            RetainedStore store,
+            Router router) {
+        this.peers = peers;
+        this.clock = clock;
+        this.cluster = cluster;
+        this.storage = storage;
+        this.sessions = sessions;
+        this.store = store;
+        requests = new Requests(peers, lease);
         search = new SessionSearch(self.name(), peers, requests, sessions.admin());
         retained = new RetainedAdmin(requests, store, router.pipeline());
     }
 
     public SessionAdmin sessions() {
-        return sessions;
+        return sessions.admin();
     }
 
     public SessionSearch search() {
@@ -31,5 +55,13 @@ public final class Admin {
 
     public RetainedAdmin retained() {
         return retained;
+    }
+
+    public Backup newBackup() {
+        return new Backup(peers, clock, storage, requests, sessions.export(), store.copies());
+    }
+
+    public Restore newRestore() {
+        return new Restore(peers, cluster, requests, store.copies(), () -> ++restoredGroups);
     }
 }

@@ -50,8 +50,7 @@ record BacklogPage(List<Item> items, long next, boolean last) {
         });
     }
 
-    private static @Nullable DeliveryOptions optionsOf(
-            LogRecord record, Backlog backlog, Map<Long, List<FeedSpan>> spans) {
+    static @Nullable DeliveryOptions optionsOf(LogRecord record, Backlog backlog, Map<Long, List<FeedSpan>> spans) {
         if (record.feeds().length == 0) {
             return backlog.ruled == null ? null : backlog.ruled.optionsOf(record.sequence());
         }

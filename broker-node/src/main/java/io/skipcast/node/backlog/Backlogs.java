@@ -59,6 +59,7 @@ public final class Backlogs {
     private final Remnants remnants;
     private final Transmissions transmissions;
     private final Reclaimer reclaimer;
+    private final BacklogCopies copies;
     private final List<SessionShard> shards = new ArrayList<>();
     private long warnAtMillis = Long.MIN_VALUE;
 
@@ -81,6 +82,11 @@ public final class Backlogs {
         remnants = new Remnants(peers, lease, storage, this::find);
         transmissions = new Transmissions(storage, lease, clock, remnants);
         reclaimer = new Reclaimer(peers, lease, storage, pipeline, remnants, stats);
+        copies = new BacklogCopies(peers, shards, remnants);
+    }
+
+    public BacklogCopies copies() {
+        return copies;
     }
 
     public ShardContents open(Shard store, Listener sessions) {

@@ -58,6 +58,7 @@ public final class RetainedStore {
     private final Stats stats;
     private final RetainedOptions options;
     private final UserBudget users;
+    private final RetainedCopies copies;
     private final List<RetainedShard> shards = new ArrayList<>();
 
     public RetainedStore(
@@ -75,6 +76,7 @@ public final class RetainedStore {
         this.clock = clock;
         this.stats = stats;
         this.options = options;
+        copies = new RetainedCopies(peers, lease, storage, clock, this);
         // Reads share the lane of writes, so that a client finds what it has just published.
         peers.answer(
                 Retain.class,
@@ -102,6 +104,10 @@ public final class RetainedStore {
         RetainedShard shard = new RetainedShard(store, users.open(), shards::remove);
         shards.add(shard);
         return shard;
+    }
+
+    public RetainedCopies copies() {
+        return copies;
     }
 
     /** How many messages this broker keeps. */
@@ -229,7 +235,7 @@ public final class RetainedStore {
     }
 
     /** At the limit a value may still be replaced by one that is somewhat larger, as a counter's next often is. */
-    private boolean fitsLimits(InternalMessage message, RetainedShard.@Nullable Value old) {
+    boolean fitsLimits(InternalMessage message, RetainedShard.@Nullable Value old) {
         long bytes = message.weight() - (old == null ? 0L : old.weight());
         if (bytes <= 0) {
             return true;
@@ -290,7 +296,10 @@ public final class RetainedStore {
     }
 
     private RetainedShard shardOf(String topic) {
-        int slot = slotOf(topic);
+        return shardAt(slotOf(topic));
+    }
+
+    RetainedShard shardAt(int slot) {
         for (RetainedShard shard : shards) {
             if (shard.store.identity().slot() == slot && !storage.isStray(shard.store)) {
                 return shard;
@@ -300,7 +309,7 @@ public final class RetainedStore {
     }
 
     /** Part of the data directory's format. The multiplication spreads topics that differ only in their last characters. */
-    private static int slotOf(String topic) {
+    static int slotOf(String topic) {
         return ((topic.hashCode() * 0x9E3779B1) >>> 16) % ShardPlanner.RETAINED_SLOTS;
     }
 }

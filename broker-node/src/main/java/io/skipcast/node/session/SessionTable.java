@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The sessions that this broker owns, from their making to their end. It keeps their backlogs in step. */
@@ -38,6 +39,7 @@ final class SessionTable {
     private final UserBudget users;
     private final UserBudget.Account account;
     private long storedSessionBytes;
+    private Consumer<String> onStoredForgotten = clientId -> {};
 
     SessionTable(
             SubscriptionIndex index,
@@ -73,6 +75,11 @@ final class SessionTable {
 
     Collection<Session> all() {
         return sessions.values();
+    }
+
+    /** The listener hears the client id of each stored session that ends, or leaves this broker. */
+    void onStoredForgotten(Consumer<String> listener) {
+        onStoredForgotten = listener;
     }
 
     boolean hasMemory() {
@@ -208,6 +215,9 @@ final class SessionTable {
         index.removeAll(session);
         qos2.forget(session);
         relocation.forget(session);
+        if (session.stored()) {
+            onStoredForgotten.accept(session.clientId);
+        }
         storedSessionBytes -= weight(session);
         account.add(session.user, Use.SESSION_BYTES, -weight(session));
         return true;

@@ -70,6 +70,8 @@ public final class Sessions {
     private final ConnectHandler connects;
     private final SessionSpreader spreader;
     private final SessionAdmin admin;
+    private final SessionExport export;
+    private final SessionImport imports;
     private final SessionConnection.Services services;
 
     public Sessions(
@@ -150,6 +152,8 @@ public final class Sessions {
                 table,
                 new OfflineMover(peers, lease, storage, stats, connects, steps));
         admin = new SessionAdmin(peers, lease, slices, table, connects, steps);
+        export = new SessionExport(peers, table, backlogs, admin);
+        imports = new SessionImport(peers, lease, storage, clock, backlogs, table, index, admin);
         int maxSubscriptions = options.maxSubscriptions();
         SubscribeHandler subscribing = new SubscribeHandler(
                 lease, storage, slices, index, table, retained, stats, maxSubscriptions, queues.clientBytes());
@@ -209,6 +213,10 @@ public final class Sessions {
     /** Dismisses up to {@code limit} connections, the oldest first. */
     public void dismiss(int limit, DisconnectReason reason) {
         binder.connections().stream().limit(limit).toList().forEach(connection -> binder.dismiss(connection, reason));
+    }
+
+    public SessionExport export() {
+        return export;
     }
 
     public SessionAdmin admin() {
@@ -278,6 +286,7 @@ public final class Sessions {
         pacing.tick();
         connects.tick();
         admin.tick();
+        imports.tick();
         if (lease.now()) {
             table.expire();
             wills.tick();

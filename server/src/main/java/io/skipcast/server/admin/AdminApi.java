@@ -80,6 +80,7 @@ final class AdminApi {
         answer(router.post("/api/v1/drain"), 202, query -> drain());
         new SessionRoutes(inspection).addTo(router);
         new RetainedRoutes(inspection).addTo(router);
+        new BackupRoutes(inspection).addTo(router);
     }
 
     static void send(RoutingContext context, int status, Object body) {
@@ -120,7 +121,7 @@ final class AdminApi {
         }
     }
 
-    private static <T> T await(CompletionStage<T> answer) {
+    static <T> T await(CompletionStage<T> answer) {
         try {
             return answer.toCompletableFuture().join();
         } catch (CompletionException e) {

@@ -68,6 +68,7 @@ public final class AdminServer implements AutoCloseable {
                         .setFileCachingEnabled(false)));
         HttpServer server = vertx.createHttpServer(new HttpServerOptions()
                         .setHttp2ClearTextEnabled(false)
+                        .setHandle100ContinueAutomatically(true)
                         .setUseSemicolonAsQueryParamDelimiter(false)
                         .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
                         .setIdleTimeout(IDLE_SECONDS))

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.skipcast.broker.internal.standalone.BrokerFiles;
 import io.skipcast.server.admin.Json;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -74,6 +75,36 @@ final class AdminClient {
             return page.set(path, items);
         }
 
+        /** The caller closes the stream. */
+        InputStream download(String path) throws IOException, InterruptedException {
+            HttpResponse<InputStream> response;
+            try {
+                response = http.send(request(path).timeout(TIMEOUT).build(), HttpResponse.BodyHandlers.ofInputStream());
+            } catch (IOException e) {
+                throw noAnswer(e);
+            }
+            if (response.statusCode() != 200) {
+                try (InputStream body = response.body()) {
+                    read(response, new String(body.readAllBytes(), StandardCharsets.UTF_8));
+                }
+            }
+            return response.body();
+        }
+
+        /** It waits for as long as the broker takes. */
+        JsonNode upload(InputStream body, long length, String path, String... parameters)
+                throws IOException, InterruptedException {
+            HttpRequest request = request(path, parameters)
+                    .POST(HttpRequest.BodyPublishers.fromPublisher(
+                            HttpRequest.BodyPublishers.ofInputStream(() -> body), length))
+                    .build();
+            try {
+                return send(request);
+            } catch (ConnectException e) {
+                throw noAnswer(e);
+            }
+        }
+
         /** Empty if nothing listens any more. */
         Optional<JsonNode> getUnlessGone(String path) throws InterruptedException {
             try {
@@ -98,31 +129,50 @@ final class AdminClient {
         private JsonNode require(String method, String path, String... parameters) throws InterruptedException {
             try {
                 return call(method, path, parameters);
-            } catch (ConnectException e) {
-                throw new Failure("no broker answers at " + base + "; start one, or name its admin port with --admin");
             } catch (IOException e) {
-                throw new Failure("no answer from " + base + " (" + e.getMessage()
-                        + "); check that --admin names a broker's admin port");
+                throw noAnswer(e);
             }
+        }
+
+        private Failure noAnswer(IOException cause) {
+            if (cause instanceof ConnectException) {
+                return new Failure("no broker answers at " + base + "; start one, or name its admin port with --admin");
+            }
+            return new Failure("no answer from " + base + " (" + cause.getMessage()
+                    + "); check that --admin names a broker's admin port");
         }
 
         private JsonNode call(String method, String path, String... parameters)
                 throws IOException, InterruptedException {
+            return send(request(path, parameters)
+                    .method(method, HttpRequest.BodyPublishers.noBody())
+                    .timeout(TIMEOUT)
+                    .build());
+        }
+
+        private HttpRequest.Builder request(String path, String... parameters) {
             StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
             for (int i = 0; i < parameters.length; i += 2) {
                 query.add(parameters[i] + "=" + URLEncoder.encode(parameters[i + 1], StandardCharsets.UTF_8));
             }
-            HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path + query))
-                    .method(method, HttpRequest.BodyPublishers.noBody())
-                    .timeout(TIMEOUT);
+            HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(base + "/api/v1/" + path + query));
             if (token != null) {
                 request.header("Authorization", "Bearer " + token);
             }
-            HttpResponse<String> response = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+            return request;
+        }
+
+        private JsonNode send(HttpRequest request) throws IOException, InterruptedException {
+            HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+            return read(response, response.body());
+        }
+
+        /** Throws what the broker says, if it refused. */
+        private static JsonNode read(HttpResponse<?> response, String text) throws IOException {
             if (!response.headers().firstValue("Content-Type").orElse("").equals("application/json")) {
                 throw new IOException("status " + response.statusCode() + ", and no JSON");
             }
-            JsonNode body = Json.read(response.body());
+            JsonNode body = Json.read(text);
             if (response.statusCode() >= 300) {
                 String remedy =
                         response.statusCode() == 401 ? "; give it with --token-file or SKIPCAST_ADMIN__TOKEN" : "";

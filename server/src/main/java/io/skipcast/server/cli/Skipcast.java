@@ -38,6 +38,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ClientsCommand.class,
             SessionsCommand.class,
             RetainedCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             DrainCommand.class,
             ConfigCommand.class,
             PasswdCommand.class,

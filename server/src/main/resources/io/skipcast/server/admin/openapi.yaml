@@ -268,6 +268,58 @@ paths:
                   encoding: {enum: [utf-8, base64]}
                   payload: {type: string}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/backup:
+    get:
+      operationId: backup
+      summary: The cluster's persistent sessions, their backlogs and its retained messages, as a stream
+      responses:
+        "200":
+          description: The file. If the backup fails half way, the connection closes before the last chunk.
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/restore/check:
+    post:
+      operationId: checkBackup
+      summary: Read all of a backup, and change nothing
+      requestBody: {required: true, content: {application/octet-stream: {}}}
+      responses:
+        "200":
+          description: The file is whole
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  contents:
+                    type: object
+                    properties:
+                      takenAt: {type: string, format: date-time}
+                      sessions: {type: integer}
+                      queuedMessages: {type: integer, description: Counted once for each session}
+                      retainedMessages: {type: integer}
+                      bytes: {type: integer}
+                  ticket: {type: string, description: For restoring this same file}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/restore:
+    post:
+      operationId: restore
+      summary: Add the sessions and retained messages of a backup that the cluster does not have
+      description: The body needs a Content-Length. It is read as fast as it is restored, so the upload shows the progress.
+      parameters:
+        - {name: ticket, in: query, required: true, description: From the check of this file, schema: {type: string}}
+      requestBody: {required: true, content: {application/octet-stream: {}}}
+      responses:
+        "200":
+          description: All of it is stored
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  takenAt: {type: string, format: date-time}
+                  sessions: {$ref: "#/components/schemas/Restored"}
+                  retainedMessages: {$ref: "#/components/schemas/Restored"}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/drops:
     get:
       operationId: drops
@@ -347,7 +399,9 @@ components:
       description: The answer to a probe
       content: {application/json: {schema: {type: object, properties: {status: {enum: [live, ready, not ready]}}}}}
     Error:
-      description: 400 bad parameter, 401 bad token, 403 foreign host or origin, 404 not found, 503 broker unavailable
+      description: >-
+        400 bad parameter, 401 bad token, 403 foreign host or origin, 404 not found, 409 not now, 422 unusable file,
+        503 broker unavailable
       content: {application/json: {schema: {type: object, properties: {error: {type: string}}}}}
   schemas:
     State: {enum: [joining, ready, paused, draining, stopped]}
@@ -422,6 +476,12 @@ components:
         queuedMessages: {type: integer, description: In its backlog and in its connection}
         queuedBytes: {type: integer}
         dropped: {type: object, additionalProperties: {type: integer}, description: "By its present connection, by reason"}
+    Restored:
+      type: object
+      properties:
+        restored: {type: integer}
+        kept: {type: integer, description: "Left out, since the cluster has its own with that client id or topic"}
+        expired: {type: integer}
     Plugin:
       type: object
       properties:

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.hivemq.client.mqtt.MqttGlobalPublishFilter;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Message;
@@ -16,15 +18,23 @@ import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
 import io.skipcast.server.testing.Cli;
+import io.skipcast.server.testing.Embedded;
 import io.skipcast.server.testing.Machine;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that answer for a whole cluster. They are given to broker a, about clients of broker b. */
 class ClusterCommandsTest {
@@ -94,6 +104,49 @@ class ClusterCommandsTest {
         run("retained", "delete", "r/#").assertFails(2, "--yes");
         assertThat(run("retained", "delete", "r/#", "--yes").output()).contains("Deleted 2");
         run("retained", "show", "r/text").assertFails(1, "no retained message");
+    }
+
+    @Test
+    void aBackupOfTwoBrokersRestoresIntoOneAndABadFileChangesNothing(@TempDir Path folder) throws Exception {
+        leaveSession("saved", "saved/#");
+        byte[] payload = new byte[100_000];
+        new Random(1).nextBytes(payload);
+        IntStream.range(0, 20).forEach(i -> publish("saved/" + i, payload, true));
+        Path file = folder.resolve("backup");
+
+        assertThat(run("backup", file).output()).contains("20 queued messages", "as of 20");
+        assertThat(folder.toFile().list()).containsExactly("backup");
+        run("backup", folder).assertFails(2, "not a plain file");
+        run("sessions", "delete", "saved").output();
+
+        byte[] bytes = Files.readAllBytes(file);
+        Path cut = Files.write(folder.resolve("cut"), Arrays.copyOf(bytes, bytes.length - 1));
+        bytes[1_000] ^= 1;
+        Path damaged = Files.write(folder.resolve("damaged"), bytes);
+        try (Embedded lone = Embedded.start(null, builder -> {})) {
+            Map.of(cut, "is cut off", damaged, "is damaged").forEach((bad, words) -> {
+                Cli refused = runOn(lone.admin(), "restore", bad);
+                assertThat(refused.status()).isEqualTo(1);
+                assertThat(refused.err()).contains(words);
+            });
+            assertThat(runOn(lone.admin(), "restore", file, "--check").output()).contains("is whole");
+            assertThat(lone.send("POST /api/v1/restore").status()).isEqualTo(400);
+            assertThat(lone.broker().clients("", 1)).isEmpty();
+
+            assertThat(runOn(lone.admin(), "restore", file).output()).containsPattern("Retained messages +20 +0 +0");
+
+            Mqtt5BlockingClient client = client("saved", lone.mqttPort());
+            try (Mqtt5BlockingClient.Mqtt5Publishes received = client.publishes(MqttGlobalPublishFilter.ALL)) {
+                assertThat(client.connectWith().cleanStart(false).send().isSessionPresent())
+                        .isTrue();
+                for (int i = 0; i < 20; i++) {
+                    Mqtt5Publish message =
+                            received.receive(30, TimeUnit.SECONDS).orElseThrow();
+                    assertThat(message.getTopic()).hasToString("saved/" + i);
+                    assertThat(message.getPayloadAsBytes()).isEqualTo(payload);
+                }
+            }
+        }
     }
 
     /** A clean MQTT 3 session on broker b, which reads only when the test does. */

@@ -13,6 +13,7 @@ import io.skipcast.node.coordinator.Overview;
 import io.skipcast.node.coordinator.TopicDetail;
 import io.skipcast.node.model.Topics;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -29,7 +30,7 @@ import java.util.stream.Stream;
  * on an event loop, or fails with a {@link BrokerException} if the broker is stopping or rejoining.
  */
 public final class Inspection {
-    private static final long LIMIT_SECONDS = 15;
+    private static final Duration LIMIT = Duration.ofSeconds(15);
 
     private final BrokerComponents parts;
 
@@ -67,15 +68,21 @@ public final class Inspection {
 
     /** Makes a request of the whole cluster, on the node's thread. One that is not answered in time may still take effect. */
     public <T> CompletionStage<T> admin(BiConsumer<Admin, Consumer<T>> request) {
-        return answer((node, done) -> node.run(() -> request.accept(node.admin(), done)));
+        return admin(LIMIT, request);
+    }
+
+    public <T> CompletionStage<T> admin(Duration limit, BiConsumer<Admin, Consumer<T>> request) {
+        return answer(limit, (node, done) -> node.run(() -> request.accept(node.admin(), done)));
     }
 
     /** This broker's clients with the most bytes waiting for them, in their connections or their stored sessions. */
     public CompletionStage<List<SlowClient>> slowestClients(int limit) {
-        CompletableFuture<List<SlowClient>> stored = answer((node, done) -> done.accept(node.backlogs(limit).stream()
-                .map(client -> new SlowClient(
-                        client.clientId(), client.address(), client.queuedMessages(), client.queuedBytes()))
-                .toList()));
+        CompletableFuture<List<SlowClient>> stored = answer(
+                LIMIT,
+                (node, done) -> done.accept(node.backlogs(limit).stream()
+                        .map(client -> new SlowClient(
+                                client.clientId(), client.address(), client.queuedMessages(), client.queuedBytes()))
+                        .toList()));
         return stored.thenCompose(inSessions -> parts.transport
                 .slowestClients(limit)
                 .toCompletionStage()
@@ -91,10 +98,10 @@ public final class Inspection {
     }
 
     private <T> CompletableFuture<T> ask(BiConsumer<Inspector, Consumer<T>> question) {
-        return answer((node, done) -> question.accept(node.inspector(), done));
+        return answer(LIMIT, (node, done) -> question.accept(node.inspector(), done));
     }
 
-    private <T> CompletableFuture<T> answer(BiConsumer<Node, Consumer<T>> question) {
+    private <T> CompletableFuture<T> answer(Duration limit, BiConsumer<Node, Consumer<T>> question) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         Loop nodeLoop = parts.context.nodeLoop();
         nodeLoop.execute(() -> {
@@ -106,7 +113,7 @@ public final class Inspection {
                 question.accept(node, value -> nodeLoop.execute(() -> answer.complete(value)));
             }
         });
-        return answer.orTimeout(LIMIT_SECONDS, TimeUnit.SECONDS).exceptionally(failure -> {
+        return answer.orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS).exceptionally(failure -> {
             throw new BrokerException(
                     "broker " + parts.context.name() + " is stopping, or waits for its cluster; see 'skipcast status'",
                     failure);

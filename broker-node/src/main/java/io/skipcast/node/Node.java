@@ -270,6 +270,7 @@ public final class Node {
                 sessions.subscriptionCount(),
                 retained.size(),
                 storage.usedBytes(),
+                storage.capacityBytes(),
                 view == null ? 0 : view.clusterId(),
                 storage.retainedGeneration());
     }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param leader the leader's name, or null during an election
  * @param electionGraph the graph that the last election built, by name
  * @param storedBytes what its shards and its standby copies take
+ * @param capacityBytes what they may take
  * @param retainedGeneration changes whenever the cluster may have lost retained messages
  */
 public record NodeStatus(
@@ -35,6 +36,7 @@ public record NodeStatus(
         int subscriptions,
         int retainedMessages,
         long storedBytes,
+        long capacityBytes,
         long clusterId,
         long retainedGeneration) {
     public enum State {

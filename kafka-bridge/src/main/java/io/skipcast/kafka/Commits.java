@@ -36,7 +36,7 @@ final class Commits {
             if (failure == null) {
                 confirmed = offsets;
             } else if (!(failure instanceof RebalanceInProgressException)) {
-                meters.error("commit", failure);
+                meters.error(RouteError.COMMIT, failure);
             }
         });
     }
@@ -49,7 +49,7 @@ final class Commits {
                 consumer.commitSync(offsets, FINAL_TIMEOUT);
             }
         } catch (KafkaException e) {
-            meters.error("commit", e);
+            meters.error(RouteError.COMMIT, e);
         }
     }
 

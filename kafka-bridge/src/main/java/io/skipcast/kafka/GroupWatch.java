@@ -85,7 +85,7 @@ final class GroupWatch {
                         + others.get(0).host()
                         + ", which is not of this cluster, so each gets only a part of the records. Give each cluster its own kafka.properties.group.id";
         if (!found.isEmpty() && !found.equals(strangers)) {
-            meters.error("group", new BrokerException(found));
+            meters.error(RouteError.GROUP, new BrokerException(found));
         }
         strangers = found;
     }

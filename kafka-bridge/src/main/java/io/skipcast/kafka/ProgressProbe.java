@@ -140,7 +140,7 @@ final class ProgressProbe {
                 ? "Kafka has no topic " + String.join(", ", missing)
                 : found.isEmpty() ? "no topic matches " + route.pattern() : "";
         if (!missing.isEmpty() && !cause.equals(missingTopics)) {
-            meters.error("consume", new BrokerException(cause));
+            meters.error(RouteError.CONSUME, new BrokerException(cause));
         }
         missingTopics = cause;
     }
@@ -154,7 +154,9 @@ final class ProgressProbe {
             silent = false;
         } else if (!silent && now - heardAtNanos > SILENCE.toNanos()) {
             silent = true;
-            meters.error("consume", new TimeoutException("Kafka has not answered for " + SILENCE.toSeconds() + " s"));
+            meters.error(
+                    RouteError.CONSUME,
+                    new TimeoutException("Kafka has not answered for " + SILENCE.toSeconds() + " s"));
         }
     }
 }

@@ -94,7 +94,7 @@ final class RecordPublisher {
             } catch (UndeliverableException e) {
                 return rejections.reject(record, e);
             } catch (RegistryUnavailableException e) {
-                meters.error("schema-registry", e);
+                meters.error(RouteError.SCHEMA_REGISTRY, e);
                 return CompletableFuture.failedFuture(e);
             }
         }
@@ -149,7 +149,7 @@ final class RecordPublisher {
             return rejections.reject(
                     record, new UndeliverableException(Reason.TOO_LARGE, String.valueOf(refusal.getMessage())));
         }
-        meters.error("publish", failure);
+        meters.error(RouteError.PUBLISH, failure);
         return CompletableFuture.failedFuture(failure);
     }
 }

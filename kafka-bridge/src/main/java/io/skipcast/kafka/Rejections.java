@@ -65,7 +65,7 @@ final class Rejections {
                 .handle((written, failure) -> {
                     if (failure != null) {
                         throw new BrokerException(meters.error(
-                                "dead-letter",
+                                RouteError.DEAD_LETTER,
                                 new BrokerException("the dead letter cannot be written: " + meters.describe(failure))));
                     }
                     return report(letter, why, RecordOutcome.DEAD_LETTERED);

@@ -134,7 +134,7 @@ final class RouteHistory implements History, AutoCloseable {
             } catch (UndeliverableException e) {
                 continue;
             } catch (RegistryUnavailableException e) {
-                throw new BrokerException(meters.error("schema-registry", e));
+                throw new BrokerException(meters.error(RouteError.SCHEMA_REGISTRY, e));
             }
         }
         return entries;
@@ -157,7 +157,7 @@ final class RouteHistory implements History, AutoCloseable {
         try {
             return call.get();
         } catch (KafkaException e) {
-            throw new BrokerException(meters.error("replay", e));
+            throw new BrokerException(meters.error(RouteError.REPLAY, e));
         }
     }
 

@@ -9,16 +9,16 @@ import io.micrometer.core.instrument.Tags;
 import io.skipcast.broker.BrokerException;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,8 +37,8 @@ final class RouteMeters {
     private final Tags tags;
     private final Secrets secrets;
     private final Map<RecordOutcome, LongAdder> outcomes = new EnumMap<>(RecordOutcome.class);
-    private final Map<String, LongAdder> errors = new ConcurrentHashMap<>();
-    private final Map<String, LongAdder> rejections = new ConcurrentHashMap<>();
+    private final Map<Enum<?>, LongAdder> errors = new HashMap<>();
+    private final Map<UndeliverableException.Reason, LongAdder> rejections = new HashMap<>();
     private final LongAdder missed;
     private final Rate rate = new Rate(System::nanoTime);
     private volatile @Nullable Map<String, String> lastError;
@@ -55,6 +55,13 @@ final class RouteMeters {
         for (RecordOutcome outcome : RecordOutcome.values()) {
             outcomes.put(outcome, counter("records", "Records and messages, by outcome", "outcome", label(outcome)));
         }
+        // Each starts at 0, since Prometheus sees no increase in a counter that first appears at 1.
+        for (UndeliverableException.Reason reason : UndeliverableException.Reason.values()) {
+            rejections.put(reason, counter("rejected", "Records that cannot be delivered", "reason", label(reason)));
+        }
+        Stream.<Enum<?>>concat(Stream.of(RouteError.values()), Stream.of(Discontinuity.values()))
+                .forEach(kind ->
+                        errors.put(kind, counter("errors", "Failures, by what was being done", "kind", label(kind))));
     }
 
     /** A constant as it is written in meters, headers and the status. */
@@ -70,22 +77,21 @@ final class RouteMeters {
     }
 
     void rejected(UndeliverableException.Reason reason, Supplier<String> line) {
-        rejections
-                .computeIfAbsent(
-                        label(reason),
-                        value -> counter("rejected", "Records that cannot be delivered", "reason", value))
-                .increment();
+        requireNonNull(rejections.get(reason)).increment();
         warn(line);
     }
 
     /** Counts and logs a failure, and gives its description. */
-    String error(String kind, Throwable failure) {
+    String error(RouteError kind, Throwable failure) {
+        return report(kind, failure);
+    }
+
+    private String report(Enum<?> kind, Throwable failure) {
         String description = secrets.describe(failure);
-        lastError =
-                Map.of("kind", kind, "message", description, "at", Instant.now().toString());
-        errors.computeIfAbsent(kind, value -> counter("errors", "Failures, by what was being done", "kind", value))
-                .increment();
-        warn(() -> kind + ": " + description);
+        lastError = Map.of(
+                "kind", label(kind), "message", description, "at", Instant.now().toString());
+        requireNonNull(errors.get(kind)).increment();
+        warn(() -> label(kind) + ": " + description);
         return description;
     }
 
@@ -103,7 +109,7 @@ final class RouteMeters {
         if (kind == Discontinuity.RECORDS_DELETED) {
             missed.add(offsets);
         }
-        error(label(kind), new BrokerException(kind.describe(partition, offsets)));
+        report(kind, new BrokerException(kind.describe(partition, offsets)));
     }
 
     /** One gauge for each state, which is 1 for the current one. */
@@ -131,19 +137,20 @@ final class RouteMeters {
         Map<String, Object> status = new LinkedHashMap<>();
         status.put("route", route);
         status.put("perSecond", rate.perSecond());
-        status.put("records", totals(outcomes, RouteMeters::label));
-        status.put("rejected", totals(rejections, Function.identity()));
+        status.put("records", totals(outcomes, 0));
+        status.put("rejected", totals(rejections, 1));
         status.put("missed", missed.sum());
-        status.put("errors", totals(errors, Function.identity()));
+        status.put("errors", totals(errors, 1));
         if (lastError != null) {
             status.put("lastError", lastError);
         }
         return status;
     }
 
-    private static <K> Map<String, Long> totals(Map<K, LongAdder> counters, Function<K, String> label) {
+    private static Map<String, Long> totals(Map<? extends Enum<?>, LongAdder> counters, long atLeast) {
         Map<String, Long> totals = new TreeMap<>();
-        counters.forEach((key, total) -> totals.put(label.apply(key), total.sum()));
+        counters.forEach((key, total) -> totals.put(label(key), total.sum()));
+        totals.values().removeIf(total -> total < atLeast);
         return totals;
     }
 

@@ -110,7 +110,7 @@ final class RouteReader {
                 consume();
             } catch (RuntimeException e) {
                 if (!stopping) {
-                    progress = Progress.of(State.CONNECTING, meters.error("consume", e));
+                    progress = Progress.of(State.CONNECTING, meters.error(RouteError.CONSUME, e));
                 }
                 rest(backoff.nextNanos());
             }

@@ -69,7 +69,10 @@ final class RouteWriter {
                     String why = failure == null
                             ? ""
                             : meters.error(
-                                    failure instanceof TopicWriter.FullException ? "buffer-full" : "produce", failure);
+                                    failure instanceof TopicWriter.FullException
+                                            ? RouteError.BUFFER_FULL
+                                            : RouteError.PRODUCE,
+                                    failure);
                     lastFailure = why;
                     return failure == null
                             ? CompletableFuture.completedFuture(null)

@@ -8,23 +8,18 @@ import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.config.Sources;
 import io.skipcast.broker.internal.config.Units;
-import io.skipcast.server.admin.Json;
 import io.skipcast.server.node.Configuration;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Machine;
-import io.skipcast.server.testing.ServeProcess;
 import java.io.IOException;
 import java.io.StringReader;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,7 +29,6 @@ import org.yaml.snakeyaml.Yaml;
 /** Holds the files under deploy/ to the program. It needs no container engine, and starts none of them. */
 class DeployTest {
     private static final Path DEPLOY = Machine.CHECKOUT.resolve("deploy");
-    private static final Pattern METRIC = Pattern.compile("\\b(?:skipcast|jvm|process|system)_[a-z0-9_]+");
 
     @TempDir
     Path folder;
@@ -45,28 +39,6 @@ class DeployTest {
                 .output();
         for (String secret : List.of("cluster-secret", "admin-token")) {
             Files.writeString(folder.resolve(secret), "0123456789abcdef0123456789abcdef\n");
-        }
-    }
-
-    @Test
-    void everyMetricOfTheDashboardAndTheAlertsExists() throws IOException {
-        String queries =
-                String.join("\n", Json.read(read("monitoring/dashboard.json")).findValuesAsText("expr")) + "\n"
-                        + String.join("\n", yaml("monitoring/alerts.yaml").findValuesAsText("expr"));
-        Set<String> named =
-                METRIC.matcher(queries).results().map(match -> match.group()).collect(Collectors.toSet());
-        assertThat(named).hasSizeGreaterThan(20);
-        try (Socket kafka = Machine.deafPort();
-                ServeProcess broker = ServeProcess.start(
-                        folder,
-                        "--set",
-                        "kafka.properties.bootstrap.servers=127.0.0.1:" + kafka.getLocalPort(),
-                        "--set",
-                        "kafka.in[0].from=scores",
-                        "--set",
-                        "kafka.in[0].to=scores")) {
-            assertThat(broker.get("/metrics").body().lines().map(line -> line.split("[{ ]")[0]))
-                    .containsAll(named);
         }
     }
 

@@ -137,13 +137,11 @@ final class BrokerComponents {
     }
 
     private void addGauges() {
-        metrics.gauges(context.board());
+        metrics.gauges(context.board(), ValidatedConfig.clustered(context.settings()));
+        LimitGauges.register(context.settings(), metrics);
         metrics.gauge("connections", "Open client connections", transport::connections);
-        metrics.gauge("queued.bytes", "What waits for subscribers", context.queues()::usedBytes);
-        metrics.gauge(
-                "stored.bytes",
-                "This broker's shards and standby copies",
-                () -> context.board().node().storedBytes());
+        metrics.gauge("queued.bytes", "What waits in memory for subscribers", context.queues()::usedBytes);
+
         metrics.gauge(
                 "replays",
                 "Subscriptions that are catching up from a history",

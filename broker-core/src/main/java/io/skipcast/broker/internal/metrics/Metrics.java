@@ -28,6 +28,7 @@ public final class Metrics implements AutoCloseable {
         for (Count count : Count.values()) {
             String name = lowerCase(count).replace('_', '.');
             FunctionCounter.builder("skipcast." + name, stats, all -> all.get(count))
+                    .description(count.help())
                     .register(registry);
             readings.put(name, () -> stats.get(count));
         }
@@ -61,8 +62,16 @@ public final class Metrics implements AutoCloseable {
         readings.put(name, value);
     }
 
+    /** Adds one value of {@code skipcast.limit}. It never changes, so it stays out of {@code $SYS}. */
+    public void limit(String setting, Number value) {
+        Gauge.builder("skipcast.limit", () -> value)
+                .description("The limit in force for a setting, as a count, in bytes or in seconds")
+                .tag("setting", setting)
+                .register(registry);
+    }
+
     /** Adds the gauges that a node's status gives. */
-    public void gauges(StatusBoard board) {
+    public void gauges(StatusBoard board, boolean clustered) {
         gauge("ready", "1 while the broker routes", () -> board.cluster().state() == ClusterStatus.State.READY ? 1 : 0);
         gauge("leader", "1 on the leader", () -> board.cluster().leading() ? 1 : 0);
         gauge(
@@ -76,14 +85,29 @@ public final class Metrics implements AutoCloseable {
                 () -> board.node().overlayKeys());
         gauge(
                 "overlay.links",
-                "Their links to other brokers",
+                "Links from this broker's keys in the Skip Graph to other brokers",
                 () -> board.node().overlayLinks());
         gauge("sessions", "Sessions that this broker owns", () -> board.node().sessions());
-        gauge("subscriptions", "Their subscriptions", () -> board.node().subscriptions());
+        gauge(
+                "subscriptions",
+                "Subscriptions of the sessions that this broker owns",
+                () -> board.node().subscriptions());
         gauge(
                 "retained.messages",
                 "Retained messages on this broker",
                 () -> board.node().retainedMessages());
+        gauge(
+                "stored.bytes",
+                "What this broker's shards and standby copies take",
+                () -> board.node().storedBytes());
+        gauge(
+                "stored.capacity.bytes",
+                "What the shards and standby copies may take: their limit, or less if the disk has less to spare",
+                () -> board.node().capacityBytes());
+        gauge(
+                "unreplicated",
+                "1 while a broker of a cluster owns state that has no second copy",
+                () -> clustered && lacksSecondCopy(board.cluster()) ? 1 : 0);
     }
 
     /** The broker's own counters and gauges, by name less the prefix. */
@@ -95,6 +119,11 @@ public final class Metrics implements AutoCloseable {
     @Override
     public void close() {
         registry.clear();
+    }
+
+    private static boolean lacksSecondCopy(ClusterStatus cluster) {
+        return cluster.brokers().stream()
+                .anyMatch(broker -> broker.name().equals(cluster.self()) && !broker.replicated());
     }
 
     private static String lowerCase(Enum<?> constant) {

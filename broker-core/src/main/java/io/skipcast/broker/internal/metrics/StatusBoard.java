@@ -149,7 +149,7 @@ public final class StatusBoard {
 
     private static NodeStatus withoutNode(NodeStatus.State state, String waitingFor) {
         return new NodeStatus(
-                state, waitingFor, 0, List.of(), Set.of(), Set.of(), null, Map.of(), 0, 0, 0, 0, 0, 0, 0, 0, 0);
+                state, waitingFor, 0, List.of(), Set.of(), Set.of(), null, Map.of(), 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
     }
 
     private final class Watcher implements Subscription {

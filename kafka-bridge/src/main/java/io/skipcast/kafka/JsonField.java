@@ -6,15 +6,19 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A string, number or boolean inside a JSON payload. It reads no further than the field, and builds no tree. */
 final class JsonField<S> implements Template.Field<S> {
+    // The table of canonical names would keep those of every payload, outside any limit.
     private static final JsonFactory JSON = JsonFactory.builder()
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .build();
+
+    private static final char REPLACEMENT = 0xFFFD;
 
     private final List<String> path;
     private final Template.Field<S> payload;
@@ -62,9 +66,16 @@ final class JsonField<S> implements Template.Field<S> {
                 }
             }
             JsonToken token = parser.currentToken();
-            return token.isScalarValue() && token != JsonToken.VALUE_NULL
-                    ? parser.getText().getBytes(UTF_8)
-                    : null;
+            if (!token.isScalarValue() || token == JsonToken.VALUE_NULL) {
+                return null;
+            }
+            String text = parser.getText();
+            if (text.indexOf(REPLACEMENT) >= 0) {
+                // This parser replaces what is not UTF-8, which would give different values one topic. The decoder
+                // throws.
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(json));
+            }
+            return text.getBytes(UTF_8);
         } catch (IOException notJson) {
             return null;
         }

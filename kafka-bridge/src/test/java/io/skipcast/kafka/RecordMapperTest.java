@@ -1,6 +1,7 @@
 package io.skipcast.kafka;
 
 import static io.skipcast.kafka.Rig.utf8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -80,6 +81,15 @@ class RecordMapperTest {
     void aTombstoneNeverClearsTheFallbackOfAJsonField() {
         assertThatThrownBy(() -> mapper("${json.a:-none}").toMessage(record(utf8("k"), null)))
                 .hasMessageContaining("tombstone");
+    }
+
+    @Test
+    void aJsonFieldThatIsNotUtf8IsMissing() throws Exception {
+        RecordMapper mapper = mapper("${json.a:-none}");
+        byte[] latin1 = "{\"a\":\"café\"}".getBytes(ISO_8859_1);
+        assertThat(mapper.toMessage(record(null, latin1)).topic()).isEqualTo("none");
+        assertThat(mapper.toMessage(record(null, utf8("{\"a\":\"\\ufffd\"}"))).topic())
+                .isNotEqualTo("none");
     }
 
     @Test

@@ -161,7 +161,7 @@ public final class BacklogSender {
             sendRelease(sent);
         } else if (fits) {
             window.remove(sent);
-            finished(sent.part, sent.weight, sent.ruled);
+            finished(sent.part, sent.sequence, sent.weight, sent.ruled);
             pump();
         }
         return fits;
@@ -289,6 +289,12 @@ public final class BacklogSender {
         if (item.ruled() && part == own && !backlog.ruled().claim(item.sequence())) {
             return;
         }
+        if (!item.options().shared() && !client.mayReceive(item.message().topic())) {
+            // A gap in the packet ids would tell the client that its "where" matched a message that it may not read.
+            backlog.shard.context.stats.add(Drop.NOT_AUTHORIZED, 1);
+            finished(part, item.sequence(), item.message().weight(), item.ruled());
+            return;
+        }
         if (pacer == null && item.options().intervalMillis() > 0) {
             pacer = connectionPacer.get();
         }
@@ -309,7 +315,7 @@ public final class BacklogSender {
         markProgress();
         if (isExpired(message)) {
             backlog.shard.context.stats.add(Drop.EXPIRED, 1);
-            finished(part, message.weight(), item.ruled());
+            finished(part, item.sequence(), message.weight(), item.ruled());
         } else {
             transmit(window.add(part, item.sequence(), item.options().qos(message)), item, false);
         }
@@ -347,11 +353,24 @@ public final class BacklogSender {
         });
     }
 
-    void finished(PartReader part, int weight, boolean ruled) {
+    /** What finishes a held message without sending it. */
+    Runnable removalOf(PartReader part, BacklogPage.Item item) {
+        long sequence = item.sequence();
+        int weight = item.message().weight();
+        boolean ruled = item.ruled();
+        return () -> {
+            part.release(sequence);
+            finished(part, sequence, weight, ruled);
+        };
+    }
+
+    private void finished(PartReader part, long sequence, int weight, boolean ruled) {
         if (part != own) {
             part.count--;
             part.bytes -= weight;
-        } else if (!ruled) {
+        } else if (ruled) {
+            backlog.ruled().remove(sequence);
+        } else {
             backlog.taken(weight);
         }
         markProgress();

@@ -30,8 +30,7 @@ record PacedItem(BacklogSender sender, PartReader part, BacklogPage.Item item) i
     }
 
     @Override
-    public void superseded() {
-        part.release(item.sequence());
-        sender.finished(part, item.message().weight(), item.ruled());
+    public Runnable removal() {
+        return sender.removalOf(part, item);
     }
 }

@@ -110,6 +110,14 @@ final class RuledMessages {
         return ruled != null;
     }
 
+    /** For one that is finished. The floor may be long in passing it, as any held or unacknowledged message stops that. */
+    void remove(long sequence) {
+        Ruled ruled = all.get(sequence);
+        if (ruled != null) {
+            remove(ruled);
+        }
+    }
+
     void removeBefore(long floor) {
         while (!all.isEmpty() && all.firstKey() < floor) {
             remove(all.firstEntry().getValue());

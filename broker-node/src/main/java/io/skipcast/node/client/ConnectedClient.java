@@ -35,7 +35,10 @@ public interface ConnectedClient {
     /** Answers {@link ClientHandle#release}: send PUBCOMP. */
     void released(int packetId, boolean known);
 
-    /** Asked before a shared subscription picks this client, since no other member would get what it drops. */
+    /**
+     * Asked before a shared subscription picks this client, since no other member would get what it drops. Also asked before
+     * a message takes a packet id or a place in a pacer, which the client could notice.
+     */
     default boolean mayReceive(String topic) {
         return true;
     }

@@ -9,6 +9,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.options.Narrowing;
 import io.skipcast.node.pacing.CursorPacer;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import io.skipcast.node.where.Condition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -62,17 +63,20 @@ final class ReplayOutput {
             replays.stats.add(Count.MESSAGES_FILTERED, 1);
         } else if (pacer == null) {
             outlet.client.deliver(message, delivery);
-        } else {
+        } else if (mayReceive(message)) {
             pacer.offer(message);
         }
     }
 
-    /** Nothing else has been delivered yet, so there is nothing to pace. */
+    /** Nothing else has been delivered yet, so it goes out at once. */
     void deliverRetained(InternalMessage message) {
-        if (narrowing.matches(message)) {
-            outlet.client.deliver(message, delivery.keepingRetain());
-        } else {
+        if (!narrowing.matches(message)) {
             replays.stats.add(Count.MESSAGES_FILTERED, 1);
+        } else if (mayReceive(message)) {
+            outlet.client.deliver(message, delivery.keepingRetain());
+            if (pacer != null) {
+                pacer.startInterval();
+            }
         }
     }
 
@@ -95,6 +99,15 @@ final class ReplayOutput {
         if (pacer != null) {
             pacer.close();
         }
+    }
+
+    /** The connection would drop it too, but by then the pacer's timing would have told the client that it matched. */
+    private boolean mayReceive(InternalMessage message) {
+        boolean readable = outlet.client.mayReceive(message.topic());
+        if (!readable) {
+            replays.stats.add(Drop.NOT_AUTHORIZED, 1);
+        }
+        return readable;
     }
 
     private Audience audienceOfAlike(List<ReplayOutput> same) {

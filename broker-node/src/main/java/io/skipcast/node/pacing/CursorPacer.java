@@ -13,12 +13,19 @@ import org.jspecify.annotations.Nullable;
  * message's cursor passes has then been sent, or has a newer message that the cursor has not passed.
  */
 public final class CursorPacer implements Pacing.Holder {
+    /** A message that no history has cannot be read again, so it must not take the place of a record. */
+    private record Place(String topic, boolean recorded) {
+        static Place of(InternalMessage message) {
+            return new Place(message.topic(), message.position() != null);
+        }
+    }
+
     private final Pacing pacing;
     private final Allowance allowance;
     private final int intervalMillis;
     private final Consumer<InternalMessage> send;
     private final Consumer<String> report;
-    private final Map<String, InternalMessage> held = new LinkedHashMap<>();
+    private final Map<Place, InternalMessage> held = new LinkedHashMap<>();
     /** A report of progress that waits behind the held messages. */
     private @Nullable String progress;
 
@@ -38,10 +45,10 @@ public final class CursorPacer implements Pacing.Holder {
 
     /** The message bears its cursor. */
     public void offer(InternalMessage message) {
-        InternalMessage older = held.remove(message.topic());
-        if (older != null) {
-            allowance.giveBack(older);
-            pacing.stats.add(Count.MESSAGES_CONFLATED, 1);
+        Place place = Place.of(message);
+        supersede(place);
+        if (place.recorded) {
+            supersede(new Place(place.topic, false));
         }
         progress = progress == null ? null : message.cursor();
         while (!allowance.take(message)) {
@@ -52,7 +59,7 @@ public final class CursorPacer implements Pacing.Holder {
             }
             sendOldest();
         }
-        held.put(message.topic(), message);
+        held.put(place, message);
         pacing.busy.add(this);
         sendDue();
     }
@@ -62,6 +69,12 @@ public final class CursorPacer implements Pacing.Holder {
         if (progress == null) {
             report.accept(cursor);
         }
+    }
+
+    /** Call when the subscription is sent a message that was not offered here. */
+    public void startInterval() {
+        dueMillis = pacing.clock.millis() + intervalMillis;
+        sentAny = true;
     }
 
     /** The history has been read, so there is no newer message to wait for. */
@@ -74,13 +87,11 @@ public final class CursorPacer implements Pacing.Holder {
 
     @Override
     public void sendDue() {
-        long now = pacing.clock.millis();
-        if (now < dueMillis) {
+        if (pacing.clock.millis() < dueMillis) {
             return;
         }
         if (!held.isEmpty()) {
-            dueMillis = now + intervalMillis;
-            sentAny = true;
+            startInterval();
         }
         while (!held.isEmpty()) {
             sendOldest();
@@ -98,9 +109,17 @@ public final class CursorPacer implements Pacing.Holder {
         pacing.busy.remove(this);
     }
 
+    private void supersede(Place place) {
+        InternalMessage older = held.remove(place);
+        if (older != null) {
+            allowance.giveBack(older);
+            pacing.stats.add(Count.MESSAGES_CONFLATED, 1);
+        }
+    }
+
     private void sendOldest() {
         InternalMessage oldest = held.values().iterator().next();
-        held.remove(oldest.topic());
+        held.remove(Place.of(oldest));
         allowance.giveBack(oldest);
         send.accept(oldest);
     }

@@ -6,7 +6,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * newest message must not.
  */
 public final class TopicPacer implements Pacing.Holder {
-    /** A message on its way to the client. Unless the pacer closes first, it is either sent or superseded. */
+    /** A message on its way to the client. */
     public interface Delivery {
         InternalMessage message();
 
@@ -29,22 +33,37 @@ public final class TopicPacer implements Pacing.Holder {
 
         void send();
 
-        default void superseded() {}
+        /**
+         * What takes it out of its backlog unsent, or null if it is in none. That may outlive the delivery, so it must not
+         * keep the payload in memory.
+         */
+        default @Nullable Runnable removal() {
+            return null;
+        }
     }
 
     /** A topic that holds a message, or that has sent one lately. */
     private static final class Slot {
         final String topic;
         final long serial;
+        long sentMillis;
         long dueMillis;
 
         @Nullable
         Delivery held;
 
-        Slot(String topic, long serial, long dueMillis) {
+        /** Which of the pacer's offers {@link #held} was. */
+        long offer;
+
+        /** Removes a stored message that {@link #held} has replaced, and that must arrive if the connection ends first. */
+        @Nullable
+        Runnable removeReplaced;
+
+        Slot(String topic, long serial, long nowMillis) {
             this.topic = topic;
             this.serial = serial;
-            this.dueMillis = dueMillis;
+            sentMillis = nowMillis;
+            dueMillis = nowMillis;
         }
     }
 
@@ -55,34 +74,56 @@ public final class TopicPacer implements Pacing.Holder {
     private final Allowance allowance;
     private final Map<String, Slot> byTopic = new HashMap<>();
     private final NavigableSet<Slot> byTime = new TreeSet<>(BY_TIME);
-    private long slotsMade;
+    private long offers;
 
     public TopicPacer(Allowance allowance) {
         this.allowance = allowance;
         pacing = allowance.pacing;
     }
 
-    public boolean holds(String topic) {
+    /** How many messages it has been offered. */
+    public long offers() {
+        return offers;
+    }
+
+    /** The message that a topic holds, unless that was among the first {@code earlierOffers}. */
+    public @Nullable InternalMessage heldAfter(long earlierOffers, String topic) {
         Slot slot = byTopic.get(topic);
-        return slot != null && slot.held != null;
+        return slot == null || slot.held == null || slot.offer <= earlierOffers ? null : slot.held.message();
     }
 
     /** The caller must be able to send it now, even if it is not {@linkplain Delivery#isReady ready}. */
     public void offer(Delivery delivery) {
+        offers++;
         Slot slot = byTopic.get(delivery.message().topic());
-        Delivery older = slot == null ? null : takeHeld(slot);
-        if (older != null) {
-            pacing.stats.add(Count.MESSAGES_CONFLATED, 1);
-            older.superseded();
+        if (slot != null) {
+            supersede(slot, delivery);
+            hasten(slot, delivery.intervalMillis());
         }
         if (delivery.intervalMillis() > 0) {
             pace(slot == null ? open(delivery.message().topic()) : slot, delivery);
             return;
         }
         if (slot != null) {
+            removeReplaced(slot);
             remove(slot);
         }
         delivery.send();
+    }
+
+    /** Call when the subscriptions have changed. A held message for which they give no interval is no longer wanted. */
+    public void reconsider(Function<InternalMessage, OptionalInt> intervalMillis) {
+        for (Slot slot : byTime.stream().filter(each -> each.held != null).toList()) {
+            Delivery held = Objects.requireNonNull(slot.held);
+            OptionalInt interval = intervalMillis.apply(held.message());
+            if (interval.isPresent()) {
+                hasten(slot, interval.getAsInt());
+            } else {
+                takeHeld(slot);
+                removeReplaced(slot);
+                Optional.ofNullable(held.removal()).ifPresent(Runnable::run);
+            }
+        }
     }
 
     @Override
@@ -102,10 +143,31 @@ public final class TopicPacer implements Pacing.Holder {
         }
     }
 
-    /** Lets go of what it holds. */
+    /** Lets go of what it holds. What is stored stays in its backlog. */
     public void close() {
         while (!byTime.isEmpty()) {
             remove(byTime.first());
+        }
+    }
+
+    private void supersede(Slot slot, Delivery newer) {
+        Delivery older = takeHeld(slot);
+        if (older == null) {
+            return;
+        }
+        pacing.stats.add(Count.MESSAGES_CONFLATED, 1);
+        if (slot.removeReplaced == null) {
+            slot.removeReplaced = older.removal();
+        }
+        if (newer.removal() != null) {
+            removeReplaced(slot);
+        }
+    }
+
+    /** The interval of the topic's last message may have been a longer one. */
+    private void hasten(Slot slot, int intervalMillis) {
+        if (slot.sentMillis + intervalMillis < slot.dueMillis) {
+            setDue(slot, slot.sentMillis + intervalMillis);
         }
     }
 
@@ -115,17 +177,34 @@ public final class TopicPacer implements Pacing.Holder {
             send(slot, delivery, now);
         } else if (slot != null && allowance.take(delivery.message())) {
             slot.held = delivery;
+            slot.offer = offers;
         } else {
+            if (slot != null) {
+                removeReplaced(slot);
+            }
             pacing.stats.add(Count.MESSAGES_UNPACED, 1);
             delivery.send();
         }
     }
 
     private void send(Slot slot, Delivery delivery, long nowMillis) {
-        byTime.remove(slot);
-        slot.dueMillis = nowMillis + delivery.intervalMillis();
-        byTime.add(slot);
+        slot.sentMillis = nowMillis;
+        setDue(slot, nowMillis + delivery.intervalMillis());
+        removeReplaced(slot);
         delivery.send();
+    }
+
+    private void setDue(Slot slot, long dueMillis) {
+        byTime.remove(slot);
+        slot.dueMillis = dueMillis;
+        byTime.add(slot);
+    }
+
+    private static void removeReplaced(Slot slot) {
+        if (slot.removeReplaced != null) {
+            slot.removeReplaced.run();
+            slot.removeReplaced = null;
+        }
     }
 
     private @Nullable Slot open(String topic) {
@@ -135,7 +214,7 @@ public final class TopicPacer implements Pacing.Holder {
         if (byTopic.isEmpty()) {
             pacing.busy.add(this);
         }
-        Slot slot = new Slot(topic, slotsMade++, pacing.clock.millis());
+        Slot slot = new Slot(topic, offers, pacing.clock.millis());
         byTopic.put(topic, slot);
         byTime.add(slot);
         return slot;

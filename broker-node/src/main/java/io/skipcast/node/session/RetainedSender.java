@@ -8,6 +8,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.retained.RetainedReads;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -48,14 +49,16 @@ final class RetainedSender {
         return room;
     }
 
-    void send(SessionSubscription subscription, RetainedPage page) {
+    /** {@code earlierOffers} is what {@link Session#pacedOffers} was as the page's read began. */
+    void send(SessionSubscription subscription, RetainedPage page, long earlierOffers) {
         DeliveryOptions options = subscription.delivery.keepingRetain();
         Backlog backlog = subscription.session.backlog;
         for (InternalMessage message : page.messages()) {
-            if (!subscription.narrowing.matches(message)) {
+            if (!connection.client.mayReceive(message.topic())) {
+                stats.add(Drop.NOT_AUTHORIZED, 1);
+            } else if (!subscription.narrowing.matches(message)) {
                 stats.add(Count.MESSAGES_FILTERED, 1);
-            } else if (options.intervalMillis() > 0 && connection.pacer().holds(message.topic())) {
-                // The live message that waits may be the newer one.
+            } else if (options.intervalMillis() > 0 && holdsNewer(message.topic(), earlierOffers)) {
                 stats.add(Count.MESSAGES_CONFLATED, 1);
             } else if (backlog != null && options.qos(message) > 0) {
                 backlog.append(message, options);
@@ -81,6 +84,12 @@ final class RetainedSender {
         }
     }
 
+    /** A live message that came during the read may be newer than the page. If it was retained, the page knows of it. */
+    private boolean holdsNewer(String topic, long earlierOffers) {
+        InternalMessage held = connection.pacer().heldAfter(earlierOffers, topic);
+        return held != null && !held.retain();
+    }
+
     private void awaitRoom() {
         if (!busy && !owed.isEmpty()) {
             busy = true;
@@ -100,8 +109,11 @@ final class RetainedSender {
             SessionSubscription subscription = owed.keySet().iterator().next();
             String after = Objects.requireNonNull(owed.get(subscription));
             if (!subscription.removed) {
+                long earlierOffers = subscription.session.pacedOffers();
                 reading = reads.start(
-                        subscription.filter().pattern(), after, () -> lease.then(() -> pageCame(subscription, after)));
+                        subscription.filter().pattern(),
+                        after,
+                        () -> lease.then(() -> pageCame(subscription, after, earlierOffers)));
                 return;
             }
             owed.remove(subscription);
@@ -109,7 +121,7 @@ final class RetainedSender {
         busy = false;
     }
 
-    private void pageCame(SessionSubscription subscription, String after) {
+    private void pageCame(SessionSubscription subscription, String after, long earlierOffers) {
         if (connection.ended()) {
             return;
         }
@@ -117,7 +129,7 @@ final class RetainedSender {
         reading = null;
         // Another SUBSCRIBE may have started the filter again meanwhile.
         if (!subscription.removed && after.equals(owed.get(subscription))) {
-            send(subscription, page);
+            send(subscription, page, earlierOffers);
         }
         busy = false;
         awaitRoom();

@@ -91,6 +91,11 @@ final class Session {
         return client == null ? ConnectionQueue.EMPTY : client.queue();
     }
 
+    /** How many messages its connection's pacer has been offered. */
+    long pacedOffers() {
+        return pacer == null ? 0 : pacer.offers();
+    }
+
     boolean isArriving() {
         return backlog != null && backlog.session().state() == Backlog.State.ARRIVING;
     }

@@ -19,6 +19,8 @@ import io.skipcast.node.pacing.Allowance;
 import io.skipcast.node.pacing.Pacing;
 import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.routing.publish.Pipeline;
+import io.skipcast.node.stats.Drop;
+import io.skipcast.node.stats.Stats;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -41,7 +43,7 @@ final class SessionConnection implements ClientHandle {
         final SessionBinder binder;
         final Pipeline pipeline;
         final Pacing pacing;
-        final SubscriptionIndex index;
+        final Stats stats;
 
         /** The weight of the requests that wait behind a SUBSCRIBE, or are one. */
         long waitingBytes;
@@ -53,14 +55,14 @@ final class SessionConnection implements ClientHandle {
                 SessionBinder binder,
                 Pipeline pipeline,
                 Pacing pacing,
-                SubscriptionIndex index) {
+                Stats stats) {
             this.publishes = publishes;
             this.subscribing = subscribing;
             this.replaying = replaying;
             this.binder = binder;
             this.pipeline = pipeline;
             this.pacing = pacing;
-            this.index = index;
+            this.stats = stats;
         }
     }
 
@@ -243,9 +245,13 @@ final class SessionConnection implements ClientHandle {
         return paced.pacer;
     }
 
-    /** For a message that is not in the session's backlog. */
+    /** For a message that is not in the session's backlog. One that the client may not read must not use up its allowance. */
     void deliverPaced(InternalMessage message, DeliveryOptions options) {
-        pacer().offer(new PacedMessage(services.index, this, message, options));
+        if (client.mayReceive(message.topic())) {
+            pacer().offer(new PacedMessage(client, message, options));
+        } else {
+            services.stats.add(Drop.NOT_AUTHORIZED, 1);
+        }
     }
 
     /** Goes on with the retained messages that an earlier connection of the session was being sent. */

@@ -195,6 +195,9 @@ final class SessionTable {
             }
         }
         index.remove(session, ended);
+        if (!ended.isEmpty()) {
+            index.reconsiderHeld(session);
+        }
         return existed;
     }
 

@@ -159,7 +159,7 @@ public final class Sessions {
                 lease, storage, slices, index, table, retained, stats, maxSubscriptions, queues.clientBytes());
         ReplayHandler replaying = new ReplayHandler(replays, table, maxSubscriptions);
         services = new SessionConnection.Services(
-                publishes, subscribing, replaying, binder, router.pipeline(), pacing, index);
+                publishes, subscribing, replaying, binder, router.pipeline(), pacing, stats);
     }
 
     /** Takes in the sessions and wills of a shard. */

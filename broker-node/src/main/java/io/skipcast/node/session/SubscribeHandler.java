@@ -34,6 +34,7 @@ final class SubscribeHandler {
         private final List<Boolean> granted = new ArrayList<>();
         private final List<Part> parts = new ArrayList<>();
         private boolean storing;
+        private boolean replacesOptions;
         private boolean ready;
         private boolean abandoned;
 
@@ -57,6 +58,8 @@ final class SubscribeHandler {
         boolean postponed;
         /** Whether its stored session has noted that it is owed them. */
         boolean noted;
+        /** Its session's {@link Session#pacedOffers} as the read of its retained messages began. */
+        long earlierOffers;
 
         Part(SessionSubscription subscription, SubscribeOptions options) {
             this.subscription = subscription;
@@ -141,6 +144,9 @@ final class SubscribeHandler {
                 part.retained.catchUp();
             }
         }
+        if (request.replacesOptions) {
+            index.reconsiderHeld(connection.session());
+        }
         slices.forEach(request.parts, part -> sendFirstPage(connection, part));
     }
 
@@ -156,6 +162,7 @@ final class SubscribeHandler {
 
     void unsubscribe(Session session, List<Filter> filters, Consumer<List<Boolean>> done) {
         List<Boolean> existed = table.unsubscribe(session, filters);
+
         if (session.stored()) {
             storage.whenStored(() -> lease.then(() -> done.accept(existed)));
         } else {
@@ -174,6 +181,7 @@ final class SubscribeHandler {
         }
         Part part = new Part(existing == null ? index.add(session, options) : existing, options);
         request.parts.add(part);
+        request.replacesOptions |= existing != null && !existing.options.equals(options);
         if (session.stored() && (existing == null || !existing.options.equals(options))) {
             table.store(part.subscription, options);
             request.storing = true;
@@ -204,6 +212,7 @@ final class SubscribeHandler {
             done.run();
             return;
         }
+        part.earlierOffers = connection.session().pacedOffers();
         part.retained = retained.start(part.options.filter().pattern(), "", () -> {
             RetainedReads.Read read = Objects.requireNonNull(part.retained);
             FeedSpan span = part.subscription.span;
@@ -229,7 +238,7 @@ final class SubscribeHandler {
         if (part.postponed) {
             connection.retained().sendAfter(part.subscription, "");
         } else if (part.noted || !page.equals(RetainedPage.EMPTY)) {
-            connection.retained().send(part.subscription, page);
+            connection.retained().send(part.subscription, page, part.earlierOffers);
         }
     }
 

@@ -3,6 +3,7 @@ package io.skipcast.node.session;
 import io.skipcast.node.history.Replays;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.FilterTree;
+import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Position;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Topics;
@@ -18,6 +19,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,11 +200,23 @@ final class SubscriptionIndex implements Replays.Routes {
         return lastMatches;
     }
 
-    /** Whether an ordinary subscription of the session matches the topic. It leaves the list of the last match alone. */
-    boolean isSubscribed(Session session, String topic) {
+    /** Call when subscriptions have ended or have new options, so that the messages that are held back follow suit. */
+    void reconsiderHeld(Session session) {
+        if (session.pacer != null) {
+            session.pacer.reconsider(message -> intervalMillis(session, message));
+        }
+    }
+
+    /** The least interval among the session's ordinary subscriptions that take the message. It leaves the last match alone. */
+    private OptionalInt intervalMillis(Session session, InternalMessage message) {
         List<FilterSubscribers> matches = new ArrayList<>();
-        ordinary.match(topic, matches);
-        return matches.stream().anyMatch(subscribers -> session.subscriptions.containsKey(subscribers.filter));
+        ordinary.match(message.topic(), matches);
+        return matches.stream()
+                .map(subscribers -> session.subscriptions.get(subscribers.filter))
+                .filter(Objects::nonNull)
+                .filter(subscription -> subscription.narrowing.matches(message))
+                .mapToInt(subscription -> subscription.narrowing.intervalMillis())
+                .min();
     }
 
     List<Filter> groupsMatching(String topic) {

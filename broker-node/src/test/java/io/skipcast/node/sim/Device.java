@@ -57,6 +57,9 @@ public final class Device {
     /** The payloads that the application has been given, in order. */
     public final List<String> inbox = new ArrayList<>();
 
+    /** The packet ids of the stored messages that it has been sent, in order. */
+    final List<Integer> packetIds = new ArrayList<>();
+
     public String user = "";
     public long expirySeconds;
     public int receiveMaximum = 20;
@@ -251,6 +254,7 @@ public final class Device {
     }
 
     void deliverStored(InternalMessage message, DeliveryOptions grant, int packetId, boolean duplicate) {
+        packetIds.add(packetId);
         if (grant.qos(message) == 1) {
             take(connection, message, grant, duplicate);
             if (!stalled) {

@@ -3,12 +3,21 @@ package io.skipcast.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.client.ReplayHandle;
+import io.skipcast.node.client.ReplayListener;
+import io.skipcast.node.client.ReplayRequest;
+import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
+import io.skipcast.node.model.OfflineRights;
+import io.skipcast.node.model.ReplayFailure;
+import io.skipcast.node.model.Start;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -142,7 +151,8 @@ class OptionsTest {
         publish("a", "5");
         world.scheduler.runFor(3_000);
 
-        assertThat(screen.inbox).containsExactly("1", "3", "5");
+        // With no rate left, "2" is due at the next tick, unless "5" comes first.
+        assertThat(screen.inbox).isIn(List.of("1", "3", "5"), List.of("1", "3", "2", "5"));
     }
 
     @Test
@@ -165,6 +175,140 @@ class OptionsTest {
         assertThat(world.broker(0).queues.usedBytes()).isZero();
     }
 
+    @Test
+    void aForbiddenMessageThatMatchesTakesNoPacketId() {
+        forbid("secret");
+        start(1);
+        retain("secret", "7");
+        retain("t", "7");
+        Device screen = subscribe(device("s", true), "+", "where=json.0 = 7");
+        publish("secret", "7");
+        publish("t", "7");
+
+        assertThat(screen.packetIds).containsExactly(1, 2);
+        assertThat(world.total(Drop.NOT_AUTHORIZED)).isEqualTo(2);
+        assertThat(world.broker(0).node.clients("q", 1).get(0).queuedMessages()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aForbiddenMessageIsNotPaced(boolean persistent) {
+        forbid("secret");
+        start(1);
+        Device screen = subscribe(device("s", persistent), "+", "max-rate=0.1");
+        publish("secret", "1", "2");
+
+        assertThat(screen.inbox).isEmpty();
+        assertThat(world.broker(0).queues.usedBytes()).isZero();
+        assertThat(world.total(Drop.NOT_AUTHORIZED)).isEqualTo(2);
+    }
+
+    @Test
+    void aHeldMessageKeepsNoFinishedOnesOfARuleInMemory() {
+        world.overflowRules = List.of(new QueueBudget.Rule("#", Overflow.KEEP_LATEST));
+        start(1);
+        subscribe(device("s", true), "paced/+", "max-rate=0.01").subscribe("plain", 1);
+        publish("paced/quiet", "1", "2");
+        IntStream.range(0, 20).forEach(i -> Stream.of("paced/busy", "plain").forEach(topic -> publish(topic, "" + i)));
+        world.scheduler.runFor(500);
+
+        assertThat(world.broker(0).node.clients("q", 1).get(0).queuedMessages()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHeldMessageDoesNotHideTheRetainedOneOfALaterSubscription(boolean persistent) {
+        start(1);
+        Device screen = subscribe(device("s", persistent), "t", "max-rate=0.2");
+        publish("t", "0", "1");
+        screen.unsubscribe(Filter.parse("t"));
+        world.scheduler.runFor(50);
+        retain("t", "2");
+        subscribe(screen, "t", "max-rate=0.2");
+        world.scheduler.runFor(12_000);
+
+        assertThat(screen.inbox).containsExactly("0", "2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aNewWhereDecidesOnWhatIsHeld(boolean persistent) {
+        start(1);
+        Device screen = subscribe(device("s", persistent), "+", "max-rate=0.2&where=json.0 < 5");
+        List.of("a", "b", "c").forEach(topic -> publish(topic, "0"));
+        publish("a", "1");
+        publish("b", "1");
+        publish("c", "3");
+        retain("a", "7");
+        subscribe(screen, "+", "max-rate=0.2&where=json.0 > 2");
+        world.scheduler.runFor(12_000);
+
+        assertThat(screen.inbox).containsExactly("0", "0", "0", "7", "3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStoredMessageStaysUntilItsReplacementAtQos0IsSent(boolean sent) {
+        start(1);
+        Device screen = subscribe(device("s", true), "t", "max-rate=0.2");
+        publish("t", "1", "2");
+        Stream.of("3", "4").forEach(text -> publisher.post(InternalMessage.of("t", text.getBytes(UTF_8), 0, false)));
+        world.scheduler.runFor(sent ? 6_000 : 500);
+        screen.connect(world.broker(0));
+        world.scheduler.runFor(6_000);
+
+        assertThat(screen.inbox).containsExactly("1", sent ? "4" : "2");
+    }
+
+    @Test
+    void aFasterRateAppliesAtOnce() {
+        start(1);
+        Device screen = subscribe(device("s", false), "+", "max-rate=0.001");
+        publish("held", "1", "2");
+        publish("quiet", "3");
+        subscribe(screen, "+", "max-rate=1");
+        publish("quiet", "4");
+        assertThat(screen.inbox).containsExactly("1", "3");
+
+        world.scheduler.runFor(1_100);
+        assertThat(screen.inbox).containsExactly("1", "3", "2", "4");
+    }
+
+    @Test
+    void aMessageWithNoPositionDoesNotReplaceAHeldRecord() {
+        List<String> records = startWithHistory();
+        Device screen = replay(retained("a/0", "retained"));
+        records.add("a/1");
+        world.scheduler.runFor(1_000);
+        publish("a/1", "older", "direct");
+        records.add("a/2");
+        world.scheduler.runFor(12_000);
+
+        assertThat(screen.inbox).containsExactly("retained", "0 0 0", "direct", "0 0 1");
+    }
+
+    @Test
+    void withACursorTheRetainedMessageCountsAsTheFirst() {
+        startWithHistory();
+        Device screen = replay(retained("a/1", "retained"));
+        publish("a/1", "live");
+        assertThat(screen.inbox).containsExactly("retained");
+
+        world.scheduler.runFor(5_100);
+        assertThat(screen.inbox).containsExactly("retained", "live");
+    }
+
+    @Test
+    void aForbiddenMessageDoesNotStartACursorsInterval() {
+        forbid("a/secret");
+        startWithHistory();
+        Device screen = replay(retained("a/secret", "retained"));
+        publish("a/secret", "live");
+        publish("a/1", "open");
+
+        assertThat(screen.inbox).containsExactly("open");
+    }
+
     static Device subscribe(Device device, String filter, int qos, String query, World world) {
         boolean[] done = {false};
         device.subscribe(
@@ -182,6 +326,62 @@ class OptionsTest {
     private void start(int brokers) {
         world.grow(brokers);
         publisher = device("publisher", false);
+    }
+
+    /** Returns the topics of the history's records, to which a test adds. */
+    private List<String> startWithHistory() {
+        ModelHistory history = new ModelHistory(world, 0, "a", 1);
+        history.first.raise(ModelHistory.LOG, 0, 0);
+        history.partitions.add(new ArrayList<>());
+        world.histories.add(history);
+        start(1);
+        new ModelBridge(world, history, 0);
+        return history.partitions.get(0);
+    }
+
+    /** Subscribes as {@code /sse} does on a route with replay. */
+    private Device replay(InternalMessage retained) {
+        Device screen = device("s", false);
+        ReplayRequest request = new ReplayRequest(
+                List.of("a/#"), new Start.Live(), DeliveryOptions.of(1, false, 0), false, "max-rate=0.2");
+        ReplayHandle[] handle = {null};
+        ReplayListener listener = new ReplayListener() {
+            @Override
+            public void opened(String cursor) {
+                screen.connection.send(core -> {
+                    handle[0].sendRetained(List.of(retained));
+                    handle[0].start();
+                });
+            }
+
+            @Override
+            public void failed(ReplayFailure failure) {
+                throw new AssertionError(failure);
+            }
+
+            @Override
+            public void progressed(String cursor) {}
+        };
+        screen.connection.send(core -> handle[0] = core.replay(request, listener));
+        world.scheduler.runFor(500);
+        return screen;
+    }
+
+    private void forbid(String forbidden) {
+        world.rights = new OfflineRights() {
+            @Override
+            public boolean mayRead(String clientId, String user, String topic) {
+                return !topic.equals(forbidden);
+            }
+        };
+    }
+
+    private void retain(String topic, String payload) {
+        publisher.publish(retained(topic, payload));
+    }
+
+    private static InternalMessage retained(String topic, String payload) {
+        return InternalMessage.of(topic, payload.getBytes(UTF_8), 1, true);
     }
 
     private Device device(String clientId, boolean persistent) {

@@ -69,7 +69,12 @@ final class MessageJson {
     /** {@code qos} and {@code retain} are for the messages that do not say. Throws an {@link HttpRefusal}. */
     static List<InternalMessage> readBatch(byte[] body, int qos, boolean retain) {
         List<InternalMessage> batch = new ArrayList<>();
-        try (JsonParser json = JSON.createParser(body)) {
+        // A shared factory would keep every body's names, and one that keeps none lets bytes through that are not
+        // UTF-8.
+        JsonFactory factory = JsonFactory.builder()
+                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                .build();
+        try (JsonParser json = factory.createParser(body)) {
             if (json.nextToken() != JsonToken.START_ARRAY) {
                 throw HttpRefusal.badRequest("name a topic, as in /publish?topic=T, or send a JSON array of messages");
             }

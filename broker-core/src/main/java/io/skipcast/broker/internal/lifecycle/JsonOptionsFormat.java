@@ -16,8 +16,9 @@ import org.slf4j.LoggerFactory;
 /** Reads options as URL queries, payloads with Jackson's streaming parser, and headers as MQTT's user properties. */
 final class JsonOptionsFormat implements OptionsFormat {
     private static final Logger LOG = LoggerFactory.getLogger(JsonOptionsFormat.class);
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+    // The table of canonical names would keep those of every payload, outside any limit.
+    static final JsonFactory JSON = JsonFactory.builder()
+            .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .build();
 
     @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import com.fasterxml.jackson.core.JsonParser;
 import io.skipcast.broker.internal.mqtt.codec.MessageProperties;
 import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.node.model.InternalMessage;
@@ -12,6 +13,8 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.where.Condition;
 import io.skipcast.node.where.Conditions;
 import io.skipcast.node.where.Expression;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -69,6 +72,18 @@ class WhereTest {
                 .isTrue();
         assertThat(matches("json.a = null", "{\"a\":1}" + " ".repeat(1 << 20))).isTrue();
         assertThat(stats.get(Count.PAYLOADS_TOO_LARGE_TO_PARSE)).isOne();
+    }
+
+    @Test
+    void theNamesOfAPayloadAreNotKept() throws IOException {
+        List<String> names = new ArrayList<>();
+        for (int i = 0; i < 2; i++) {
+            try (JsonParser parser = JsonOptionsFormat.JSON.createParser("{\"name\":1}".getBytes(UTF_8))) {
+                parser.nextToken();
+                names.add(parser.nextFieldName());
+            }
+        }
+        assertThat(names.get(1)).isEqualTo("name").isNotSameAs(names.get(0));
     }
 
     @Test

@@ -137,11 +137,11 @@ export class SkipcastClient implements Client {
     this.#setStatus({ state: 'connected', url: connection.url, moved });
   }
 
-  #ended({ url }: Attempt, { error, reference, unanswered }: Ending, openedAtMillis: number | undefined): void {
+  #ended({ url }: Attempt, { error, reference, sessionInDoubt }: Ending, openedAtMillis: number | undefined): void {
     if (this.#status.state === 'closed') return;
     const wasOpen = openedAtMillis !== undefined;
     this.#connection = undefined;
-    if (unanswered) this.#sessionInDoubt = true;
+    if (sessionInDoubt) this.#sessionInDoubt = true;
     this.#credentials.disconnected(error);
     if (wasOpen) {
       this.#subscriptions.disconnected(error);

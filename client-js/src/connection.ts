@@ -43,8 +43,8 @@ export interface Ending {
   error: SkipcastError;
   /** The Server Reference, if the broker sent the client elsewhere. */
   reference?: string | undefined;
-  /** CONNECT went out and no CONNACK came, so the broker may have begun a new session unnoticed. */
-  unanswered?: boolean;
+  /** The broker may have begun a new session, and `opened` has not said so. */
+  sessionInDoubt?: boolean;
 }
 
 export interface ConnectionListener {
@@ -61,6 +61,7 @@ export class Connection {
   readonly #mqtt: MqttClient;
   readonly #answers = new Map<number | undefined, (packet: Packet) => void>();
   #connack: IConnackPacket | undefined;
+  #opened = false;
   #ending: Ending | undefined;
 
   constructor(url: string, hello: Hello, listener: ConnectionListener) {
@@ -87,7 +88,11 @@ export class Connection {
       readOn(ACKNOWLEDGE_LATER);
     };
     this.#mqtt.on('packetreceive', (packet) => this.#read(packet));
-    this.#mqtt.on('connect', ({ sessionPresent }) => this.#ending || listener.opened(sessionPresent));
+    this.#mqtt.on('connect', ({ sessionPresent }) => {
+      if (this.#ending) return;
+      this.#opened = true;
+      listener.opened(sessionPresent);
+    });
     this.#mqtt.on('error', (cause) => {
       this.#ending ??= { error: new SkipcastError('unavailable', cause.message.toLowerCase(), { cause }) };
       this.#stream.destroy();
@@ -95,10 +100,7 @@ export class Connection {
     this.#mqtt.once('close', () => {
       const why = this.#stream.failure ?? (this.#connack ? 'the connection broke' : 'no broker accepted the WebSocket');
       this.#ending ??= { error: new SkipcastError('unavailable', why) };
-      listener.ended({
-        ...this.#ending,
-        unanswered: this.#stream.hasSent && !this.#connack && !this.#ending.error.reasonCode,
-      });
+      listener.ended({ ...this.#ending, sessionInDoubt: this.#isSessionInDoubt(this.#ending) });
     });
   }
 
@@ -144,6 +146,11 @@ export class Connection {
     this.#ending ??= { error: new SkipcastError('closed', 'the client is closed') };
     this.#stream.write(END_SESSION);
     this.#stream.destroy();
+  }
+
+  #isSessionInDoubt({ error }: Ending): boolean {
+    if (this.#connack) return !this.#opened && !this.#connack.sessionPresent;
+    return this.#stream.hasSent && !error.reasonCode;
   }
 
   #onAnswer(handler: (packet: Packet) => void): void {

@@ -1,7 +1,8 @@
 import { check, checkQos, checkString } from './checks.js';
 import type { Connection, Outgoing } from './connection.js';
 import { because, SkipcastError } from './error.js';
-import { isBadPacket } from './reasons.js';
+import { Pace } from './pace.js';
+import { isBadPacket, Reason } from './reasons.js';
 import { checkTopic } from './topics.js';
 import type { PublishOptions } from './types.js';
 
@@ -19,6 +20,7 @@ export class Outbox {
   readonly #limitBytes: number;
   #waiting: Entry[] = [];
   readonly #inFlight = new Set<Entry>();
+  readonly #pace = new Pace();
   #bytes = 0;
   #connection: Connection | undefined;
   #onEmpty: (() => void) | undefined;
@@ -55,6 +57,8 @@ export class Outbox {
     this.#connection = undefined;
     const unanswered = [...this.#inFlight];
     this.#inFlight.clear();
+    this.#pace.cancelRetry();
+    if (error.reasonCode === Reason.rateTooHigh) this.#pace.slowDown(unanswered.length);
     if (isBadPacket(error)) {
       for (const entry of unanswered) this.#finish(entry, error);
     } else {
@@ -78,8 +82,9 @@ export class Outbox {
     const connection = this.#connection;
     // One place in the broker's window is kept for a token.
     while (connection && this.#inFlight.size < Math.max(1, connection.receiveMaximum - 1)) {
-      const entry = this.#waiting.shift();
-      if (!entry) return;
+      const entry = this.#waiting[0];
+      if (!entry || !this.#pace.take(() => this.#send())) return;
+      this.#waiting.shift();
       this.#inFlight.add(entry);
       connection.publish(entry.message, (error) => {
         if (!this.#inFlight.delete(entry)) return;

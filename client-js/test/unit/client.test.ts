@@ -119,6 +119,44 @@ test('after a CONNECT with no answer, it does not trust that the session is the 
   assert.match(await gap.opened, /the session may have ended/);
 });
 
+test('it notices a new session whose CONNACK came together with a DISCONNECT', async (t) => {
+  const { broker, client } = await start(t);
+  const gap = latch<string>();
+  void client.subscribe('t', () => {}, { onGap: gap.open });
+  const first = await broker.accept();
+  await first.grant();
+  first.hangUp();
+  const brief = await broker.hear();
+  brief.sendInOneFrame(
+    { cmd: 'connack', reasonCode: 0, sessionPresent: false },
+    { cmd: 'disconnect', reasonCode: 0x8b },
+  );
+  await (await broker.accept({ sessionPresent: true })).grant();
+
+  assert.match(await gap.opened, /the session may have ended/);
+});
+
+test('told that it publishes too fast, it goes on more slowly and in order', async (t) => {
+  const { broker, client } = await start(t);
+  const published = Promise.all([...'12345'].map((text) => client.publish('t', text)));
+  const first = await broker.accept();
+  for (const taken of [true, true, false, false, false]) {
+    const { messageId } = await first.expect('publish');
+    if (taken) first.send({ cmd: 'puback', messageId });
+  }
+  first.send({ cmd: 'disconnect', reasonCode: 0x96 });
+
+  const peer = await broker.accept();
+  for (const text of '345') {
+    // This comes before the fifth message only if that one is held back.
+    if (text === '5') await Promise.all([client.subscribe('t', () => {}), peer.grant()]);
+    const { payload, messageId } = await peer.expect('publish');
+    assert.equal(String(payload), text);
+    peer.send({ cmd: 'puback', messageId });
+  }
+  await published;
+});
+
 test('it acknowledges after the handler, and drops only QoS 0 past its buffer, which it tells', async (t) => {
   const { broker, client } = await start(t, { bufferBytes: 2_000 });
   const [slow, gap] = [latch(), latch<string>()];

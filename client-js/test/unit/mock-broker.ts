@@ -37,6 +37,10 @@ export class Peer {
     for (const packet of packets) this.#socket.send(generate(packet, MQTT_5));
   }
 
+  sendInOneFrame(...packets: Packet[]): void {
+    this.#socket.send(Buffer.concat(packets.map((packet) => generate(packet, MQTT_5))));
+  }
+
   hangUp(): void {
     this.#socket.close();
   }

@@ -6,24 +6,27 @@ const matches = new Map();
 const element = (id) => document.getElementById(id);
 
 let source;
-// A time back at first, and then the id of the last event, which is a cursor into Kafka.
-let from = '30s';
+// The id of the last event, which is a cursor into Kafka. Until there is one, the page asks for all since a fixed time.
+let cursor = '';
+let sinceMillis = Date.now() - 30_000;
 // The latest time without a connection, by the clock that the feed shares with this page.
 let outage;
 
 function connect() {
+  const from = cursor || `${Math.max(1, Math.ceil((Date.now() - sinceMillis) / 1000))}s`;
   source = new EventSource(`${document.body.dataset.events}?${new URLSearchParams({ topic: 'scores/#', from })}`);
   source.onopen = () => {
     if (outage) outage.end ??= Date.now();
     setState('live', 'Live');
   };
   source.onmessage = (event) => {
-    from = event.lastEventId || from;
+    cursor = event.lastEventId || cursor;
     const { topic, payload } = JSON.parse(event.data);
     receive(topic.split('/')[1], JSON.parse(payload));
   };
   source.addEventListener('gap', (event) => {
-    from = 'now';
+    cursor = '';
+    sinceMillis = Date.now();
     outage = undefined;
     element('story').textContent = `Some updates are gone for good: ${JSON.parse(event.data).reason}.`;
   });

@@ -8,7 +8,8 @@ import io.skipcast.node.model.ReplayFailure;
  */
 public interface ReplayListener {
 
-    /** It can be served from this cursor. Nothing is delivered until {@link ReplayHandle#start}. */
+    /** It can be served from this cursor. Nothing is delivered until {@link ReplayHandle#start}. A live start must not pass this
+     * cursor on: its first is in a message or a report. */
     void opened(String cursor);
 
     /** It is refused, or after {@link #opened} it has met a gap. It is closed. */

@@ -24,6 +24,7 @@ public final class Outlet {
     private final Consumer<Runnable> whenDrained;
     private final IntConsumer onResize;
     private List<Replay> waiting = new ArrayList<>(0);
+    private int size;
     private long unsentBytes;
 
     /** The part of that about which the connection has not been asked yet. */
@@ -43,8 +44,9 @@ public final class Outlet {
         this.whenDrained = whenDrained;
     }
 
+    /** How many subscriptions it counts as, which is one for each filter. */
     public int size() {
-        return replays.size();
+        return size;
     }
 
     public void close() {
@@ -53,13 +55,18 @@ public final class Outlet {
 
     void add(Replay replay) {
         replays.add(replay);
-        onResize.accept(1);
+        resize(replay.group.filters.size());
     }
 
     void remove(Replay replay) {
         if (replays.remove(replay)) {
-            onResize.accept(-1);
+            resize(-replay.group.filters.size());
         }
+    }
+
+    private void resize(int change) {
+        size += change;
+        onResize.accept(change);
     }
 
     long unsentBytes() {

@@ -14,6 +14,7 @@ import io.skipcast.node.model.Start;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -151,7 +152,8 @@ final class Replay implements ReplayHandle {
         } else if (state == State.OPEN) {
             state = State.CATCHING_UP;
             if (liveStart != null) {
-                liveStart.takeHeld().forEach(this::deliverAtCursor);
+                // With no cursor, so that a client which is cut off among them does not resume without the rest.
+                liveStart.takeHeld().forEach(output::deliver);
             }
             catchUp();
         }
@@ -185,7 +187,7 @@ final class Replay implements ReplayHandle {
     void offer(InternalMessage message) {
         Position position = requireNonNull(message.position());
         int feed = group.feedOf(position);
-        if (liveStart != null && liveStart.precedesCursor(position, feed)) {
+        if (lacksCursor()) {
             deliverAtCursor(message);
         } else if (state == State.AHEAD && isAfter(position, next[feed])) {
             next[feed].raise(group.feeds.get(feed).arrived);
@@ -199,13 +201,13 @@ final class Replay implements ReplayHandle {
         }
     }
 
-    /** Takes a message that no history has, and so waits for nothing. It bears the group's cursor if any member is live. */
-    void deliverUnrecorded(InternalMessage message, String publisher) {
+    /** Takes a message that no history has, and so waits for nothing. {@code stamped} is for the members that are live. */
+    void deliverUnrecorded(InternalMessage message, InternalMessage stamped, String publisher) {
         if (request.noLocal() && publisher.equals(outlet.request.clientId())) {
             return;
         }
         if (state == State.LIVE) {
-            output.deliver(message);
+            output.deliver(stamped);
         } else {
             deliverAtCursor(message);
         }
@@ -214,7 +216,7 @@ final class Replay implements ReplayHandle {
     /** For a message that does not move the cursor. */
     private void deliverAtCursor(InternalMessage message) {
         if (state == State.AHEAD || state == State.CATCHING_UP) {
-            output.deliver(replays.stamp(message, cursor()));
+            output.deliver(lacksCursor() ? message : replays.stamp(message, cursor()));
         } else if (state == State.OPEN && liveStart != null) {
             liveStart.hold(message, replays.budget.holdBytes(outlet));
         }
@@ -252,6 +254,9 @@ final class Replay implements ReplayHandle {
 
     /** Joins its group's audience if it can. False if it is still ahead. */
     boolean settle() {
+        if (lacksCursor() && !place()) {
+            return false;
+        }
         if (state != State.AHEAD) {
             return true;
         }
@@ -292,8 +297,30 @@ final class Replay implements ReplayHandle {
             return;
         }
         state = State.OPEN;
-        liveStart = request.from() instanceof Start.Live ? new LiveStart(next) : null;
+        if (request.from() instanceof Start.Live) {
+            liveStart = new LiveStart(target);
+            held = null;
+            if (!place()) {
+                replays.settleLater(this);
+            }
+        }
         listener.opened(cursor().toString());
+    }
+
+    private boolean lacksCursor() {
+        return liveStart != null && !liveStart.placed();
+    }
+
+    /** Takes its first cursor if that is known, and is an ordinary replay from then on. */
+    private boolean place() {
+        Offsets[] first = requireNonNull(liveStart).place(group.feeds);
+        if (first != null) {
+            next = first;
+            Arrays.setAll(target, feed -> first[feed].copy());
+            hold();
+            catchUp();
+        }
+        return first != null;
     }
 
     /** Holds the live messages from now on, so the history must be read up to here. */
@@ -323,7 +350,7 @@ final class Replay implements ReplayHandle {
     }
 
     private void catchUp() {
-        if (state != State.CATCHING_UP || waiting) {
+        if (state != State.CATCHING_UP || waiting || lacksCursor()) {
             return;
         }
         if (outlet.unsentBytes() > 3 * replays.budget.pageBytes(outlet) / 2) {

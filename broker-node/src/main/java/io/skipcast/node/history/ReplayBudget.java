@@ -64,7 +64,7 @@ final class ReplayBudget {
 
     /** Whether a connection's next replay must be charged for each live message, and not along with its group. */
     static boolean chargesEachMessage(Outlet outlet) {
-        return outlet.size() >= CHARGED_BY_GROUP;
+        return outlet.replays.size() >= CHARGED_BY_GROUP;
     }
 
     /** After this much of live messages, a connection is asked whether it keeps up. */

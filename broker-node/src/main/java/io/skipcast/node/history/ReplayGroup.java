@@ -93,7 +93,7 @@ final class ReplayGroup {
         InternalMessage stamped = members.size() == notLive.size() ? message : replays.stamp(message, liveCursor);
         Position position = message.position();
         if (position == null || feedOf(position) < 0) {
-            members.forEach(member -> member.deliverUnrecorded(stamped, publisher));
+            members.forEach(member -> member.deliverUnrecorded(message, stamped, publisher));
             return;
         }
         int bytes = stamped.weight() + (stamped == message ? cursorBytes : 0);

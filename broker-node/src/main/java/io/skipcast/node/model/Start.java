@@ -5,7 +5,7 @@ public sealed interface Start permits Start.Now, Start.Live, Start.Earliest, Sta
 
     record Now() implements Start {}
 
-    /** Like an ordinary subscription, with every message that is published from now on. Its cursor starts where {@link Now}'s does. */
+    /** Like an ordinary subscription, with every message that is published from now on. Its cursor starts where the publishers stand. */
     record Live() implements Start {}
 
     /** As far back as each history allows. */

@@ -60,9 +60,11 @@ public final class UserBudget {
                 || counted(used(user, Use.SESSION_BYTES) < limits.sessionBytes(), Count.REFUSED_USER_SUBSCRIPTIONS);
     }
 
-    public boolean grantsSubscription(String user) {
+    public boolean grantsSubscriptions(String user, int count) {
         return user.isEmpty()
-                || (counted(used(user, Use.SUBSCRIPTIONS) < limits.subscriptions(), Count.REFUSED_USER_SUBSCRIPTIONS)
+                || (counted(
+                                used(user, Use.SUBSCRIPTIONS) + count <= limits.subscriptions(),
+                                Count.REFUSED_USER_SUBSCRIPTIONS)
                         && grantsSession(user));
     }
 

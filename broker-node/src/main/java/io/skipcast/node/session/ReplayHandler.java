@@ -8,6 +8,7 @@ import io.skipcast.node.history.Replays;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.ReplayFailure;
 import java.util.List;
+import java.util.Set;
 
 /** Opens subscriptions with cursors, within the limits that ordinary ones have, and in place of those to the same filters. */
 final class ReplayHandler {
@@ -22,8 +23,9 @@ final class ReplayHandler {
     }
 
     ReplayHandle open(Session session, Outlet outlet, ReplayRequest request, ReplayListener listener) {
-        if (session.subscriptions.size() + outlet.size() >= maxSubscriptions
-                || !table.grantsSubscription(session.user)) {
+        int filters = Set.copyOf(request.filters()).size();
+        if (session.subscriptions.size() + outlet.size() + filters > maxSubscriptions
+                || !table.grantsSubscriptions(session.user, filters)) {
             return replays.refuse(
                     listener,
                     new ReplayFailure(

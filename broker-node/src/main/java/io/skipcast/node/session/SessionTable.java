@@ -94,8 +94,8 @@ final class SessionTable {
         return grantsMemory() && users.grantsSession(user);
     }
 
-    boolean grantsSubscription(String user) {
-        return grantsMemory() && users.grantsSubscription(user);
+    boolean grantsSubscriptions(String user, int count) {
+        return grantsMemory() && users.grantsSubscriptions(user, count);
     }
 
     /** Subscriptions with cursors are not in the index, but count against their user all the same. */

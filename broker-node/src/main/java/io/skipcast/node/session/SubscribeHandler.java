@@ -197,7 +197,7 @@ final class SubscribeHandler {
     private boolean hasRoom(Session session) {
         return session.subscriptions.size() < maxSubscriptions
                 && (session.backlog == null || session.backlog.shard().hasRoom())
-                && table.grantsSubscription(session.user);
+                && table.grantsSubscriptions(session.user, 1);
     }
 
     /** Of a subscription that is replaced, only new options can take more memory. */

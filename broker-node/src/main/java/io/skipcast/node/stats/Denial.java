@@ -17,5 +17,10 @@ public enum Denial {
     /** The client id is not one that {@code auth.client-ids} gives to its user. */
     CLIENT_ID,
     /** The check could not be made now, and the client may try again. */
-    UNAVAILABLE
+    UNAVAILABLE;
+
+    /** Whether nothing was decided about the client, so that it should try again. */
+    public boolean isTemporary() {
+        return this == UNAVAILABLE || this == PLUGIN_FAILED;
+    }
 }

@@ -11,14 +11,23 @@ public final class RateLimit {
     }
 
     public boolean take(long uptimeMillis) {
+        return take(1, uptimeMillis);
+    }
+
+    /** Takes all or none. */
+    public boolean take(int count, long uptimeMillis) {
+        if (!allows(count, uptimeMillis)) {
+            return false;
+        }
+        left -= count;
+        return true;
+    }
+
+    public boolean allows(int count, long uptimeMillis) {
         if (uptimeMillis >= secondEndsMillis) {
             secondEndsMillis = uptimeMillis + 1000;
             left = perSecond;
         }
-        if (left == 0) {
-            return false;
-        }
-        left--;
-        return true;
+        return count <= left;
     }
 }

@@ -44,14 +44,21 @@ record BatchCheck(TransportContext services, Admission.Granted login, UserQuotas
         if (TopicRules.reserved(topic, clientId) || !login.permissions().mayPublish(topic)) {
             throw denied(message);
         }
+    }
+
+    /** A batch that is refused takes nothing from either rate. */
+    void takeRate(int messages) {
+        requireWithin(messages, services.options().publishesPerSecond(), "limits.publish-rate");
+        requireWithin(messages, share.publishesPerSecond(), "limits.per-user.publish-rate");
         long uptimeMillis = ConnectionLoop.uptimeMillis();
-        if (!socketRate.take(uptimeMillis)) {
+        if (!socketRate.allows(messages, uptimeMillis)) {
             services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
             throw new HttpRefusal(HttpRefusal.OVER_QUOTA, "the client publishes too fast (limits.publish-rate)");
         }
-        if (!share.takePublish(uptimeMillis)) {
+        if (!share.takePublishes(messages, uptimeMillis)) {
             throw new HttpRefusal(HttpRefusal.OVER_QUOTA, "the user publishes too fast (limits.per-user.publish-rate)");
         }
+        socketRate.take(messages, uptimeMillis);
     }
 
     /** What the plugins made of a message, or null if they discarded it. */
@@ -64,6 +71,9 @@ record BatchCheck(TransportContext services, Admission.Granted login, UserQuotas
             throw denied(sent);
         }
         services.stats().add(Count.PUBLISHES_INTERCEPTED, 1);
+        if (verdict == InterceptResult.Stop.FAILED) {
+            throw new HttpRefusal(HttpRefusal.UNAVAILABLE, "a plugin could not judge the message on " + sent.topic());
+        }
         if (verdict == InterceptResult.Stop.REJECTED) {
             throw new HttpRefusal(HttpRefusal.FORBIDDEN, "a plugin rejected the message on " + sent.topic());
         }
@@ -76,6 +86,13 @@ record BatchCheck(TransportContext services, Admission.Granted login, UserQuotas
                 HttpRefusal.TOO_LARGE,
                 "a body, and a message with its topic, may have "
                         + services.options().maxPacketBytes() + " bytes (limits.max-packet)");
+    }
+
+    private static void requireWithin(int messages, int perSecond, String setting) {
+        if (messages > perSecond) {
+            throw new HttpRefusal(
+                    HttpRefusal.TOO_LARGE, "a batch may have " + perSecond + " messages (" + setting + ")");
+        }
     }
 
     private HttpRefusal denied(InternalMessage message) {

@@ -37,9 +37,6 @@ import org.slf4j.LoggerFactory;
 final class PublishRequest {
     private static final Logger LOG = LoggerFactory.getLogger(PublishRequest.class);
 
-    /** All of a user's requests count as one of its connections. */
-    private static final String QUOTA_ID = "\0http";
-
     private final WebSocketEndpoint endpoint;
     private final ConnectionLoop loop;
     private final TransportContext services;
@@ -99,15 +96,15 @@ final class PublishRequest {
     private void admitted(Admission admission) {
         if (admission instanceof Admission.Refused refused) {
             services.stats().add(refused.denial());
-            HttpRefusal refusal = refused.denial() == Denial.UNAVAILABLE
-                    ? new HttpRefusal(HttpRefusal.UNAVAILABLE, "the credentials could not be checked")
+            HttpRefusal refusal = refused.denial().isTemporary()
+                    ? new HttpRefusal(HttpRefusal.UNAVAILABLE, refused.whyNotNow())
                     : HttpRefusal.unauthorized();
             refuse(refusal, refused.cause(), Responses.body(refusal));
             return;
         }
         Admission.Granted login = (Admission.Granted) admission;
         user = login.user().isEmpty() ? null : login.user();
-        UserQuotas.Share share = services.gatekeeper().takeShare(login.user(), QUOTA_ID);
+        UserQuotas.Share share = services.gatekeeper().takeShare(login.user(), clientId);
         if (share == null) {
             throw new HttpRefusal(
                     HttpRefusal.OVER_QUOTA, "the user has too many connections (limits.per-user.connections)");
@@ -143,6 +140,7 @@ final class PublishRequest {
                 ? MessageJson.readBatch(body.getBytes(), qos, retain)
                 : List.of(InternalMessage.of(topic, body.getBytes(), qos, retain));
         services.stats().add(Count.MESSAGES_RECEIVED, batch.size());
+        check.takeRate(batch.size());
         for (int i = 0; i < batch.size(); i++) {
             InternalMessage message = batch.get(i);
             about(i, () -> check.require(message, clientId));
@@ -162,7 +160,7 @@ final class PublishRequest {
             InternalMessage message = batch.get(passed.size());
             CompletionStage<InterceptResult> verdict = check.login().hooks().intercept(message);
             if (verdict != null) {
-                await(verdict, InterceptResult.Stop.REJECTED, judged -> {
+                await(verdict, InterceptResult.Stop.FAILED, judged -> {
                     about(passed.size(), () -> passed.add(check.apply(judged, message)));
                     intercept(check, batch, passed, weight);
                 });
@@ -170,10 +168,12 @@ final class PublishRequest {
             }
             passed.add(message);
         }
+        Object owner = user == null ? request.connection() : user;
         queue.enter(
+                owner,
                 weight,
                 () -> {
-                    releases.push(() -> queue.leave(weight));
+                    releases.push(() -> queue.leave(owner, weight));
                     publish(check.login(), passed);
                 },
                 () -> refuse(new HttpRefusal(HttpRefusal.UNAVAILABLE, "the broker is congested (routing.window)")));

@@ -29,12 +29,11 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Lets clients in as the plugins say. Whatever goes wrong in a plugin refuses the client. */
+/** Lets clients in as the plugins say. Whatever goes wrong in a plugin refuses the client for now. */
 public final class PluginGate implements Gatekeeper {
-    private static final Admission STARTING = new Admission.Refused(Denial.UNAVAILABLE, "the plugins are starting");
 
     private static final Admission LATE =
-            new Admission.Refused(Denial.UNAVAILABLE, "an authenticator plugin did not answer within plugins.timeout");
+            new Admission.Refused(Denial.UNAVAILABLE, "a plugin did not answer within plugins.timeout");
     private static final Admission FAILED = new Admission.Refused(Denial.PLUGIN_FAILED, "a plugin failed");
 
     /** So many calls of authenticators may block before one holds up another. */
@@ -86,7 +85,7 @@ public final class PluginGate implements Gatekeeper {
     @Override
     public CompletionStage<Admission> admit(ConnectAttempt credentials) {
         if (!open) {
-            return completedFuture(STARTING);
+            return completedFuture(Admission.Refused.STARTING);
         }
         Presented presented = new Presented(credentials);
         CompletableFuture<Verdict> verdict = completedFuture(Verdict.abstain());
@@ -95,13 +94,18 @@ public final class PluginGate implements Gatekeeper {
                     ? next.host().ask("authenticate", limit, () -> authenticate(next.plugin(), presented))
                     : completedFuture(soFar));
         }
-        return verdict.thenCompose(last -> admission(presented, last))
-                .exceptionally(failure -> failure.getCause() instanceof TimeoutException ? LATE : FAILED);
+        return verdict.thenCompose(last -> admission(presented, last)).exceptionally(PluginGate::refusalAfter);
     }
 
     /** Lets in a client whose user is known already. No authenticator is asked, but the other plugins meet it. */
     public CompletionStage<Admission> admitAs(ConnectAttempt credentials, String user, long endsAtMillis) {
-        return open ? grant(new Presented(credentials), user, endsAtMillis) : completedFuture(STARTING);
+        return open
+                ? grant(new Presented(credentials), user, endsAtMillis).exceptionally(PluginGate::refusalAfter)
+                : completedFuture(Admission.Refused.STARTING);
+    }
+
+    private static Admission refusalAfter(Throwable failure) {
+        return failure.getCause() instanceof TimeoutException ? LATE : FAILED;
     }
 
     /** What the plugin throws fails the stage, so that it counts as the plugin's failure and not the queue's. */

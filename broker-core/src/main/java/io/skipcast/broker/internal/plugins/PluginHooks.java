@@ -44,15 +44,16 @@ final class PluginHooks implements ConnectionHooks {
             return null;
         }
         CompletableFuture<Boolean> allowed = mayPublish(message.topic());
-        if (!wanted && allowed.getNow(false)) {
+        if (!wanted && allowed.isDone() && !allowed.isCompletedExceptionally() && allowed.join()) {
             return null;
         }
-        return allowed.thenCompose(yes -> {
-            if (!yes) {
-                return completedFuture(InterceptResult.Stop.NOT_AUTHORIZED);
-            }
-            return wanted ? intercepted(message) : completedFuture(new InterceptResult.Pass(message));
-        });
+        return allowed.<InterceptResult>thenCompose(yes -> {
+                    if (!yes) {
+                        return completedFuture(InterceptResult.Stop.NOT_AUTHORIZED);
+                    }
+                    return wanted ? intercepted(message) : completedFuture(new InterceptResult.Pass(message));
+                })
+                .exceptionally(failure -> InterceptResult.Stop.FAILED);
     }
 
     @Override
@@ -95,14 +96,14 @@ final class PluginHooks implements ConnectionHooks {
         gate.events.forEach(queue -> queue.add(textLength, event));
     }
 
-    /** Never fails: a failure is a refusal. */
+    /** Fails if an authorizer throws or is late. */
     private CompletableFuture<Boolean> allAgree(String what, Function<Authorizer, CompletionStage<Boolean>> question) {
         CompletableFuture<Boolean> agreed = completedFuture(true);
         for (PluginRole<Authorizer> next : gate.plugins.authorizers) {
             agreed = agreed.thenCompose(soFar -> soFar
                     ? next.host()
                             .<Boolean>ask(what, gate.limit, () -> question.apply(next.plugin()))
-                            .handle((answer, failure) -> Boolean.TRUE.equals(answer))
+                            .thenApply(Boolean.TRUE::equals)
                     : completedFuture(false));
         }
         return agreed;
@@ -119,8 +120,7 @@ final class PluginHooks implements ConnectionHooks {
                     : completedFuture(soFar));
         }
         return result.thenApply(
-                        last -> last.map(message -> pass(message, original)).orElse(InterceptResult.Stop.REJECTED))
-                .exceptionally(failure -> InterceptResult.Stop.REJECTED);
+                last -> last.map(message -> pass(message, original)).orElse(InterceptResult.Stop.REJECTED));
     }
 
     private static InterceptResult pass(Message message, InternalMessage original) {

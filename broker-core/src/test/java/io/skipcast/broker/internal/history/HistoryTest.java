@@ -19,6 +19,8 @@ import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Reply;
 import io.skipcast.broker.internal.mqtt.codec.UserProperty;
 import io.skipcast.broker.internal.mqtt.codec.Version;
+import io.skipcast.broker.testing.AnyName;
+import io.skipcast.broker.testing.RawHttp;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -220,13 +222,109 @@ class HistoryTest {
         assertThat(take(client, 2)).containsExactly("0/a=expired", "0/a=next");
     }
 
+    @Test
+    void aStreamThatIsCutWhileThePublisherLagsResumesWithWhatWasLeft() {
+        start(2);
+        Message other = message("1/a", "other").build();
+        History.Position otherAt = history.store(other, Duration.ZERO);
+        List<Runnable> unpublished = new ArrayList<>();
+        for (int number = 0; number < 4; number++) {
+            Message record = message("0/a", "" + number).build();
+            History.Position position = history.store(record, Duration.ZERO);
+            unpublished.add(() -> history.publish(record, position).join());
+        }
+        try (RawHttp first = stream("topic=%23")) {
+            unpublished.get(0).run();
+            assertThat(first.take(1)).containsExactly("0/a=0");
+            history.publish(other, otherAt);
+            assertThat(first.take(1)).containsExactly("1/a=other");
+            assertThat(first.lastEventId())
+                    .as("the id before each partition was heard from")
+                    .isEmpty();
+            assertThat(first.block()).singleElement().asString().startsWith("id: ");
+
+            try (RawHttp second = stream("topic=0/a")) {
+                unpublished.get(1).run();
+                for (RawHttp cut : List.of(first, second)) {
+                    assertThat(cut.take(1)).containsExactly("0/a=1");
+                    try (RawHttp resumed = stream("topic=0/a", "Last-Event-ID: " + cut.lastEventId())) {
+                        assertThat(resumed.take(2)).containsExactly("0/a=2", "0/a=3");
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void aStreamHasNoIdUntilItHasWhatCameDuringItsRetainedMessages() {
+        start(1);
+        String padding = " ".repeat(QUEUE_BYTES / 3);
+        // More than the sockets take, so the stream stays among these until it is read.
+        int kept = 400;
+        IntStream.range(0, kept)
+                .mapToObj(i -> broker.publish(
+                        message("0/kept" + i, padding).retain(true).build()))
+                .toList()
+                .forEach(stored -> stored.toCompletableFuture().join());
+        try (RawHttp served = stream("topic=0/%23");
+                RawHttp overflowed = stream("topic=0/%23&topic=flood")) {
+            Stream.of("0/plain", "flood", "flood")
+                    .map(topic -> message(topic, topic.equals("flood") ? padding : "held"))
+                    .forEach(message -> broker.publish(message.build())
+                            .toCompletableFuture()
+                            .join());
+
+            assertThat(served.take(kept + 1)).last().isEqualTo("0/plain=held");
+            assertThat(served.lastEventId()).isEmpty();
+            assertThat(served.block()).singleElement().asString().startsWith("id: ");
+            assertThat(overflowed.take(kept + 1)).last().isEqualTo("end");
+            assertThat(overflowed.lastEventId()).isEmpty();
+        }
+    }
+
+    @Test
+    void eachFilterOfAStreamIsASubscription() {
+        start(1, "limits.subscriptions", "2");
+        try (RawHttp two = stream("topic=0/a&topic=0/b");
+                RawHttp three = stream("topic=0/a&topic=0/b&topic=0/c")) {
+            assertThat(List.of(two.status(), three.status())).containsExactly(200, 429);
+        }
+    }
+
+    @Test
+    void eachFilterOfAStreamCountsForItsUser() {
+        start(1, "limits.per-user.subscriptions", "3");
+        String ann = "Authorization: Basic YW5uOng=";
+        try (RawHttp first = stream("topic=0/a&topic=0/b", ann);
+                RawHttp second = stream("topic=0/a&topic=0/b", ann)) {
+            assertThat(List.of(first.status(), second.status())).containsExactly(200, 429);
+        }
+        await().pollInterval(Duration.ofMillis(10)).until(() -> {
+            try (RawHttp all = stream("topic=0/a&topic=0/b&topic=0/c", ann)) {
+                return all.status() == 200;
+            }
+        });
+    }
+
+    private RawHttp stream(String query, String... headers) {
+        return RawHttp.stream(broker.port(Port.WEBSOCKET).orElseThrow(), query, headers);
+    }
+
     private void start(int partitions) {
+        start(partitions, "event-loops", "1");
+    }
+
+    private void start(int partitions, String setting, String value) {
         history = new MemoryHistory(partitions);
         broker = Broker.builder()
                 .mqttPort(0)
                 .meterRegistry(meters)
                 .set("event-loops", "1")
                 .set("limits.client-queue", QUEUE_BYTES / 1024 + "KiB")
+                .websocketPort(0)
+                .set(setting, value)
+                .set("auth.allow-anonymous", "true")
+                .plugin(new AnyName())
                 .plugin(history)
                 .start();
     }

@@ -11,6 +11,7 @@ import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Interceptor;
 import io.skipcast.broker.plugin.Origin;
 import io.skipcast.broker.plugin.Sink;
+import io.skipcast.broker.testing.AnyName;
 import io.skipcast.broker.testing.RawHttp;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PublishTest {
     private static final Queue<CompletableFuture<Boolean>> UNSUNK = new ConcurrentLinkedQueue<>();
 
+    private static final String ANN = "Authorization: Basic YW5uOng=";
     private static Site site;
 
     /** Judges {@code hooked/#} by the payload. */
@@ -71,6 +73,8 @@ class PublishTest {
     @BeforeAll
     static void start() {
         site = new Site(broker -> broker.plugin(new Hooks())
+                .plugin(new AnyName())
+                .set("auth.allow-anonymous", "true")
                 .set("event-loops", "1")
                 .set("routing.window", "1MiB")
                 .set("websocket.origins", "https://app.example,*"));
@@ -187,6 +191,46 @@ class PublishTest {
     }
 
     @Test
+    void aUserWhoseRequestsAreStuckHoldsUpOnlyItself() {
+        byte[] large = ("wait" + " ".repeat(300_000)).getBytes(UTF_8);
+        try (RawHttp first = new RawHttp(site.port);
+                RawHttp second = new RawHttp(site.port)) {
+            first.send("POST /publish?topic=hooked/w", ANN, "Content-Length: " + large.length)
+                    .write(large);
+            soon().until(() -> UNSUNK.size() == 1);
+            long paused = site.count("reads.paused");
+            second.send("POST /publish?topic=hooked/w", ANN, "Content-Length: " + large.length)
+                    .write(large);
+            soon().until(() -> site.count("reads.paused") > paused);
+
+            assertThat(site.post("topic=others", "").status()).isEqualTo(204);
+
+            for (RawHttp stuck : List.of(first, second)) {
+                soon().until(() -> UNSUNK.size() == 1);
+                UNSUNK.remove().complete(true);
+                assertThat(stuck.answer().status()).isEqualTo(204);
+            }
+        }
+    }
+
+    @Test
+    void eachRequestIsOneOfItsUsersConnectionsAndABatchOverTheRateTakesNothing() {
+        try (Site small = new Site(broker -> broker.plugin(new AnyName())
+                        .set("limits.per-user.connections", "1")
+                        .set("limits.per-user.publish-rate", "2"));
+                RawHttp slow = new RawHttp(small.port)) {
+            RawHttp tooMany = small.post("", batch("r", "1", "2", "3"), ANN);
+            assertThat(tooMany.status()).isEqualTo(413);
+            assertThat(tooMany.json().getString("error")).contains("2 messages (limits.per-user.publish-rate)");
+            assertThat(small.post("", batch("r", "1", "2"), ANN).status()).isEqualTo(204);
+
+            slow.send("POST /publish?topic=r", ANN, "Content-Length: 9", "Expect: 100-continue");
+            assertThat(slow.answer().status()).isEqualTo(100);
+            assertThat(small.post("", "[]", ANN).json().getString("error")).contains("limits.per-user.connections");
+        }
+    }
+
+    @Test
     void anOversizedBodyIsRefusedBeforeItHasCome() {
         try (RawHttp announced = new RawHttp(site.port);
                 RawHttp chunked = new RawHttp(site.port);
@@ -232,7 +276,7 @@ class PublishTest {
         try (Site small = new Site(
                         broker -> broker.set("limits.publish-rate", "2").set("limits.connections", "1"));
                 RawHttp http = new RawHttp(small.port)) {
-            assertThat(http.post("", batch("r", "1", "2", "3")).status()).isEqualTo(429);
+            assertThat(http.post("", batch("r", "1", "2", "3")).status()).isEqualTo(413);
             assertThat(Stream.generate(() -> http.post("topic=r", "").status()).limit(100))
                     .contains(429);
 

@@ -59,7 +59,7 @@ final class ClientConnection implements PacketHandler {
     private boolean wantsReasonStrings;
     private boolean awaitingHook;
     private boolean peerGone;
-    private @Nullable String movingTo;
+    private @Nullable Runnable farewell;
 
     ClientConnection(ConnectionLoop loop, ClientSocket socket) {
         this.loop = loop;
@@ -179,7 +179,7 @@ final class ClientConnection implements PacketHandler {
         if (state != State.OPEN) {
             return state == State.AWAITING_CONNECT;
         }
-        return movingTo == null && !awaitingHook && admitted().hasRoomFor(type) && loop.hasRoomFor(type, this);
+        return farewell == null && !awaitingHook && admitted().hasRoomFor(type) && loop.hasRoomFor(type, this);
     }
 
     void resume() {
@@ -405,18 +405,22 @@ final class ClientConnection implements PacketHandler {
         }
     }
 
-    /** Reads no further, so that the client sends again to the other broker just what it gets no answer to here. */
     void moveTo(String address) {
-        if (state == State.OPEN) {
-            movingTo = address;
+        windUp(() -> closer.sendAway(address));
+    }
+
+    /** Reads no further, and ends once all that was read is answered. So the client sends again just what was not taken. */
+    void windUp(Runnable ending) {
+        if (state == State.OPEN && farewell == null) {
+            farewell = ending;
             loop.windUp(this);
         }
     }
 
-    /** Ends a moving connection if it owes no more answers. True once it has ended. */
+    /** Ends a connection that is winding up, if it owes no more answers. True once it has ended. */
     boolean leaveIfAnswered() {
-        if (movingTo != null && !awaitingHook && admitted().answered()) {
-            closer.sendAway(movingTo);
+        if (farewell != null && !awaitingHook && admitted().answered()) {
+            farewell.run();
         }
         return closed();
     }

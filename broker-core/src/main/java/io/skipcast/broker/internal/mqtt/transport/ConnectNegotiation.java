@@ -113,8 +113,8 @@ final class ConnectNegotiation {
         Violation badCredentials =
                 new Violation(Reason.BAD_USER_NAME_OR_PASSWORD, "bad user name or password", refusal.cause());
         return switch (refusal.denial()) {
-            case UNAVAILABLE ->
-                new Violation(Reason.SERVER_UNAVAILABLE, "the credentials could not be checked", refusal.cause());
+            case UNAVAILABLE, PLUGIN_FAILED ->
+                new Violation(Reason.SERVER_UNAVAILABLE, refusal.whyNotNow(), refusal.cause());
             case WILL_TOPIC ->
                 new Violation(Reason.NOT_AUTHORIZED, "the client may not publish to its will's topic", refusal.cause());
             case CLIENT_ID ->
@@ -122,7 +122,7 @@ final class ConnectNegotiation {
                         Reason.CLIENT_IDENTIFIER_NOT_VALID,
                         "the client id must start with the user's name and a slash",
                         refusal.cause());
-            case NO_CREDENTIALS, PLUGIN_FAILED, NAME_TAKEN, SESSION_OWNER -> notAuthorized;
+            case NO_CREDENTIALS, NAME_TAKEN, SESSION_OWNER -> notAuthorized;
             case PLUGIN_DENIED -> packet.user() == null ? notAuthorized : badCredentials;
             case UNKNOWN_USER, WRONG_PASSWORD, BAD_TOKEN, BAD_CERTIFICATE -> badCredentials;
         };

@@ -37,7 +37,7 @@ public final class ConnectionLoop {
     private final PacketReader reader = new PacketReader();
     private final Set<ClientConnection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<ClientConnection> throttled = new LinkedHashSet<>();
-    private final List<ClientConnection> moving = new ArrayList<>();
+    private final List<ClientConnection> windingUp = new ArrayList<>();
     private volatile boolean paused;
     private volatile int congestionSpell = PublishWindow.CALM;
     private @Nullable InternalMessage lastCharged;
@@ -132,9 +132,10 @@ public final class ConnectionLoop {
         services.stats().add(Count.CONNECTIONS_CLOSED, 1);
     }
 
-    /** Ends a moving connection after the turn in which it gives its last answer. */
+    /** Ends a connection after the turn in which it gives its last answer. */
     void windUp(ClientConnection connection) {
-        moving.add(connection);
+        windingUp.add(connection);
+        loop.wake();
     }
 
     void countBytes(int bytes) {
@@ -215,8 +216,8 @@ public final class ConnectionLoop {
 
     private void endTurn() {
         output.flush();
-        if (!moving.isEmpty()) {
-            moving.removeIf(ClientConnection::leaveIfAnswered);
+        if (!windingUp.isEmpty()) {
+            windingUp.removeIf(ClientConnection::leaveIfAnswered);
             output.flush();
         }
         if (bytesReceived + messagesReceived > 0) {

@@ -4,7 +4,6 @@ import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
-import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.InterceptResult;
@@ -117,7 +116,13 @@ final class InboundPublishHandler {
     }
 
     void publish(InternalMessage message, int packetId, long uptimeMillis) {
-        checkRate(uptimeMillis);
+        if (!rate.take(uptimeMillis)) {
+            TransportContext services = connection.services();
+            services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
+            tooFast("a client may publish " + services.options().publishesPerSecond()
+                    + " messages a second (limits.publish-rate)");
+            return;
+        }
         Ack original = message.qos() == 2 && unreleased != null ? unreleased.get(packetId) : null;
         if (original != null) {
             Ack repeat = new Ack(2, packetId);
@@ -131,8 +136,8 @@ final class InboundPublishHandler {
             return;
         }
         if (!share.takePublish(uptimeMillis)) {
-            throw new Violation(
-                    Reason.MESSAGE_RATE_TOO_HIGH, "the user publishes too fast (limits.per-user.publish-rate)");
+            tooFast("the user publishes too fast (limits.per-user.publish-rate)");
+            return;
         }
         if (!allowed(message)) {
             stop(InterceptResult.Stop.NOT_AUTHORIZED, message, packetId);
@@ -142,7 +147,7 @@ final class InboundPublishHandler {
         if (verdict == null) {
             pass(message, packetId);
         } else {
-            connection.await(verdict, InterceptResult.Stop.REJECTED, judged -> apply(judged, message, packetId));
+            connection.await(verdict, InterceptResult.Stop.FAILED, judged -> apply(judged, message, packetId));
         }
     }
 
@@ -201,15 +206,9 @@ final class InboundPublishHandler {
         });
     }
 
-    private void checkRate(long uptimeMillis) {
-        if (!rate.take(uptimeMillis)) {
-            TransportContext services = connection.services();
-            services.stats().add(Count.REFUSED_PUBLISH_RATE, 1);
-            throw new Violation(
-                    Reason.MESSAGE_RATE_TOO_HIGH,
-                    "a client may publish " + services.options().publishesPerSecond()
-                            + " messages a second (limits.publish-rate)");
-        }
+    /** What was accepted is acknowledged first, or the client would send the same burst again for ever. */
+    private void tooFast(String why) {
+        connection.windUp(() -> connection.closer().close(Reason.MESSAGE_RATE_TOO_HIGH, why));
     }
 
     private boolean allowed(InternalMessage message) {
@@ -283,9 +282,11 @@ final class InboundPublishHandler {
     private void stop(InterceptResult.Stop verdict, InternalMessage message, int packetId) {
         int qos = message.qos();
         if (verdict != InterceptResult.Stop.DISCARD) {
-            String cause = verdict == InterceptResult.Stop.REJECTED
-                    ? "a plugin rejected its message on "
-                    : "it may not publish on ";
+            String cause = switch (verdict) {
+                case NOT_AUTHORIZED -> "it may not publish on ";
+                case FAILED -> "a plugin could not judge its message on ";
+                default -> "a plugin rejected its message on ";
+            };
             connection.logRefusal("PUBLISH", cause + message.topic());
         }
         Count count =
@@ -295,9 +296,9 @@ final class InboundPublishHandler {
             Ack ack = new Ack(qos, packetId);
             // MQTT 3 cannot refuse, and a client that is cut off instead would only send the message again for ever.
             if (verdict != InterceptResult.Stop.DISCARD && connection.version() == Version.MQTT_5) {
-                ack.reason = verdict == InterceptResult.Stop.REJECTED
-                        ? Reason.IMPLEMENTATION_SPECIFIC_ERROR
-                        : Reason.NOT_AUTHORIZED;
+                ack.reason = verdict == InterceptResult.Stop.NOT_AUTHORIZED
+                        ? Reason.NOT_AUTHORIZED
+                        : Reason.IMPLEMENTATION_SPECIFIC_ERROR;
             }
             owe(ack);
         }

@@ -85,6 +85,8 @@ final class StreamSubscription {
             stream.refuse(HttpRefusal.BAD_REQUEST, refused.cause);
         } else if (refused.code == Reason.TOPIC_FILTER_INVALID.code()) {
             stream.refuse(HttpRefusal.BAD_REQUEST, "a filter is over limits.topic-length or limits.topic-levels");
+        } else if (refused.code == Reason.UNSPECIFIED_ERROR.code()) {
+            stream.refuse(HttpRefusal.UNAVAILABLE, "a plugin could not judge the subscription to " + refused.filter());
         } else if (refused.code == Reason.QUOTA_EXCEEDED.code()) {
             stream.refuse(HttpRefusal.OVER_QUOTA, "the client or its user has too many subscriptions");
         } else {
@@ -129,9 +131,10 @@ final class StreamSubscription {
                 subscribe.parts.forEach(
                         part -> connection.tell(() -> admitted.hooks().subscribed(part.options)));
                 if (from instanceof Start.Live) {
-                    readRetained(0, "", cursor);
+                    readRetained(0, "");
                 } else {
-                    start(cursor);
+                    report(cursor);
+                    start();
                 }
             });
         }
@@ -167,7 +170,7 @@ final class StreamSubscription {
         }
 
         /** They come before the first cursor, so that a client which is cut off among them does not resume without the rest. */
-        private void readRetained(int filter, String afterTopic, String cursor) {
+        private void readRetained(int filter, String afterTopic) {
             String pattern = request.filters().get(filter).pattern();
             node.loop()
                     .toNode()
@@ -180,7 +183,7 @@ final class StreamSubscription {
                                     found -> {
                                         RetainedPage page = withinQueue(found);
                                         handle.sendRetained(page.messages());
-                                        onConnection(() -> pageSent(filter, page, cursor));
+                                        onConnection(() -> pageSent(filter, page));
                                     },
                                     () -> failed(new ReplayFailure(
                                             ReplayFailure.Kind.UNAVAILABLE,
@@ -202,20 +205,19 @@ final class StreamSubscription {
             return page;
         }
 
-        private void pageSent(int filter, RetainedPage page, String cursor) {
+        private void pageSent(int filter, RetainedPage page) {
             admitted.deliveries().whenDrained(() -> {
                 if (page.resumeAfter().isPresent()) {
-                    readRetained(filter, page.resumeAfter().get(), cursor);
+                    readRetained(filter, page.resumeAfter().get());
                 } else if (filter + 1 < request.filters().size()) {
-                    readRetained(filter + 1, "", cursor);
+                    readRetained(filter + 1, "");
                 } else if (!failed) {
-                    start(cursor);
+                    start();
                 }
             });
         }
 
-        private void start(String cursor) {
-            report(cursor);
+        private void start() {
             node.loop().toNode().add(() -> {
                 handle.start();
                 handle.reportProgress();

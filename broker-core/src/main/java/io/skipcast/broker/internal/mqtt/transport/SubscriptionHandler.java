@@ -207,9 +207,9 @@ final class SubscriptionHandler {
         CompletableFuture<Boolean> noted = new CompletableFuture<>();
         verdict.whenComplete((allowed, failure) -> {
             if (failure != null) {
-                LOG.warn("A subscription was denied because its check failed", failure);
-            }
-            if (!Boolean.TRUE.equals(allowed)) {
+                LOG.debug("The check of a subscription failed", failure);
+                part.code = Reason.UNSPECIFIED_ERROR.code();
+            } else if (!Boolean.TRUE.equals(allowed)) {
                 part.code = Reason.NOT_AUTHORIZED.code();
             }
             noted.complete(true);
@@ -245,6 +245,9 @@ final class SubscriptionHandler {
                         ReplaySubscriptions.explain(part.replay.refusal));
             } else if (part.replay != null) {
                 withdrawal = part.replay.withdrawReplaced;
+            } else if (part.code == Reason.UNSPECIFIED_ERROR.code()) {
+                refuse(part, Reason.UNSPECIFIED_ERROR, "a plugin could not judge the subscription");
+                connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             } else if (part.code == Reason.NOT_AUTHORIZED.code()) {
                 connection.logRefusal("SUBSCRIBE", "it may not subscribe to " + part.filter());
                 connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);

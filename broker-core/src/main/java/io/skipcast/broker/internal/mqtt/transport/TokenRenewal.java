@@ -62,7 +62,7 @@ final class TokenRenewal {
                         connection.await(parts.permissionsChanged(), true, applied -> answer.accept(Reason.SUCCESS)));
                 return;
             }
-            boolean unavailable = refusal.denial() == Denial.UNAVAILABLE;
+            boolean unavailable = refusal.denial().isTemporary();
             if (!canRefuse) {
                 throw new Violation(
                         unavailable ? Reason.SERVER_BUSY : Reason.NOT_AUTHORIZED,

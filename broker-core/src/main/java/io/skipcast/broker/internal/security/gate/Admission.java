@@ -16,5 +16,12 @@ public sealed interface Admission {
             implements Admission {}
 
     /** The cause is for the operator's log. The client is not told it. */
-    record Refused(Denial denial, String cause) implements Admission {}
+    record Refused(Denial denial, String cause) implements Admission {
+        public static final Refused STARTING = new Refused(Denial.UNAVAILABLE, "the broker is starting");
+
+        /** What the client is told of a temporary denial. */
+        public String whyNotNow() {
+            return equals(STARTING) ? cause : "the credentials could not be checked";
+        }
+    }
 }

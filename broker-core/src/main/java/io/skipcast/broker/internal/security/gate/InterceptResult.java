@@ -11,6 +11,8 @@ public sealed interface InterceptResult {
         /** Acknowledges the message, and publishes nothing. */
         DISCARD,
         NOT_AUTHORIZED,
-        REJECTED
+        REJECTED,
+        /** A plugin threw or was late, so the same message may pass another time. */
+        FAILED
     }
 }

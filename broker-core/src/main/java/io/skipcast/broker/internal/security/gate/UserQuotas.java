@@ -29,8 +29,16 @@ public final class UserQuotas {
         /** Anonymous clients are strangers to each other, so only the broker's own limits hold them. */
         Share ANONYMOUS = new Share() {};
 
-        /** False if the user is over its rate, which is counted. */
+        default int publishesPerSecond() {
+            return UNLIMITED;
+        }
+
         default boolean takePublish(long uptimeMillis) {
+            return takePublishes(1, uptimeMillis);
+        }
+
+        /** Takes none if they would put the user over its rate, which is counted. */
+        default boolean takePublishes(int count, long uptimeMillis) {
             return true;
         }
 
@@ -62,8 +70,13 @@ public final class UserQuotas {
         usage.connectionsById.merge(clientId, 1, Integer::sum);
         return new Share() {
             @Override
-            public boolean takePublish(long uptimeMillis) {
-                return publishesPerSecond == UNLIMITED || withinRate(usage, uptimeMillis);
+            public int publishesPerSecond() {
+                return publishesPerSecond;
+            }
+
+            @Override
+            public boolean takePublishes(int count, long uptimeMillis) {
+                return publishesPerSecond == UNLIMITED || withinRate(usage, count, uptimeMillis);
             }
 
             @Override
@@ -73,9 +86,9 @@ public final class UserQuotas {
         };
     }
 
-    private boolean withinRate(Usage usage, long uptimeMillis) {
+    private boolean withinRate(Usage usage, int count, long uptimeMillis) {
         synchronized (usage.rate) {
-            if (usage.rate.take(uptimeMillis)) {
+            if (usage.rate.take(count, uptimeMillis)) {
                 return true;
             }
         }

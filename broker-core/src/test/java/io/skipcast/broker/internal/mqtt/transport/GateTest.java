@@ -178,7 +178,7 @@ class GateTest {
         });
 
         assertThat(rig.connect("c").trySubscribe(new Properties(), 1, "a", "0", "1", "throws"))
-                .containsExactly(0x87, 0x87, 1, 0x87);
+                .containsExactly(0x87, 0x87, 1, 0x80);
         assertThat(rig.open().connect(hello(Version.MQTT_3_1_1, "old")).trySubscribe(new Properties(), 1, "a"))
                 .containsExactly(0x80);
     }

@@ -5,6 +5,7 @@ import static io.skipcast.broker.internal.security.auth.SecuredBroker.as;
 import static io.skipcast.broker.internal.security.auth.SecuredBroker.passwords;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Packets;
 import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
@@ -125,8 +126,20 @@ class UserLimitsTest extends SecuredBrokerCase {
                 .containsExactly(true, true, false, true, true);
 
         site.set("limits.per-user.publish-rate", "2").start();
-        byte[] one = post("a", "").bytes(Version.MQTT_5, 0);
-        site.connect(as("ann", "a")).send(one, one, one, one, one).expectDisconnect(Reason.MESSAGE_RATE_TOO_HIGH);
+        RawClient burst = site.connect(as("ann", "a"))
+                .send(IntStream.rangeClosed(1, 5)
+                        .mapToObj(id -> post("a", "").qos(1).bytes(Version.MQTT_5, id))
+                        .toArray(byte[][]::new));
+        assertThat(burst.expect(PacketType.PUBACK).packetId()).isEqualTo(1);
+        assertThat(burst.expect(PacketType.PUBACK).packetId()).isEqualTo(2);
+        burst.expectDisconnect(Reason.MESSAGE_RATE_TOO_HIGH);
+    }
+
+    @Test
+    void aBatchTakesAllOfItsPublishesOrNone() {
+        UserQuotas.Share share = new UserQuotas(9, 3, new Stats()).take("ann", "1");
+        assertThat(List.of(share.takePublishes(2, 0), share.takePublishes(2, 1), share.takePublishes(1, 2)))
+                .containsExactly(true, false, true);
     }
 
     @Test

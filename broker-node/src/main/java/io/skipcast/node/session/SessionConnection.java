@@ -44,6 +44,7 @@ final class SessionConnection implements ClientHandle {
         final Pipeline pipeline;
         final Pacing pacing;
         final Stats stats;
+        final GroupReturns returns;
 
         /** The weight of the requests that wait behind a SUBSCRIBE, or are one. */
         long waitingBytes;
@@ -55,7 +56,8 @@ final class SessionConnection implements ClientHandle {
                 SessionBinder binder,
                 Pipeline pipeline,
                 Pacing pacing,
-                Stats stats) {
+                Stats stats,
+                GroupReturns returns) {
             this.publishes = publishes;
             this.subscribing = subscribing;
             this.replaying = replaying;
@@ -63,6 +65,7 @@ final class SessionConnection implements ClientHandle {
             this.pipeline = pipeline;
             this.pacing = pacing;
             this.stats = stats;
+            this.returns = returns;
         }
     }
 
@@ -190,16 +193,13 @@ final class SessionConnection implements ClientHandle {
 
     @Override
     public void returnShared(InternalMessage message, DeliveryOptions options) {
-        services.pipeline.returnToGroup(message, Filter.parse(options.sharedFilter()), outcome -> {});
+        services.returns.giveBack(message, options);
     }
 
     @Override
     public void returnStored(InternalMessage message, DeliveryOptions options, int packetId) {
-        services.pipeline.returnToGroup(message, Filter.parse(options.sharedFilter()), outcome -> {
-            if (outcome != PublishOutcome.UNAVAILABLE) {
-                storedAcknowledged(AckKind.SKIPPED, packetId);
-            }
-        });
+        services.returns.giveBackStored(
+                message, options, this::ended, () -> storedAcknowledged(AckKind.SKIPPED, packetId));
     }
 
     @Override

@@ -158,8 +158,9 @@ public final class Sessions {
         SubscribeHandler subscribing = new SubscribeHandler(
                 lease, storage, slices, index, table, retained, stats, maxSubscriptions, queues.clientBytes());
         ReplayHandler replaying = new ReplayHandler(replays, table, maxSubscriptions);
+        GroupReturns returns = new GroupReturns(router.pipeline(), clock, queues.clientBytes());
         services = new SessionConnection.Services(
-                publishes, subscribing, replaying, binder, router.pipeline(), pacing, stats);
+                publishes, subscribing, replaying, binder, router.pipeline(), pacing, stats, returns);
     }
 
     /** Takes in the sessions and wills of a shard. */
@@ -284,6 +285,7 @@ public final class Sessions {
         relocation.tick();
         replays.tick();
         pacing.tick();
+        services.returns.tick();
         connects.tick();
         admin.tick();
         imports.tick();

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.history.ReplayOptions;
 import io.skipcast.node.membership.ClusterOptions;
+import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.model.PublishOutcome;
+import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.model.Will;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
@@ -28,6 +31,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class BacklogsTest {
     private static final int WEIGHT =
             InternalMessage.of("a", new byte[1], 1, false).weight();
+
+    private static final DeliveryOptions SHARED =
+            DeliveryOptions.of(SubscribeOptions.to(Filter.parse("$share/g/jobs"), 1));
 
     private final World world = new World(5);
     private Device publisher;
@@ -178,6 +184,48 @@ class BacklogsTest {
         assertThat(other.inbox).isEqualTo(jobs);
     }
 
+    @Test
+    void storedJobsThatAreGivenBackWaitUntilTheNextWorkerHasRoom() {
+        start(2);
+        Device first = new Device(world, "first", true);
+        List<InternalMessage> held = new ArrayList<>();
+        first.stalled = true;
+        first.observer = new Device.Observer() {
+            @Override
+            public void received(
+                    Device device,
+                    SimulatedConnection connection,
+                    InternalMessage message,
+                    DeliveryOptions grant,
+                    boolean duplicate) {
+                held.add(message);
+            }
+        };
+        first.connect(world.broker(0)).subscribe("$share/g/jobs", 1);
+        List<String> jobs = publish("jobs", 10, 1);
+        Device next = away("next", 1, "$share/g/jobs");
+        first.unsubscribe(Filter.parse("$share/g/jobs"));
+        world.scheduler.runFor(500);
+        fillDiskOfSecondBroker();
+        IntStream.range(0, jobs.size())
+                .forEach(i -> first.connection.send(core -> core.returnStored(held.get(i), SHARED, i + 1)));
+
+        assertThat(collectOnceThereIsRoom(next)).containsExactlyInAnyOrderElementsOf(jobs);
+        first.inbox.clear();
+        assertThat(collect(first, 0)).isEmpty();
+    }
+
+    @Test
+    void aJobThatACleanSessionGivesBackWaitsUntilTheNextWorkerHasRoom() {
+        start(2);
+        Device next = away("next", 1, "$share/g/jobs");
+        fillDiskOfSecondBroker();
+        publisher.connection.send(core -> core.returnShared(
+                InternalMessage.of("jobs", "job".getBytes(StandardCharsets.UTF_8), 1, false), SHARED));
+
+        assertThat(collectOnceThereIsRoom(next)).containsExactly("job");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aSubscriberGetsEveryRetainedMessageThoughTheyFillItsQueueManyTimes(boolean persistent) {
@@ -235,6 +283,21 @@ class BacklogsTest {
 
         assertThat(subscriber.dismissal()).isEqualTo(DisconnectReason.PROTOCOL_ERROR);
         assertThat(collect(subscriber, 0)).containsExactly("m", "m");
+    }
+
+    private void fillDiskOfSecondBroker() {
+        away("filler", 1, "fill");
+        world.machines.get(1).disk.full = true;
+        assertThat(publisher.publish("fill", "refused")).isEqualTo(PublishOutcome.STORAGE_FULL);
+    }
+
+    private List<String> collectOnceThereIsRoom(Device worker) {
+        long refusals = world.total(Drop.STORAGE_FULL);
+        world.scheduler.runFor(3_000);
+        assertThat(world.total(Drop.STORAGE_FULL)).isGreaterThan(refusals);
+        world.machines.get(1).disk.full = false;
+        world.scheduler.runFor(3_000);
+        return collect(worker, 1);
     }
 
     private void start(int brokers) {

@@ -51,9 +51,9 @@ final class Client implements SkipcastClient {
         completions = new SerialExecutor(executor);
         connection = new Connection(options, this::tell, new ConnectionEvents());
         subscriptions = new Subscriptions(connection.mqtt(), this::tell, handlers, receiveBytes);
-        inbox = new Inbox(handlers, subscriptions, listener, receiveBytes);
         outbox = new Outbox(connection, publishBytes, Duration.ofMillis(options.timeoutMillis()));
-        requests = new Requests(connection, outbox, publishBytes);
+        requests = new Requests(connection, subscriptions, outbox, publishBytes);
+        inbox = new Inbox(handlers, subscriptions, requests::isOnReplyTopic, listener, receiveBytes);
     }
 
     SkipcastClient connect(List<Entry> entries) {
@@ -352,7 +352,7 @@ final class Client implements SkipcastClient {
 
         @Override
         public void reconnected(boolean sessionPresent) {
-            subscriptions.resume();
+            subscriptions.resume(sessionPresent);
             if (!sessionPresent) {
                 subscriptions.renew();
             }

@@ -38,7 +38,7 @@ public final class From {
         return new From(Objects.requireNonNull(cursor, "cursor"), null);
     }
 
-    /** Keeps the cursor in a store. If that has one already, the subscription starts there instead. */
+    /** Keeps the cursor in a store. If that has one when a client subscribes, the subscription starts there instead. */
     public From keptIn(CursorStore cursors) {
         return new From(start, Objects.requireNonNull(cursors, "cursors"));
     }

@@ -15,6 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,7 @@ final class Inbox {
 
     private final Executor handlers;
     private final Subscriptions subscriptions;
+    private final Predicate<Mqtt5Publish> onReplyTopic;
     private final ClientListener listener;
     private final long limitBytes;
     private final AtomicLong waitingBytes = new AtomicLong();
@@ -48,6 +50,7 @@ final class Inbox {
     private long subscriptionsSeen;
     private boolean pausing;
     private boolean warnedOfUnclaimed;
+    private boolean warnedOfReplies;
     private volatile boolean taking = true;
     private volatile boolean stopped;
 
@@ -86,9 +89,15 @@ final class Inbox {
         }
     }
 
-    Inbox(Executor handlers, Subscriptions subscriptions, ClientListener listener, long limitBytes) {
+    Inbox(
+            Executor handlers,
+            Subscriptions subscriptions,
+            Predicate<Mqtt5Publish> onReplyTopic,
+            ClientListener listener,
+            long limitBytes) {
         this.handlers = handlers;
         this.subscriptions = subscriptions;
+        this.onReplyTopic = onReplyTopic;
         this.listener = listener;
         this.limitBytes = limitBytes;
     }
@@ -245,12 +254,24 @@ final class Inbox {
     }
 
     private void setAside(Delivery delivery) {
-        if (delivery.message.qos() == Qos.AT_MOST_ONCE || subscriptions.wasDropped(delivery.message)) {
+        if (onReplyTopic.test(delivery.message.packet())) {
+            dropReply(delivery.message);
+        } else if (delivery.message.qos() == Qos.AT_MOST_ONCE || subscriptions.wasDropped(delivery.message)) {
             call(listener::onUnclaimed, delivery);
             delivery.message.receipt().release();
         } else if (unclaimed.add(delivery)) {
             after(UNCLAIMED_MILLIS, () -> reportUnclaimed(delivery));
         }
+    }
+
+    /** The client subscribed to the reply topic by itself, so it cannot wait for the application to claim these. */
+    private void dropReply(Message reply) {
+        dropped.incrementAndGet();
+        if (!warnedOfReplies) {
+            warnedOfReplies = true;
+            LOG.warn("Dropping replies that no request waits for, such as {}", reply);
+        }
+        reply.receipt().release();
     }
 
     private void reportUnclaimed(Delivery delivery) {

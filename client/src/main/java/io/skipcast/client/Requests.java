@@ -14,28 +14,29 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The requests that wait for their replies. Replies come on one topic of the client's own, which the first request subscribes
  * to. That subscription is part of the session, so a reply follows the client when it moves.
  */
 final class Requests {
-    private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
     /** Roughly what the objects of a waiting request weigh. */
     private static final int OVERHEAD_BYTES = 512;
 
     private final Connection connection;
+    private final Subscriptions subscriptions;
     private final Outbox outbox;
     private final long limitBytes;
     private final Map<ByteBuffer, CompletableFuture<Message>> waiting = new ConcurrentHashMap<>();
     private final AtomicLong waitingBytes = new AtomicLong();
     private volatile @Nullable MqttTopic topic;
     private @Nullable CompletableFuture<?> subscribed;
+    /** Completes once the latest request has gone to the outbox, or has failed. */
+    private CompletableFuture<Void> lastTurn = CompletableFuture.completedFuture(null);
 
-    Requests(Connection connection, Outbox outbox, long limitBytes) {
+    Requests(Connection connection, Subscriptions subscriptions, Outbox outbox, long limitBytes) {
         this.connection = connection;
+        this.subscriptions = subscriptions;
         this.outbox = outbox;
         this.limitBytes = limitBytes;
     }
@@ -61,15 +62,7 @@ final class Requests {
         ByteBuffer id = newId();
         CompletableFuture<Message> reply = new CompletableFuture<Message>().orTimeout(timeoutMillis, MILLISECONDS);
         waiting.put(id, reply);
-        CompletableFuture<?> ready = subscribe(replyTopic);
-        Message addressed = address(request, replyTopic, id, timeoutMillis);
-        // Publishing may wait, which the thread that brings the SUBACK must not.
-        ready.thenComposeAsync(
-                        answer -> reply.isDone()
-                                ? CompletableFuture.completedFuture(true)
-                                : outbox.publish(addressed).thenApply(sent -> true),
-                        ready.isDone() ? Runnable::run : Threads.CALLBACKS)
-                .exceptionally(reply::completeExceptionally);
+        publishInTurn(address(request, replyTopic, id, timeoutMillis), replyTopic, reply);
         return reply.handle((message, failure) -> {
             waiting.remove(id);
             waitingBytes.addAndGet(-bytes);
@@ -77,27 +70,57 @@ final class Requests {
         });
     }
 
-    /** True if it is a reply. It does not wait behind the handlers, one of which may be waiting for it. */
+    /** True if a waiting request took it. It does not wait behind the handlers, one of which may be waiting for it. */
     boolean receive(Mqtt5Publish packet) {
-        if (!packet.getTopic().equals(topic) || packet.getCorrelationData().isEmpty()) {
-            return false;
-        }
-        CompletableFuture<Message> reply =
-                waiting.get(packet.getCorrelationData().get());
+        CompletableFuture<Message> reply = isOnReplyTopic(packet)
+                ? packet.getCorrelationData().map(waiting::get).orElse(null)
+                : null;
         if (reply == null || !reply.complete(new Message(packet, null))) {
-            LOG.debug("A reply came late, or after another");
+            return false;
         }
         packet.acknowledge();
         return true;
+    }
+
+    boolean isOnReplyTopic(Mqtt5Publish packet) {
+        return packet.getTopic().equals(topic);
     }
 
     void abandon() {
         waiting.values().forEach(reply -> reply.cancel(false));
     }
 
+    /** Publishes once the reply topic is subscribed to, and after the requests that came before. */
+    private void publishInTurn(Message request, MqttTopic replyTopic, CompletableFuture<Message> reply) {
+        CompletableFuture<Void> turn = new CompletableFuture<>();
+        CompletableFuture<?> due = CompletableFuture.allOf(subscribe(replyTopic), takeTurn(turn));
+        // Publishing may wait, which the thread that brings the SUBACK must not.
+        due.whenCompleteAsync(
+                (none, failure) -> {
+                    try {
+                        if (failure != null) {
+                            reply.completeExceptionally(failure);
+                        } else if (!reply.isDone()) {
+                            outbox.publish(request).thenApply(sent -> true).exceptionally(reply::completeExceptionally);
+                        }
+                    } finally {
+                        turn.complete(null);
+                    }
+                },
+                due.isDone() ? Runnable::run : Threads.CALLBACKS);
+    }
+
+    /** Gives the turn before this one. */
+    private synchronized CompletableFuture<Void> takeTurn(CompletableFuture<Void> turn) {
+        CompletableFuture<Void> before = lastTurn;
+        lastTurn = turn;
+        return before;
+    }
+
     /** After a refusal the next request asks again, since rights can change. */
     private synchronized CompletableFuture<?> subscribe(MqttTopic replyTopic) {
         if (subscribed == null || subscribed.isCompletedExceptionally()) {
+            subscriptions.keepForReplies(replyTopic.filter());
             subscribed = connection
                     .mqtt()
                     .subscribeWith()

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Keeps one subscription with a cursor going. The broker forgets it with the connection, so each new connection subscribes
  * again, from the last message that was received: the inbox still has those that are not handled yet.
  *
- * <p>Only what follows the SUBACK counts. After a lost session the library subscribes to the filter by itself, without a cursor,
- * and this subscription then replaces that one.
+ * <p>Only the cursors that follow the SUBACK count. A message without a cursor is of an ordinary subscription that this one
+ * replaces. If that was the application's, the message is still owed to the handler. After a lost session it is the library's, which
+ * subscribes to the filter by itself, and the replay brings the same records.
  *
  * <p>A route at QoS 0 has no acknowledgements to hold the broker back. So when the handler is a buffer behind, this unsubscribes,
  * and subscribes again from its cursor once half of that is handled.
@@ -51,6 +52,7 @@ final class Resumption {
     private @Nullable String gap;
     private boolean asking;
     private boolean active;
+    private boolean sessionLost;
     private boolean closed;
 
     /** Neither method may wait. */
@@ -125,6 +127,15 @@ final class Resumption {
             step.run();
             release(bytes);
         };
+    }
+
+    synchronized void sessionLost() {
+        sessionLost = true;
+    }
+
+    /** Whether a message that matches the filter was kept for an earlier, ordinary subscription of the application. */
+    synchronized boolean isLeftOver(Mqtt5UserProperties properties) {
+        return !sessionLost && property(properties, "cursor").isEmpty();
     }
 
     synchronized void close() {

@@ -124,7 +124,7 @@ public interface SkipcastClient extends AutoCloseable {
     /** Whether the first connection found the durable session of an earlier run. */
     boolean resumedSession();
 
-    /** How many messages no handler finished: at QoS 0 with the receive buffer full, as a session ended, or for want of a way to reply. */
+    /** How many messages no handler finished: at QoS 0 with the receive buffer full, as a session ended, for want of a way to reply, or as a reply that nothing waited for. */
     long dropped();
 
     /** Completes once the client is closed, or fails if it closed itself because another took its client id. */

@@ -49,6 +49,7 @@ final class Subscriptions {
 
     private final AtomicLong changes = new AtomicLong();
     private volatile boolean abandoned;
+    private @Nullable MqttTopicFilter replies;
 
     /** One subscription. Two are never equal, so closing an old one twice leaves its successor alone. */
     static final class Entry {
@@ -58,10 +59,9 @@ final class Subscriptions {
 
         private final Qos qos;
         private final Consumer<Message> handler;
-        private final @Nullable CursorStore store;
 
-        /** The value of the option {@code from}, or null for an ordinary subscription. */
-        private final @Nullable String from;
+        /** Null for an ordinary subscription. */
+        private final @Nullable From from;
 
         Entry(String filter, Qos qos, Consumer<Message> handler) {
             this(filter, new SubscribeOptions().qos(qos), handler);
@@ -76,8 +76,7 @@ final class Subscriptions {
 
             spelled = MqttTopicFilter.of(options.spell(filter));
             qos = options.qos;
-            from = options.from == null ? null : options.from.resolve();
-            store = options.from == null ? null : options.from.store();
+            from = options.from;
             if (hasOptions() && this.filter.isShared()) {
                 throw new IllegalArgumentException("a shared subscription cannot have from, where or maxRate");
             }
@@ -111,8 +110,24 @@ final class Subscriptions {
         this.tell = tell;
     }
 
-    /** From now on the handler gets what matches. */
-    synchronized void add(Entry entry) {
+    /** From now on the handler gets what matches. It reads the entry's cursor store, which may block, before it takes the lock. */
+    void add(Entry entry) {
+        From from = entry.from;
+        add(
+                entry,
+                from == null
+                        ? null
+                        : new Resumption(
+                                mqtt.toRx(),
+                                entry.filter(),
+                                entry.spelled,
+                                from.resolve(),
+                                new HandledCursor(from.store(), handlers),
+                                bufferBytes,
+                                new Outcomes(entry)));
+    }
+
+    private synchronized void add(Entry entry, @Nullable Resumption resumption) {
         for (Entry other : entry.hasOptions() ? byFilter.values() : withOptions) {
             if (!other.filter.equals(entry.filter) && overlap(other.filter, entry.filter)) {
                 throw new IllegalStateException(
@@ -125,17 +140,8 @@ final class Subscriptions {
         if (entry.hasOptions()) {
             withOptions.add(entry);
         }
-        if (entry.from != null) {
-            resumptions.put(
-                    entry,
-                    new Resumption(
-                            mqtt.toRx(),
-                            entry.filter(),
-                            entry.spelled,
-                            entry.from,
-                            new HandledCursor(entry.store, handlers),
-                            bufferBytes,
-                            new Outcomes(entry)));
+        if (resumption != null) {
+            resumptions.put(entry, resumption);
         }
         forgetLeaving(entry.filter);
         if (entry.isPattern()) {
@@ -180,6 +186,11 @@ final class Subscriptions {
         return entry == null ? drop(MqttTopicFilter.of(filter), MqttTopicFilter.of(filter)) : unsubscribe(entry);
     }
 
+    /** The broker has one subscription for the client's requests and for an application that reads this topic too, so it stays. */
+    synchronized void keepForReplies(MqttTopicFilter filter) {
+        replies = filter;
+    }
+
     /** Stops the flow of new jobs. The handlers stay for those that were sent. */
     synchronized CompletableFuture<?> leaveGroups() {
         return CompletableFuture.allOf(byFilter.values().stream()
@@ -198,7 +209,7 @@ final class Subscriptions {
             forgetLeaving(oldest);
         }
         changes.incrementAndGet();
-        return abandoned
+        return abandoned || spelled.equals(replies)
                 ? CompletableFuture.completedFuture(null)
                 : track(mqtt.unsubscribeWith().topicFilter(spelled).send());
     }
@@ -227,7 +238,10 @@ final class Subscriptions {
     }
 
     /** Call for each connection after the first, before its first message. */
-    void resume() {
+    void resume(boolean sessionPresent) {
+        if (!sessionPresent) {
+            resumptions.values().forEach(Resumption::sessionLost);
+        }
         resumptions.values().forEach(Resumption::subscribe);
     }
 
@@ -239,7 +253,7 @@ final class Subscriptions {
     @Nullable
     Claim claim(Mqtt5Publish packet) {
         for (Map.Entry<Entry, Resumption> each : resumptions.entrySet()) {
-            if (matches(each.getKey().filter, packet)) {
+            if (matches(each.getKey().filter, packet) && !each.getValue().isLeftOver(packet.getUserProperties())) {
                 return new Claim(
                         each.getKey(),
                         each.getValue().received(packet.getUserProperties(), Inbox.bufferedBytes(packet)));

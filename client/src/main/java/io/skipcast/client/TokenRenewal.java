@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.skipcast.client.ClientException.Reason;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -77,21 +78,26 @@ final class TokenRenewal {
                     Throwable cause = Failures.unwrap(failure);
                     throw new ClientException(Reason.NOT_AUTHORIZED, "cannot get a new token: " + cause, cause);
                 })
-                .thenCompose(this::send);
+                .thenComposeAsync(this::send, Threads.CALLBACKS);
     }
 
-    private synchronized CompletableFuture<Void> send(String fresh) {
-        if (fresh.equals(token)) {
+    /** It holds no lock, since the library's publish may wait for the network's thread, which takes ours. */
+    private CompletableFuture<Void> send(String fresh) {
+        if (isCurrent(fresh)) {
             schedule();
             return CompletableFuture.completedFuture(null);
         }
         // If the connection breaks, this is sent again after the next CONNECT, and replaces that one's token too.
-        return mqtt.publishWith()
-                .topic(TOPIC)
-                .qos(MqttQos.AT_LEAST_ONCE)
-                .payload(fresh.getBytes(UTF_8))
-                .send()
+        return mqtt.publish(Mqtt5Publish.builder()
+                        .topic(TOPIC)
+                        .qos(MqttQos.AT_LEAST_ONCE)
+                        .payload(fresh.getBytes(UTF_8))
+                        .build())
                 .thenRun(() -> accepted(fresh));
+    }
+
+    private synchronized boolean isCurrent(String fresh) {
+        return fresh.equals(token);
     }
 
     private synchronized void accepted(String accepted) {

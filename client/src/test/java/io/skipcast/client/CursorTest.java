@@ -4,13 +4,16 @@ import static io.skipcast.client.Fixtures.address;
 import static io.skipcast.client.Fixtures.client;
 import static io.skipcast.client.Fixtures.eventually;
 import static io.skipcast.client.Fixtures.join;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.History;
 import io.skipcast.broker.plugin.HistorySource;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,10 +24,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Subscriptions with cursors, on a broker whose history is at QoS 0 and can be made to fail. */
 class CursorTest {
@@ -165,6 +170,65 @@ class CursorTest {
             client.subscribe("numbers", new SubscribeOptions().from(From.earliest()), this::hear);
             awaitAll();
             assertThat(gaps).containsExactly("numbers: the log was cut back");
+        }
+    }
+
+    @Test
+    void whatASessionKeptForAnOrdinarySubscriptionIsHandledThoughItsFilterNowHasACursor() {
+        Supplier<ClientBuilder> durable = () -> client(address(broker))
+                .clientId("reader")
+                .sessionExpiry(Duration.ofHours(1))
+                .receiveWindow(4);
+        durable.get()
+                .subscribe("numbers", Qos.AT_LEAST_ONCE, this::hear)
+                .connect()
+                .close();
+        List<Integer> kept = ALL.subList(0, 20);
+        kept.forEach(number -> join(
+                broker.publish("numbers", number.toString().getBytes(UTF_8), io.skipcast.broker.Qos.AT_LEAST_ONCE)));
+        try (SkipcastClient client = durable.get()
+                .subscribe("numbers", new SubscribeOptions().from(From.now()), this::hear)
+                .connect()) {
+            eventually().until(() -> heard.contains(19));
+            assertThat(heard).isEqualTo(kept);
+        }
+    }
+
+    @Test
+    void whatTheLibrarySubscribesToAfterALostSessionIsPassedOver() {
+        Subscriptions subscriptions =
+                new Subscriptions(Mqtt5Client.builder().buildAsync(), event -> {}, Runnable::run, 1);
+        subscriptions.add(new Subscriptions.Entry("numbers", new SubscribeOptions().from(From.now()), this::hear));
+        Message plain = Fixtures.message("numbers", 1, Qos.AT_LEAST_ONCE);
+        subscriptions.resume(true);
+        assertThat(subscriptions.claim(plain.packet())).isNull();
+        subscriptions.resume(false);
+        assertThat(subscriptions.claim(plain.packet()).handled()).isNull();
+    }
+
+    @Test
+    void eachClientOfABuilderStartsFromTheCursorThatIsStoredThen(@TempDir Path folder) {
+        ClientBuilder builder = client(address(broker))
+                .subscribe(
+                        "numbers",
+                        new SubscribeOptions().from(From.earliest().keptIn(CursorStore.file(folder.resolve("cursor")))),
+                        this::hear);
+        try (SkipcastClient first = builder.connect()) {
+            awaitAll();
+        }
+        heard.clear();
+        try (SkipcastClient second = builder.connect()) {
+            // A client's message would overtake a replay.
+            eventually()
+                    .until(() -> meters.get("skipcast.replays.finished")
+                                    .functionCounter()
+                                    .count()
+                            == meters.get("skipcast.replays.started")
+                                    .functionCounter()
+                                    .count());
+            second.publish(Fixtures.message("numbers", -1, Qos.AT_LEAST_ONCE));
+            eventually().until(() -> heard.contains(-1));
+            assertThat(heard).containsExactly(-1);
         }
     }
 

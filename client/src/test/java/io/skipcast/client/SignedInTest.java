@@ -7,6 +7,7 @@ import static io.skipcast.client.Fixtures.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
@@ -17,6 +18,7 @@ import io.skipcast.broker.Broker;
 import io.skipcast.client.ClientException.Reason;
 import io.skipcast.client.Fixtures.Events;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -127,6 +129,18 @@ class SignedInTest {
             assertFails(Reason.NOT_AUTHORIZED, "cannot renew the token", client::renewToken);
             assertThat(ask(client, "prices/air").text()).isEqualTo("free");
         }
+    }
+
+    @Test
+    void aRenewalThatWaitsToPublishDoesNotHoldUpTheNetwork() {
+        AtomicReference<TokenRenewal> renewal = new AtomicReference<>();
+        Mqtt5AsyncClient waitsForTheNetwork = (Mqtt5AsyncClient) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {Mqtt5AsyncClient.class}, (proxy, method, arguments) -> {
+                    join(CompletableFuture.runAsync(renewal.get()::disconnected));
+                    return CompletableFuture.completedFuture(null);
+                });
+        renewal.set(new TokenRenewal(waitsForTheNetwork, () -> new Credentials("ann", "fresh"), 60_000, event -> {}));
+        assertThat(renewal.get().renew()).succeedsWithin(Duration.ofSeconds(30));
     }
 
     @Test

@@ -26,6 +26,7 @@ public final class SkipcastAutoConfiguration {
     @ConditionalOnMissingBean
     Broker skipcastBroker(
             ConfigurableEnvironment environment,
+            ListenerMethods listeners,
             ObjectProvider<Plugin> plugins,
             ObjectProvider<MeterRegistry> meters,
             ObjectProvider<Vertx> vertx,
@@ -33,6 +34,7 @@ public final class SkipcastAutoConfiguration {
         LibraryVersions.check();
         Broker.Builder builder = Broker.builder();
         new BrokerProperties(environment).applyTo(builder);
+        listeners.subscribeAtStart(builder);
         plugins.orderedStream().forEach(builder::plugin);
         meters.ifUnique(builder::meterRegistry);
         vertx.ifUnique(builder::vertx);
@@ -47,7 +49,7 @@ public final class SkipcastAutoConfiguration {
 
     @Bean
     ListenerMethods skipcastListeners(
-            Broker broker, ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment) {
+            ObjectProvider<Broker> broker, ConfigurableListableBeanFactory beans, ConfigurableEnvironment environment) {
         return new ListenerMethods(broker, beans, environment);
     }
 

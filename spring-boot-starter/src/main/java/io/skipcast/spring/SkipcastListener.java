@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
  * Subscribes a bean's method, as {@link io.skipcast.broker.Broker#subscribe} does. Each of its parameters is the {@link
  * io.skipcast.broker.Message}, or the payload as a {@code String} or a {@code byte[]}.
  *
- * <p>If the broker is ready, the subscription is active by the time that the application has started. If it waits for a
+ * <p>A lone broker has the subscription before it lets clients in, and the messages wait until all beans are made. If it waits for a
  * cluster, the application starts anyway, and the subscription follows when the broker is ready.
  */
 @Documented

@@ -8,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Message;
+import io.skipcast.broker.Plugin;
+import io.skipcast.broker.PluginContext;
 import io.skipcast.broker.Qos;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -47,6 +49,32 @@ class ListenerTest {
         }
     }
 
+    /** Publishes as soon as a plugin can. */
+    static class Source implements Plugin {
+        @Override
+        public String name() {
+            return "source";
+        }
+
+        @Override
+        public void start(PluginContext context) throws Exception {
+            result(context.broker().publish("early/plugin", new byte[0], Qos.AT_LEAST_ONCE));
+        }
+    }
+
+    static class Early {
+        final List<String> heard = new CopyOnWriteArrayList<>();
+
+        Early(Broker broker) throws Exception {
+            result(broker.publish("early/constructor", new byte[0], Qos.AT_LEAST_ONCE));
+        }
+
+        @SkipcastListener("early/#")
+        void hear(Message message) {
+            heard.add(message.topic());
+        }
+    }
+
     static class WrongParameter {
         @SkipcastListener("a")
         void hear(int number) {}
@@ -69,6 +97,16 @@ class ListenerTest {
             }
             await().untilAsserted(() -> assertThat(SAVED)
                     .containsExactlyInAnyOrder("telemetry/1 t", "before onOrder", "o o", "before onOrder", "r r"));
+        }
+    }
+
+    @Test
+    void whatIsAcknowledgedWhileTheBeansAreMadeReachesTheListenerOnce() throws Exception {
+        try (var application = Applications.with(Source.class, Early.class).run()) {
+            result(application.getBean(Broker.class).publish("early/last", new byte[0], Qos.AT_LEAST_ONCE));
+            List<String> heard = application.getBean(Early.class).heard;
+            await().until(() -> heard.contains("early/last"));
+            assertThat(heard).containsExactly("early/plugin", "early/constructor", "early/last");
         }
     }
 

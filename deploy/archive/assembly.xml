@@ -24,6 +24,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
+        <include>deploy/helm/skipcast/**</include>
+        <include>deploy/helm/production.yaml</include>
         <include>deploy/kubernetes/**</include>
         <include>deploy/monitoring/**</include>
         <include>deploy/systemd/**</include>

@@ -1,3 +1,4 @@
+# Made from the Helm chart by deploy/helm/render.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -9,10 +10,12 @@ spec:
   podManagementPolicy: Parallel
   minReadySeconds: 10
   selector:
-    matchLabels: {app.kubernetes.io/name: skipcast}
+    matchLabels: {app.kubernetes.io/name: "skipcast"}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: skipcast}
+      labels: {app.kubernetes.io/name: "skipcast"}
+      annotations:
+        checksum/settings: "e142d097d93fd7b68e5f1058ad6ea81008449575da8b55e13864480aca1fde17"
     spec:
       terminationGracePeriodSeconds: 60
       enableServiceLinks: false
@@ -27,17 +30,28 @@ spec:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
           whenUnsatisfiable: DoNotSchedule
+          # Nodes that cannot run a broker, such as the control plane's, must not count as empty.
+          nodeTaintsPolicy: Honor
           labelSelector:
-            matchLabels: {app.kubernetes.io/name: skipcast}
+            matchLabels: {app.kubernetes.io/name: "skipcast"}
+        - maxSkew: 1
+          topologyKey: topology.kubernetes.io/zone
+          whenUnsatisfiable: ScheduleAnyway
+          nodeTaintsPolicy: Honor
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: "skipcast"}
       containers:
         - name: skipcast
-          image: skipcast
+          image: skipcast:0.1.0
           args: [serve, --config, /etc/skipcast/skipcast.yaml]
           env:
             - name: SKIPCAST_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
             - name: SKIPCAST_ADVERTISE
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
+            # Kubernetes 1.35 and later copy this label from the node. Without it, the zone is unset.
+            - name: SKIPCAST_CLUSTER__ZONE
+              valueFrom: {fieldRef: {fieldPath: "metadata.labels['topology.kubernetes.io/zone']"}}
           ports:
             - {name: mqtt, containerPort: 1883}
             - {name: websocket, containerPort: 8083}
@@ -62,8 +76,11 @@ spec:
             # Gives the service time to stop sending new clients.
             preStop: {exec: {command: [sleep, "5"]}}
           resources:
-            requests: {cpu: "1", memory: 2Gi}
-            limits: {memory: 2Gi}
+            limits:
+              memory: 2Gi
+            requests:
+              cpu: "1"
+              memory: 2Gi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -75,7 +92,7 @@ spec:
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: config, configMap: {name: skipcast}}
-        - {name: secrets, secret: {secretName: skipcast}}
+        - {name: secrets, secret: {secretName: "skipcast"}}
         - {name: tmp, emptyDir: {}}
   volumeClaimTemplates:
     - metadata: {name: data}

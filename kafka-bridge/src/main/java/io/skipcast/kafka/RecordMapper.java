@@ -38,6 +38,7 @@ final class RecordMapper {
     private final boolean retain;
     private final @Nullable Duration expiry;
     private final boolean userProperties;
+    private final boolean traceContext;
     private final Set<String> headers;
 
     /** Whether a retained message must say which key set it, since its topic does not. */
@@ -54,7 +55,10 @@ final class RecordMapper {
         retain = section.flag("retain", false);
         expiry = section.duration("expiry").orElse(null);
         userProperties = section.flag("user-properties", true);
-        headers = Set.copyOf(section.texts("headers"));
+        traceContext = section.flag("trace-context", false);
+        headers = section.texts("headers").stream()
+                .filter(name -> !(traceContext && TraceContext.NAMES.contains(name)))
+                .collect(Collectors.toUnmodifiableSet());
         marksKey = retain && topicNeedsValue && !to.hasLevelOf("key");
     }
 
@@ -157,6 +161,9 @@ final class RecordMapper {
         }
         if (userProperties) {
             addUserProperties(record, message);
+        }
+        if (traceContext) {
+            TraceContext.copy(record.headers(), message);
         }
         if (marksKey && record.key() != null) {
             message.userProperty(KEY_HASH, keyHash(record));

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A plugin that gives no answer refuses, but only for now. */
 class PluginFailureTest {
@@ -120,6 +121,16 @@ class PluginFailureTest {
                     .isEqualTo(0x88);
             client.send(Packets.subscribe(Version.MQTT_5, 1, new Properties(), 1, "fails", "denied"));
             assertThat(client.expect(PacketType.SUBACK).codes()).containsExactly(0x80, 0x87);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fails", "intercepted"})
+    void anMqtt3PublishIsLeftUnacknowledged(String topic) {
+        int port = site.broker.port(Port.MQTT).orElseThrow();
+        try (RawClient client = RawClient.open(port).connect(Packets.hello(Version.MQTT_3_1_1, "old"))) {
+            client.post(Packets.post(topic, "x").qos(1));
+            client.expectClosed();
         }
     }
 

@@ -299,6 +299,9 @@ final class InboundPublishHandler {
                 ack.reason = verdict == InterceptResult.Stop.NOT_AUTHORIZED
                         ? Reason.NOT_AUTHORIZED
                         : Reason.IMPLEMENTATION_SPECIFIC_ERROR;
+            } else if (verdict == InterceptResult.Stop.FAILED) {
+                // This one may pass the next time, so it must come again.
+                ack.reason = Reason.UNSPECIFIED_ERROR;
             }
             owe(ack);
         }

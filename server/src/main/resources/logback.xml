@@ -9,6 +9,10 @@
   <logger name="com.hazelcast" level="warn"/>
   <!-- It warns at every start that it is off, which is on purpose. -->
   <logger name="com.hazelcast.spi.impl.operationexecutor.slowoperationdetector" level="error"/>
+  <!-- They take a drain for a death. The broker logs each new view itself, with why each member left. -->
+  <logger name="com.hazelcast.internal.cluster.impl.MembershipManager" level="error"/>
+  <logger name="com.hazelcast.internal.server.tcp.TcpServerConnection" level="error"/>
+  <logger name="com.hazelcast.internal.server.tcp.TcpServerConnectionErrorHandler" level="error"/>
   <logger name="com.hivemq" level="warn"/>
   <!-- It warns of each client id that the broker assigns, as pub and sub ask it to. -->
   <logger name="com.hivemq.client.internal.mqtt.handler.connect.MqttConnectHandler" level="error"/>

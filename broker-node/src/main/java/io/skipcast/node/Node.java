@@ -142,7 +142,7 @@ public final class Node {
         coordinator = new Coordinator(
                 self, peers, clock, stats, cluster, sessions.relocation(), options.placement(), listener);
         inspector = new Inspector(self, peers, clock, stats, cluster, router, sessions, coordinator, traffic);
-        admin = new Admin(self, peers, lease, clock, cluster, storage, sessions, retained, router);
+        admin = new Admin(self, peers, lease, clock, cluster, storage, sessions, retained, router, listener.version());
         gateway = new NodeGateway(peers, lease, router.pipeline(), retained, sessions, coordinator, this::refusal);
     }
 
@@ -324,6 +324,7 @@ public final class Node {
         coordinator.tick();
         traffic.tick();
         inspector.tick();
+        admin.tick();
     }
 
     private void finishTurn() {
@@ -439,14 +440,7 @@ public final class Node {
                 return false;
             }
             stats.add(Count.STATE_LOSSES, 1);
-            LOG.error(
-                    "State is lost: no broker has a whole copy of {} shards of sessions or retained messages. They were held by {}. If one of those comes back with its data directory, what it has is merged in.",
-                    plan.lost().size(),
-                    plan.lost().stream()
-                            .flatMap(row -> row.holders().stream())
-                            .distinct()
-                            .sorted()
-                            .toList());
+            admin.reports().lost(plan.lost());
             return true;
         }
 

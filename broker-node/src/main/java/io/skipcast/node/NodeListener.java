@@ -17,6 +17,11 @@ public interface NodeListener extends CoordinatorListener {
     /** The node has work left, so it needs another turn even if no event comes. */
     void turnWanted();
 
+    /** The release that the broker runs, for operators to see. */
+    default String version() {
+        return "unknown";
+    }
+
     /** Asked once, when the node is made. With none, it publishes no presence events. */
     default @Nullable PresenceFormat presence() {
         return null;

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.skipcast.broker.testing.Programs;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.server.testing.Child;
+import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Machine;
 import io.skipcast.server.testing.ServeProcess;
 import java.io.IOException;
@@ -70,6 +71,28 @@ class ClusterOfProcessesTest {
 
         assertThat(awaitAgreement()).isNotEqualTo(leader);
         assertDelivery("after");
+        assertThatADrainIsQuiet();
+    }
+
+    /** The oldest goes, since it is Hazelcast's master, whose leaving takes the most steps. */
+    private void assertThatADrainIsQuiet() throws Exception {
+        String oldest = brokers.values()
+                .iterator()
+                .next()
+                .get("/api/v1/cluster")
+                .json()
+                .at("/brokers/0/name")
+                .asText();
+        try (ServeProcess leaving = brokers.remove(oldest)) {
+            Child staying = brokers.values().iterator().next().child();
+            int earlier = staying.err().length();
+            Cli.run("drain", "--admin", leaving.admin()).output();
+            assertThat(leaving.child().awaitExit()).isZero();
+            awaitAgreement();
+            assertThat(staying.err().substring(earlier))
+                    .contains(oldest + " drained")
+                    .doesNotContain("suspected", "Exception", "\tat ");
+        }
     }
 
     /** Waits until all the running brokers are ready in one view of just themselves, and returns their leader. */

@@ -22,6 +22,7 @@ public final class Admin {
     private final Requests requests;
     private final SessionSearch search;
     private final RetainedAdmin retained;
+    private final BrokerReports reports;
     private long restoredGroups;
 
     public Admin(
@@ -33,14 +34,16 @@ public final class Admin {
             Storage storage,
             Sessions sessions,
             RetainedStore store,
-            Router router) {
+            Router router,
+            String version) {
         this.peers = peers;
         this.clock = clock;
         this.cluster = cluster;
         this.storage = storage;
         this.sessions = sessions;
         this.store = store;
-        requests = new Requests(peers, lease);
+        requests = new Requests(peers, lease, clock);
+        reports = new BrokerReports(self.name(), version, peers, clock, requests, cluster, storage);
         search = new SessionSearch(self.name(), peers, requests, sessions.admin());
         retained = new RetainedAdmin(requests, store, router.pipeline());
     }
@@ -55,6 +58,19 @@ public final class Admin {
 
     public RetainedAdmin retained() {
         return retained;
+    }
+
+    public BrokerReports reports() {
+        return reports;
+    }
+
+    /** See {@link Cluster#declareGone}. */
+    public boolean declareGone(String name) {
+        return cluster.declareGone(name);
+    }
+
+    public void tick() {
+        requests.tick();
     }
 
     public Backup newBackup() {

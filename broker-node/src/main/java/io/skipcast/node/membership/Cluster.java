@@ -116,6 +116,23 @@ public final class Cluster {
                                 .toList()) + " to be ready for view " + view.number();
     }
 
+    /** The brokers of the last view that a start with no running cluster waits for. */
+    public List<String> missing() {
+        return agreement.missing();
+    }
+
+    /**
+     * Stops waiting for a broker, unless it is not {@link #missing}. No majority is counted differently for it. Those that are
+     * here found a cluster under a new id, as in a forced start, so if it does return, its state is merged in.
+     */
+    public boolean declareGone(String name) {
+        boolean awaited = missing().contains(name);
+        if (awaited) {
+            membership.declareGone(name);
+        }
+        return awaited;
+    }
+
     public boolean draining(long id) {
         Heartbeats.Heartbeat heartbeat = membership.heartbeats.latest(id);
         Heartbeats.Exit exit =

@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param drained the members of its history that it knows to have  left by draining
  * @param foundingWaitsFor what its join list wants before it takes part in founding a cluster, or empty
  * @param wantsViewAfter the view that it would like replaced, though the members stay, so that shards can move; or 0
+ * @param declaredGone the brokers of its past that an operator has told a newcomer not to wait for
  */
 record MemberViewState(
         long clusterId,
@@ -22,7 +23,8 @@ record MemberViewState(
 
         List<Long> drained,
         String foundingWaitsFor,
-        long wantsViewAfter) {
+        long wantsViewAfter,
+        List<String> declaredGone) {
     boolean newcomer() {
         return history.isEmpty();
     }

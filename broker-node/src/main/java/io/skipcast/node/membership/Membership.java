@@ -30,6 +30,8 @@ final class Membership implements Heartbeats.Owner {
     /** Brokers that an installed view has left out. Their shards may have new owners, so they can never come back. */
     private final Set<Long> banned = new LinkedHashSet<>();
 
+    private final Set<String> declaredGone = new LinkedHashSet<>();
+
     private List<Member> listed = List.of();
     private List<ViewRecord> history = List.of();
     private Optional<StoredView> past;
@@ -63,7 +65,14 @@ final class Membership implements Heartbeats.Owner {
 
     MemberViewState viewState() {
         return new MemberViewState(
-                clusterId, promised, history, past, List.copyOf(drained), foundingWaitsFor, wantsViewAfter);
+                clusterId,
+                promised,
+                history,
+                past,
+                List.copyOf(drained),
+                foundingWaitsFor,
+                wantsViewAfter,
+                List.copyOf(declaredGone));
     }
 
     /** Hazelcast's members, oldest first. */
@@ -77,6 +86,10 @@ final class Membership implements Heartbeats.Owner {
 
     void setFoundingWaitsFor(String obstacle) {
         foundingWaitsFor = obstacle;
+    }
+
+    void declareGone(String name) {
+        declaredGone.add(name);
     }
 
     void wantViewAfter(long number) {
@@ -124,6 +137,7 @@ final class Membership implements Heartbeats.Owner {
         }
         clusterId = view.clusterId();
         past = Optional.empty();
+        declaredGone.clear();
         history = Stream.concat(view.history().stream(), Stream.of(view.viewRecord()))
                 .toList();
         view.drained().forEach(this::noteDrained);

@@ -46,6 +46,7 @@ final class ViewAgreement {
     private long nextTryAwakeMillis;
     private boolean mayFork;
     private String waitingFor = "the member list";
+    private List<String> missing = List.of();
 
     ViewAgreement(
             Membership membership,
@@ -77,9 +78,14 @@ final class ViewAgreement {
         return waitingFor;
     }
 
+    List<String> missing() {
+        return missing;
+    }
+
     /** Proposes a view if one is needed and it falls to this broker. */
     void consider(boolean mayForkNow) {
         mayFork = mayForkNow;
+        missing = List.of();
         Map<Long, Heartbeats.Heartbeat> candidates = membership.candidates();
         if (!candidates.containsKey(peers.self()) || membership.exit() == Heartbeats.Exit.LEFT) {
             return;
@@ -104,6 +110,7 @@ final class ViewAgreement {
                         .orElse(0);
         ViewPlanner.Plan plan = plan(number, wanted, viewStates);
         waitingFor = plan.waitingFor();
+        missing = plan.missing();
         long now = membership.heartbeats.awakeMillis();
         if (plan.view() != null && wanted.get(0).id() == peers.self() && now >= nextTryAwakeMillis) {
             nextTryAwakeMillis = now + patienceMillis + random.nextLong(patienceMillis);

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a set of brokers may form the next view. */
 final class ViewPlanner {
-    /** Either a view, or what it is waiting for. */
-    record Plan(@Nullable View view, String waitingFor) {
+    /** Either a view, or what it is waiting for. That may be the {@code missing} brokers of the last view. */
+    record Plan(@Nullable View view, String waitingFor, List<String> missing) {
         static Plan waitFor(String reason) {
-            return new Plan(null, reason);
+            return new Plan(null, reason, List.of());
         }
     }
 
@@ -95,9 +95,18 @@ final class ViewPlanner {
                 .toList();
         List<MemberRef> missing = departed.stream().filter(ref -> !present(ref)).toList();
         boolean whole = missing.isEmpty() || isReplaced(missing, departed);
-        if (!whole && options.clustered() && !options.forceStart()) {
-            return Plan.waitFor(
-                    names(missing) + " of the last view; set cluster.force-start to go on without their data");
+        List<String> awaited = missing.stream()
+                .map(MemberRef::name)
+                .distinct()
+                .filter(name -> viewStates.values().stream()
+                        .noneMatch(state -> state.declaredGone().contains(name)))
+                .toList();
+        if (!whole && !awaited.isEmpty() && options.clustered() && !options.forceStart()) {
+            return new Plan(
+                    null,
+                    String.join(", ", awaited)
+                            + " of the last view; to go on without a broker that will not return, use 'skipcast declare-gone' or cluster.force-start",
+                    awaited);
         }
         // Under a new cluster id, a missing broker that turns up later brings its state along instead of discarding it.
         long clusterId = whole && !latest.isEmpty()
@@ -129,7 +138,7 @@ final class ViewPlanner {
         long generation = plainJoin ? history.get(0).generation() : number;
         List<Long> drainedNow =
                 drained.stream().filter(MemberRef.ids(departed)::contains).toList();
-        return new Plan(new View(clusterId, number, generation, members, history, departed, drainedNow), "");
+        return new Plan(new View(clusterId, number, generation, members, history, departed, drainedNow), "", List.of());
     }
 
     /**

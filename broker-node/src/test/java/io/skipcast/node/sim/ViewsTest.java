@@ -2,6 +2,7 @@ package io.skipcast.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.admin.BrokerReports;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.PublishOutcome;
@@ -201,6 +202,61 @@ class ViewsTest {
         assertThat(client.connect(world.broker(0)).sessionPresent)
                 .as("a standby has the absent broker's sessions")
                 .isTrue();
+    }
+
+    @Test
+    void theYoungerOfTwoGoesOnOnceTheOlderIsDeclaredGoneAndTakesItBack() {
+        world.grow(1).grow(1).replicate();
+        Device client = new Device(world, "c", true).connect(world.broker(0)).subscribe("t", 1);
+        assertThat(declareGone(1, "b0")).as("while it is a member").isFalse();
+        world.broker(0).kill();
+        world.scheduler.runFor(15_000);
+        world.start(world.addMachine("replacement"));
+        world.scheduler.runFor(15_000);
+
+        assertThat(world.lives()).noneMatch(SimulatedBroker::ready);
+        assertThat(reports(1).missing()).containsExactly("b0");
+        assertThat(declareGone(1, "b1")).isFalse();
+        assertThat(declareGone(2, "b0")).as("on a broker that proposes no view").isTrue();
+        world.converge();
+        new Device(world, "p", false).connect(world.broker(1)).publish("t", "meanwhile");
+        assertThat(reports(2).brokers())
+                .hasSize(2)
+                .allMatch(report -> report.losses().isEmpty());
+
+        world.start(world.machines.get(0));
+        world.converge();
+        assertThat(client.connect(world.broker(0)).sessionPresent).isTrue();
+        world.await("the message", () -> client.inbox.contains("meanwhile"));
+    }
+
+    @Test
+    void reportsNameWhatWasLostAndWhoIsSilent() {
+        world.grow(1).grow(2).replicate();
+        List.copyOf(world.lives()).forEach(SimulatedBroker::kill);
+        world.start(world.machines.get(0));
+        world.scheduler.runFor(3_000);
+        assertThat(declareGone(0, "b1")).isTrue();
+        world.scheduler.runFor(3_000);
+        assertThat(reports(0).missing()).containsExactly("b2");
+        assertThat(declareGone(0, "b2")).isTrue();
+        world.converge().grow(1);
+        world.broker(3).freeze(2_500);
+
+        BrokerReports.Reports reports = reports(0);
+        assertThat(reports.silent()).containsExactly("b3");
+        assertThat(reports.brokers().get(0).losses()).singleElement().satisfies(loss -> {
+            assertThat(loss.holders()).containsExactly("b1", "b2");
+            assertThat(loss.retainedShards()).isPositive();
+        });
+    }
+
+    private boolean declareGone(int asked, String name) {
+        return world.broker(asked).<Boolean>ask((admin, done) -> done.accept(admin.declareGone(name)));
+    }
+
+    private BrokerReports.Reports reports(int asked) {
+        return world.broker(asked).ask((admin, done) -> admin.reports().gather(done));
     }
 
     @Test

@@ -78,6 +78,7 @@ final class AdminApi {
         answer(router.get("/api/v1/plugins"), 200, query -> Map.of("plugins", broker.plugins()));
         answer(router.get("/api/v1/drain"), 200, query -> drainProgress());
         answer(router.post("/api/v1/drain"), 202, query -> drain());
+        new BrokerRoutes(inspection).addTo(router);
         new SessionRoutes(inspection).addTo(router);
         new RetainedRoutes(inspection).addTo(router);
         new BackupRoutes(inspection).addTo(router);

@@ -3,6 +3,7 @@ package io.skipcast.server.admin;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.BrokerException;
+import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -10,6 +11,8 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import java.io.IOException;
@@ -21,6 +24,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,16 +48,17 @@ public final class AdminServer implements AutoCloseable {
 
     private static final int IDLE_SECONDS = 60;
     private static final int WORKERS = 4;
+    private static final long TLS_POLL_MILLIS = 2_000;
 
     private final Vertx vertx;
     private final HttpServer server;
-    private final String bind;
+    private final AdminOptions options;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private AdminServer(Vertx vertx, HttpServer server, String bind) {
+    private AdminServer(Vertx vertx, HttpServer server, AdminOptions options) {
         this.vertx = vertx;
         this.server = server;
-        this.bind = bind;
+        this.options = options;
     }
 
     /**
@@ -59,6 +66,8 @@ public final class AdminServer implements AutoCloseable {
      * @throws BrokerException if the port cannot be opened
      */
     public static AdminServer start(Broker broker, PrometheusMeterRegistry meters, AdminOptions options) {
+        Supplier<KeyManagerFactory> tlsKeys = options.tlsKeys();
+        KeyManagerFactory keys = tlsKeys == null ? null : tlsKeys.get();
         // Resolving the class path would need a writable temporary directory.
         Vertx vertx = Vertx.vertx(new VertxOptions()
                 .setEventLoopPoolSize(1)
@@ -67,6 +76,9 @@ public final class AdminServer implements AutoCloseable {
                         .setClassPathResolvingEnabled(false)
                         .setFileCachingEnabled(false)));
         HttpServer server = vertx.createHttpServer(new HttpServerOptions()
+                        .setSsl(keys != null)
+                        .setKeyCertOptions(keys == null ? null : KeyCertOptions.wrap(keys))
+                        .setUseAlpn(false)
                         .setHttp2ClearTextEnabled(false)
                         .setHandle100ContinueAutomatically(true)
                         .setUseSemicolonAsQueryParamDelimiter(false)
@@ -87,11 +99,28 @@ public final class AdminServer implements AutoCloseable {
                             + "); stop what uses it, or choose another with --admin-port or admin.bind",
                     e);
         }
-        return new AdminServer(vertx, server, options.bind());
+        if (tlsKeys != null && keys != null) {
+            renewKeys(vertx, server, tlsKeys, keys);
+        }
+        return new AdminServer(vertx, server, options);
+    }
+
+    private static void renewKeys(
+            Vertx vertx, HttpServer server, Supplier<KeyManagerFactory> source, KeyManagerFactory first) {
+        AtomicReference<KeyManagerFactory> inUse = new AtomicReference<>(first);
+        vertx.setPeriodic(
+                TLS_POLL_MILLIS,
+                timer -> vertx.executeBlocking(source::get)
+                        .compose(keys -> keys.equals(inUse.getAndSet(keys))
+                                ? Future.succeededFuture(false)
+                                : server.updateSSLOptions(
+                                        new ServerSSLOptions().setKeyCertOptions(KeyCertOptions.wrap(keys)), true))
+                        .onFailure(e -> LOG.error("The admin port keeps its old certificate: {}", e.getMessage())));
     }
 
     public URI url() {
-        return URI.create("http://" + (bind.contains(":") ? "[" + bind + "]" : bind) + ":" + server.actualPort());
+        String host = options.bind().contains(":") ? "[" + options.bind() + "]" : options.bind();
+        return URI.create((options.tlsKeys() == null ? "http://" : "https://") + host + ":" + server.actualPort());
     }
 
     /** Lets the requests under way finish, and leaves the broker running. */

@@ -6,6 +6,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.skipcast.broker.internal.standalone.BrokerFiles;
 import io.skipcast.server.admin.Json;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -21,6 +25,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -33,13 +39,16 @@ final class AdminClient {
             names = "--admin",
             paramLabel = "URL",
             description = "The broker's admin port (default: http://127.0.0.1:8080).")
-    private String address = "http://127.0.0.1:8080";
+    private String address = "127.0.0.1:8080";
 
     @Option(
             names = "--token-file",
             paramLabel = "FILE",
             description = "Holds the admin token (default: the variable SKIPCAST_ADMIN__TOKEN).")
     private @Nullable Path tokenFile;
+
+    @Option(names = "--cafile", paramLabel = "FILE", description = "Use TLS, and trust these PEM certificates.")
+    private @Nullable Path caFile;
 
     /** Calls to one broker. Parameters are given as name, value, name, value. */
     record Session(HttpClient http, URI base, @Nullable String token) {
@@ -138,8 +147,12 @@ final class AdminClient {
             if (cause instanceof ConnectException) {
                 return new Failure("no broker answers at " + base + "; start one, or name its admin port with --admin");
             }
+            if (cause instanceof SSLException) {
+                return new Failure("no TLS connection to " + base + " (" + cause.getMessage()
+                        + "); name the certificate to trust with --cafile");
+            }
             return new Failure("no answer from " + base + " (" + cause.getMessage()
-                    + "); check that --admin names a broker's admin port");
+                    + "); check that --admin names a broker's admin port, with https:// if it has admin.tls");
         }
 
         private JsonNode call(String method, String path, String... parameters)
@@ -184,18 +197,38 @@ final class AdminClient {
     }
 
     Session open(Terminal terminal) {
-        HttpClient http = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .connectTimeout(TIMEOUT)
-                .build();
-        return new Session(http, base(), token(terminal));
+        URI base = base();
+        HttpClient.Builder http =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
+        if (caFile != null) {
+            if (!"https".equalsIgnoreCase(base.getScheme())) {
+                throw Failure.usage("--cafile needs an --admin that starts with https://");
+            }
+            http.sslContext(trusting(caFile));
+        }
+        return new Session(http.build(), base, token(terminal));
+    }
+
+    private static SSLContext trusting(Path certificates) {
+        // Only for its PEM reader.
+        Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+        try {
+            PemTrustOptions pem = new PemTrustOptions().addCertValue(Buffer.buffer(BrokerFiles.readText(certificates)));
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, pem.getTrustManagerFactory(vertx).getTrustManagers(), null);
+            return context;
+        } catch (Exception e) {
+            throw Failure.usage("--cafile takes a PEM file (" + e.getMessage() + ")");
+        } finally {
+            vertx.close().await();
+        }
     }
 
     private URI base() {
         String url = address.strip().replaceFirst("/+$", "");
         try {
-            URI base =
-                    URI.create(url.contains("://") ? url : "http://" + (url.matches("\\d+") ? "127.0.0.1:" : "") + url);
+            String scheme = caFile == null ? "http://" : "https://";
+            URI base = URI.create(url.contains("://") ? url : scheme + (url.matches("\\d+") ? "127.0.0.1:" : "") + url);
             HttpRequest.newBuilder(base);
             if (base.getPort() <= 65_535 && base.getRawQuery() == null && base.getRawFragment() == null) {
                 return base;

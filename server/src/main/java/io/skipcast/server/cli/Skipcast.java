@@ -41,6 +41,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             BackupCommand.class,
             RestoreCommand.class,
             DrainCommand.class,
+            DeclareGoneCommand.class,
             ConfigCommand.class,
             PasswdCommand.class,
             SalvageCommand.class,

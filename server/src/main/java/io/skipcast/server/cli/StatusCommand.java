@@ -3,6 +3,8 @@ package io.skipcast.server.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
 @Command(name = "status", description = "Show the cluster as one broker sees it, and that broker's plugins.")
@@ -13,6 +15,15 @@ final class StatusCommand extends AdminCommand {
     void run(AdminClient.Session admin, Terminal terminal) throws InterruptedException {
         ObjectNode status = (ObjectNode) admin.get("cluster");
         status.set("plugins", admin.get("plugins").path("plugins"));
+        ObjectNode reports = (ObjectNode) admin.get("brokers");
+        for (JsonNode report : reports.remove("brokers")) {
+            for (JsonNode broker : status.path("brokers")) {
+                if (broker.path("name").equals(report.path("name"))) {
+                    ((ObjectNode) broker).setAll((ObjectNode) report);
+                }
+            }
+        }
+        status.setAll(reports);
         output.show(terminal, status, () -> describe(status));
     }
 
@@ -24,17 +35,20 @@ final class StatusCommand extends AdminCommand {
                         status.path("state").asText(),
                         status.path("view"),
                         waitingFor.isEmpty() ? "" : " (" + waitingFor + ")");
-        Table brokers = new Table("BROKER", "STATE", "ROLE", "REPLICATED", "MQTT", "WEBSOCKET");
+        Table brokers = new Table("BROKER", "STATE", "ROLE", "REPLICATED", "MQTT", "WEBSOCKET", "VERSION", "DISK");
         for (JsonNode broker : status.path("brokers")) {
             String role = broker.path("name").equals(status.path("leader")) ? "leader" : "";
             brokers.row(
                     broker.path("name"),
-                    broker.path("state"),
+                    isSilent(broker, status) ? "silent" : broker.path("state"),
                     role,
                     broker.path("replicated").asBoolean() ? "yes" : "no",
                     broker.path("mqtt"),
-                    broker.path("websocket"));
+                    broker.path("websocket"),
+                    broker.path("version"),
+                    diskUse(broker));
         }
+        status.path("missing").forEach(name -> brokers.row(name, "missing"));
         Table plugins = new Table("PLUGIN", "STATE", "DETAILS");
         for (JsonNode plugin : status.path("plugins")) {
             JsonNode failure = plugin.path("failure");
@@ -46,8 +60,38 @@ final class StatusCommand extends AdminCommand {
                             : plugin.path("details").toString());
         }
         return "%s%n%n%s".formatted(Terminal.printable(heading), brokers)
+                + losses(status)
                 + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins))
                 + kafkaRoutes(status);
+    }
+
+    private static boolean isSilent(JsonNode broker, JsonNode status) {
+        return status.path("silent").valueStream().anyMatch(broker.path("name")::equals);
+    }
+
+    private static String diskUse(JsonNode broker) {
+        return broker.has("storedBytes")
+                ? size(broker.path("storedBytes")) + " of " + size(broker.path("capacityBytes"))
+                : "";
+    }
+
+    private static String size(JsonNode bytes) {
+        double mebibytes = bytes.asDouble() / (1 << 20);
+        return mebibytes < 1024
+                ? String.format(Locale.ROOT, "%.1f MiB", mebibytes)
+                : String.format(Locale.ROOT, "%.1f GiB", mebibytes / 1024);
+    }
+
+    private static String losses(JsonNode status) {
+        Table losses = new Table("STATE WAS LOST AT", "SESSION SHARDS", "RETAINED SHARDS", "HELD BY");
+        for (JsonNode loss : status.path("losses")) {
+            losses.row(
+                    loss.path("at"),
+                    loss.path("sessionShards"),
+                    loss.path("retainedShards"),
+                    loss.path("holders").valueStream().map(JsonNode::asText).collect(Collectors.joining(", ")));
+        }
+        return status.path("losses").isEmpty() ? "" : "%n%n%s".formatted(losses);
     }
 
     private static String kafkaRoutes(JsonNode status) {

@@ -27,7 +27,9 @@ public record Configuration(StandaloneSettings settings) {
     /** Empty if the admin port is off. */
     Optional<AdminOptions> admin() {
         String token = settings.adminToken().orElse(null);
-        return settings.adminPort().map(port -> new AdminOptions(settings.adminBind(), port, token));
+        return settings.adminPort()
+                .map(port -> new AdminOptions(
+                        settings.adminBind(), port, token, settings.adminKeys().orElse(null)));
     }
 
     Broker.Builder builder() {

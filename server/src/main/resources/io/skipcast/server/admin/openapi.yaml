@@ -56,6 +56,52 @@ paths:
           description: The cluster
           content: {application/json: {schema: {$ref: "#/components/schemas/Cluster"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/brokers:
+    get:
+      operationId: brokers
+      summary: Each broker's version and disk use, and any lost state, found by asking every broker for up to 2 s
+      responses:
+        "200":
+          description: What they say. All is empty while this broker rejoins.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  brokers:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        name: {type: string}
+                        version: {type: string}
+                        storedBytes: {type: integer, description: Its shards and standby copies}
+                        capacityBytes: {type: integer, description: What those may take}
+                  silent: {type: array, items: {type: string}, description: Members that did not answer}
+                  missing: {type: array, items: {type: string}, description: Brokers of the last view that a start waits for}
+                  losses:
+                    type: array
+                    description: The latest views that went on without some shards
+                    items:
+                      type: object
+                      properties:
+                        view: {type: integer}
+                        at: {type: string, format: date-time}
+                        sessionShards: {type: integer}
+                        retainedShards: {type: integer}
+                        holders: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/broker/gone:
+    post:
+      operationId: declareGone
+      summary: Stop waiting for a missing broker, which must really have stopped
+      parameters:
+        - {name: name, in: query, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: Its name
+          content: {application/json: {schema: {type: object, properties: {gone: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/placement:
     get:
       operationId: placement

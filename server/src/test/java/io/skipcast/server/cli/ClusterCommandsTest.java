@@ -14,6 +14,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
@@ -25,6 +26,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
@@ -33,17 +35,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that answer for a whole cluster. They are given to broker a, about clients of broker b. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ClusterCommandsTest {
     private static TestCluster cluster;
     private static AdminServer admin;
 
     @BeforeAll
     static void start() {
-        cluster = TestCluster.start(2, (index, builder) -> builder.set("limits.client-queue", "1MiB"));
+        cluster = TestCluster.start(
+                2,
+                (index, builder) -> builder.set("limits.client-queue", "1MiB").set("cluster.eviction-timeout", "12s"));
         admin = AdminServer.start(
                 cluster.get(0), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), AdminOptions.loopback(0));
     }
@@ -146,6 +154,32 @@ class ClusterCommandsTest {
                     assertThat(message.getPayloadAsBytes()).isEqualTo(payload);
                 }
             }
+        }
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void theSurvivorOfTwoSaysWhomItWaitsForAndGoesOnWhenTold() {
+        publish("kept", new byte[1], true);
+        await().atMost(Machine.PATIENCE)
+                .untilAsserted(() -> assertThat(run("status").output())
+                        .containsPattern("a +ready .*yes .* MiB of .*\\Rb +ready .*yes .* MiB of "));
+        run("declare-gone", "b").assertFails(2, "--yes");
+        run("declare-gone", "b", "--yes").assertFails(1, "does not wait");
+
+        try (AdminServer survivor = AdminServer.start(
+                cluster.get(1), new PrometheusMeterRegistry(PrometheusConfig.DEFAULT), AdminOptions.loopback(0))) {
+            Inspection.of(cluster.get(0)).fail(Thread.currentThread(), new InternalError("the test ends this broker"));
+            await().atMost(Machine.PATIENCE)
+                    .pollInterval(Duration.ofMillis(500))
+                    .untilAsserted(() -> assertThat(runOn(survivor, "status").output())
+                            .contains("declare-gone")
+                            .containsPattern("a +missing"));
+
+            runOn(survivor, "declare-gone", "a", "--yes").output();
+
+            cluster.get(1).awaitReady(Machine.PATIENCE);
+            assertThat(runOn(survivor, "retained", "list", "kept").output()).hasLineCount(2);
         }
     }
 

@@ -425,6 +425,8 @@ public final class Keys {
             "admin.port", OPTIONAL_PORT, "8080", "A standalone broker's console, admin API, health and metrics.");
     public static final Setting<String> ADMIN_BIND =
             add("admin.bind", HOST, "127.0.0.1", "The address of the admin port.");
+    public static final Setting<Boolean> ADMIN_TLS =
+            add("admin.tls", FLAG, "false", "Makes the admin port speak only TLS, with the broker's certificate.");
     public static final Setting<String> ADMIN_TOKEN =
             secret("admin.token", "The token for the admin API. Required beyond loopback.");
     public static final Setting<Path> ADMIN_TOKEN_FILE =

@@ -13,6 +13,7 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PresenceFormat;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -288,6 +289,11 @@ final class Supervisor {
         @Override
         public void turnWanted() {
             incarnation.execute(() -> {});
+        }
+
+        @Override
+        public String version() {
+            return Objects.requireNonNullElse(Supervisor.class.getPackage().getImplementationVersion(), "unknown");
         }
 
         @Override

@@ -31,15 +31,19 @@ import java.security.cert.X509Certificate;
 import java.security.interfaces.ECKey;
 import java.security.interfaces.RSAKey;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Reads the files that the {@code tls} settings name. Each usual mistake is an error that names its setting. */
-final class TlsFiles {
+public final class TlsFiles {
     private static final Logger LOG = LoggerFactory.getLogger(TlsFiles.class);
     private static final List<Setting<Path>> CLIENT_FILES =
             List.of(Keys.TLS_CERTIFICATE, Keys.TLS_KEY, Keys.TLS_KEYSTORE, Keys.TLS_CLIENT_CA);
@@ -56,11 +60,11 @@ final class TlsFiles {
         Setting<?> user = Stream.<Setting<?>>of(Keys.MQTT_TLS_PORT, Keys.WEBSOCKET_TLS_PORT, Keys.LINK_CA)
                 .filter(setting -> settings.find(setting).isPresent())
                 .findFirst()
-                .orElse(null);
+                .orElse(settings.get(Keys.ADMIN_TLS) ? Keys.ADMIN_TLS : null);
         if (user == null) {
             for (Setting<Path> file : CLIENT_FILES) {
                 if (settings.find(file).isPresent()) {
-                    throw settings.error(file, "no port uses TLS; set mqtt.tls-port or websocket.tls-port");
+                    throw settings.error(file, "no port uses TLS; set mqtt.tls-port, websocket.tls-port or admin.tls");
                 }
             }
             return null;
@@ -70,6 +74,20 @@ final class TlsFiles {
             throw settings.error(Keys.TLS_REQUIRE_CLIENT, "it needs tls.client-ca-file");
         }
         return new Tls(new TlsFiles(settings).identity(user), clientAuthorities, settings.get(Keys.TLS_REQUIRE_CLIENT));
+    }
+
+    /** The admin port's certificate and key. It gives the same object until a file changes, and throws once for each bad change. */
+    public static Supplier<KeyManagerFactory> adminKeys(Settings settings) {
+        TlsFiles files = new TlsFiles(settings);
+        AtomicReference<List<String>> loaded = new AtomicReference<>(stamp(settings));
+        AtomicReference<KeyManagerFactory> keys = new AtomicReference<>(files.keyManagers());
+        return () -> {
+            List<String> now = stamp(settings);
+            if (!now.equals(loaded.getAndSet(now))) {
+                keys.set(files.keyManagers());
+            }
+            return Objects.requireNonNull(keys.get());
+        };
     }
 
     /** The certificates in the file that this setting names, or null if it names none. */
@@ -85,6 +103,15 @@ final class TlsFiles {
                 .flatMap(setting -> settings.find(setting).stream())
                 .map(TextFiles::stamp)
                 .toList();
+    }
+
+    private KeyManagerFactory keyManagers() {
+        KeyCertOptions identity = identity(Keys.ADMIN_TLS);
+        try {
+            return identity.getKeyManagerFactory(null);
+        } catch (Exception e) {
+            throw settings.error(Keys.ADMIN_TLS, "the broker's key does not load (" + e.getMessage() + ")");
+        }
     }
 
     private KeyCertOptions identity(Setting<?> user) {

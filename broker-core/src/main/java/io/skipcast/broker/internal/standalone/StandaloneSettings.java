@@ -6,11 +6,14 @@ import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.broker.internal.config.Settings;
 import io.skipcast.broker.internal.config.Sources;
 import io.skipcast.broker.internal.lifecycle.BrokerBuilder;
+import io.skipcast.broker.internal.lifecycle.TlsFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.KeyManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** A standalone broker's settings, and the plugins that have read theirs. */
@@ -64,6 +67,11 @@ public final class StandaloneSettings {
 
     public Optional<String> adminToken() {
         return settings.secret(Keys.ADMIN_TOKEN, Keys.ADMIN_TOKEN_FILE);
+    }
+
+    /** Empty unless the admin port uses TLS. See {@link TlsFiles#adminKeys}. */
+    public Optional<Supplier<KeyManagerFactory>> adminKeys() {
+        return settings.get(Keys.ADMIN_TLS) ? Optional.of(TlsFiles.adminKeys(settings)) : Optional.empty();
     }
 
     /** Secrets are hidden. */

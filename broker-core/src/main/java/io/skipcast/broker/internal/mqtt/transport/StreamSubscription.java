@@ -85,7 +85,7 @@ final class StreamSubscription {
             stream.refuse(HttpRefusal.BAD_REQUEST, refused.cause);
         } else if (refused.code == Reason.TOPIC_FILTER_INVALID.code()) {
             stream.refuse(HttpRefusal.BAD_REQUEST, "a filter is over limits.topic-length or limits.topic-levels");
-        } else if (refused.code == Reason.UNSPECIFIED_ERROR.code()) {
+        } else if (refused.unjudged) {
             stream.refuse(HttpRefusal.UNAVAILABLE, "a plugin could not judge the subscription to " + refused.filter());
         } else if (refused.code == Reason.QUOTA_EXCEEDED.code()) {
             stream.refuse(HttpRefusal.OVER_QUOTA, "the client or its user has too many subscriptions");

@@ -31,7 +31,10 @@ final class SubscribeRequest {
         @Nullable
         String cause;
 
-        ReplaySubscriptions.@Nullable Subscription replay;
+        /** Whether it is refused only because a plugin gave no answer, so that it may pass another time. */
+boolean unjudged;
+
+ReplaySubscriptions.@Nullable Subscription replay;
 
         private Part(SubscribeOptions options) {
             this.options = options;

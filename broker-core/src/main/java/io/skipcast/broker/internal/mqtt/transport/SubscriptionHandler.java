@@ -207,8 +207,7 @@ final class SubscriptionHandler {
         CompletableFuture<Boolean> noted = new CompletableFuture<>();
         verdict.whenComplete((allowed, failure) -> {
             if (failure != null) {
-                LOG.debug("The check of a subscription failed", failure);
-                part.code = Reason.UNSPECIFIED_ERROR.code();
+                LOG.debug("The check of a subscription failed", failure); part.code = Reason.UNSPECIFIED_ERROR.code(); part.unjudged = true;
             } else if (!Boolean.TRUE.equals(allowed)) {
                 part.code = Reason.NOT_AUTHORIZED.code();
             }
@@ -245,7 +244,7 @@ final class SubscriptionHandler {
                         ReplaySubscriptions.explain(part.replay.refusal));
             } else if (part.replay != null) {
                 withdrawal = part.replay.withdrawReplaced;
-            } else if (part.code == Reason.UNSPECIFIED_ERROR.code()) {
+            } else if (part.unjudged) {
                 refuse(part, Reason.UNSPECIFIED_ERROR, "a plugin could not judge the subscription");
                 connection.services().stats().add(Count.SUBSCRIPTIONS_DENIED, 1);
             } else if (part.code == Reason.NOT_AUTHORIZED.code()) {

@@ -32,9 +32,9 @@ final class SubscribeRequest {
         String cause;
 
         /** Whether it is refused only because a plugin gave no answer, so that it may pass another time. */
-boolean unjudged;
+        boolean unjudged;
 
-ReplaySubscriptions.@Nullable Subscription replay;
+        ReplaySubscriptions.@Nullable Subscription replay;
 
         private Part(SubscribeOptions options) {
             this.options = options;

@@ -207,7 +207,9 @@ final class SubscriptionHandler {
         CompletableFuture<Boolean> noted = new CompletableFuture<>();
         verdict.whenComplete((allowed, failure) -> {
             if (failure != null) {
-                LOG.debug("The check of a subscription failed", failure); part.code = Reason.UNSPECIFIED_ERROR.code(); part.unjudged = true;
+                LOG.debug("The check of a subscription failed", failure);
+                part.code = Reason.UNSPECIFIED_ERROR.code();
+                part.unjudged = true;
             } else if (!Boolean.TRUE.equals(allowed)) {
                 part.code = Reason.NOT_AUTHORIZED.code();
             }

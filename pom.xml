@@ -5,7 +5,7 @@
 
   <groupId>io.skipcast</groupId>
   <artifactId>skipcast-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
 
   <name>Skipcast</name>
@@ -34,6 +34,7 @@
     <module>examples</module>
     <module>benchmarks</module>
     <module>rules</module>
+    <module>bom</module>
   </modules>
 
   <properties>
@@ -269,8 +270,13 @@
       </build>
     </profile>
     <profile>
-      <!-- -Prelease adds the source and Javadoc jars. -->
+      <!-- The source and Javadoc jars. They are made in the install phase, so that verify does not wait for them. -->
       <id>release</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -278,6 +284,7 @@
             <version>3.4.0</version>
             <executions>
               <execution>
+                <phase>install</phase>
                 <goals>
                   <goal>jar-no-fork</goal>
                 </goals>
@@ -289,13 +296,33 @@
             <version>3.12.0</version>
             <configuration>
               <sourceFileExcludes>**/internal/**</sourceFileExcludes>
-              <doclint>all,-missing</doclint>
+              <!-- Verify does not run Javadoc, so a slip in a comment would first fail a user's install. -->
+              <doclint>none</doclint>
+              <quiet>true</quiet>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>
             <executions>
               <execution>
+                <phase>install</phase>
                 <goals>
                   <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <!-- The default execution would run before those two. -->
+            <artifactId>maven-install-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-install</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>install-all-jars</id>
+                <phase>install</phase>
+                <goals>
+                  <goal>install</goal>
                 </goals>
               </execution>
             </executions>

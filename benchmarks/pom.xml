@@ -5,11 +5,15 @@
   <parent>
     <groupId>io.skipcast</groupId>
     <artifactId>skipcast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>benchmarks</artifactId>
   <description>Load scenarios and studies</description>
+
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>

@@ -5,11 +5,15 @@
   <parent>
     <groupId>io.skipcast</groupId>
     <artifactId>skipcast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>examples</artifactId>
   <description>Runnable, tested examples, and the demo</description>
+
+  <properties>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
 
   <dependencies>
     <dependency>

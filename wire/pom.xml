@@ -5,7 +5,7 @@
   <parent>
     <groupId>io.skipcast</groupId>
     <artifactId>skipcast-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>wire</artifactId>

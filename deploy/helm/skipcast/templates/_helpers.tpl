@@ -43,7 +43,7 @@
 
 {{/* The brokers' settings, less those that follow from their number, so that scaling restarts none of them. */}}
 {{- define "skipcast.settings" }}
-{{- $own := dict "mqtt" (list "port" "tls-port" "advertise") "websocket" (list "port" "tls-port" "advertise") "admin" (list "port") "cluster" (list "port" "link-port" "zone") }}
+{{- $own := dict "mqtt" (list "port" "tls-port" "advertise") "websocket" (list "port" "tls-port" "advertise") "admin" (list "port" "tls") "cluster" (list "port" "link-port" "zone") }}
 {{- range $section, $keys := $own }}
 {{- range $keys }}
 {{- if hasKey (get $.Values.config $section | default dict) . }}

@@ -108,6 +108,7 @@ class HelmChartTest {
     @CsvSource(delimiter = '|', textBlock = """
             service.type=LoadBalancer | set advertise.mqtt and advertise.websocket
             config.mqtt.port=1884     | the chart sets mqtt.port itself
+            config.admin.tls=true     | the chart sets admin.tls itself
             tls.secret=skipcast-tls   | secret
             """)
     void aMistakeInTheValuesIsNamed(String value, String message) throws Exception {

@@ -142,7 +142,7 @@ public final class Node {
         coordinator = new Coordinator(
                 self, peers, clock, stats, cluster, sessions.relocation(), options.placement(), listener);
         inspector = new Inspector(self, peers, clock, stats, cluster, router, sessions, coordinator, traffic);
-        admin = new Admin(self, peers, lease, clock, cluster, storage, sessions, retained, router, listener.version());
+        admin = new Admin(self, peers, lease, clock, cluster, storage, sessions, retained, router, listener);
         gateway = new NodeGateway(peers, lease, router.pipeline(), retained, sessions, coordinator, this::refusal);
     }
 

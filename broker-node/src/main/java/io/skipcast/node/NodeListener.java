@@ -1,5 +1,6 @@
 package io.skipcast.node;
 
+import io.skipcast.node.admin.AdminListener;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.coordinator.CoordinatorListener;
 import io.skipcast.node.model.InternalMessage;
@@ -7,7 +8,7 @@ import io.skipcast.node.model.PresenceFormat;
 import org.jspecify.annotations.Nullable;
 
 /** What a node tells the program around it, on the node's thread. */
-public interface NodeListener extends CoordinatorListener {
+public interface NodeListener extends CoordinatorListener, AdminListener {
     /** The node has started or stopped serving, or its view or leader has changed. */
     void statusChanged(NodeStatus status);
 
@@ -16,11 +17,6 @@ public interface NodeListener extends CoordinatorListener {
 
     /** The node has work left, so it needs another turn even if no event comes. */
     void turnWanted();
-
-    /** The release that the broker runs, for operators to see. */
-    default String version() {
-        return "unknown";
-    }
 
     /** Asked once, when the node is made. With none, it publishes no presence events. */
     default @Nullable PresenceFormat presence() {

@@ -23,6 +23,7 @@ public final class Admin {
     private final SessionSearch search;
     private final RetainedAdmin retained;
     private final BrokerReports reports;
+    private final Follower follower;
     private long restoredGroups;
 
     public Admin(
@@ -35,7 +36,7 @@ public final class Admin {
             Sessions sessions,
             RetainedStore store,
             Router router,
-            String version) {
+            AdminListener listener) {
         this.peers = peers;
         this.clock = clock;
         this.cluster = cluster;
@@ -43,7 +44,8 @@ public final class Admin {
         this.sessions = sessions;
         this.store = store;
         requests = new Requests(peers, lease, clock);
-        reports = new BrokerReports(self.name(), version, peers, clock, requests, cluster, storage);
+        reports = new BrokerReports(self.name(), listener.version(), peers, clock, requests, cluster, storage);
+        follower = new Follower(self.name(), peers, requests, listener);
         search = new SessionSearch(self.name(), peers, requests, sessions.admin());
         retained = new RetainedAdmin(requests, store, router.pipeline());
     }
@@ -58,6 +60,10 @@ public final class Admin {
 
     public RetainedAdmin retained() {
         return retained;
+    }
+
+    public Follower follower() {
+        return follower;
     }
 
     public BrokerReports reports() {

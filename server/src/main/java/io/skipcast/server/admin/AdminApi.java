@@ -80,6 +80,7 @@ final class AdminApi {
         answer(router.post("/api/v1/drain"), 202, query -> drain());
         new BrokerRoutes(inspection).addTo(router);
         new SessionRoutes(inspection).addTo(router);
+        new FollowRoute(inspection).addTo(router);
         new RetainedRoutes(inspection).addTo(router);
         new BackupRoutes(inspection).addTo(router);
     }

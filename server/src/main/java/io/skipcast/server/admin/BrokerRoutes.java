@@ -3,6 +3,7 @@ package io.skipcast.server.admin;
 import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.skipcast.node.admin.BrokerReports;
 import io.vertx.ext.web.Router;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -20,6 +21,9 @@ final class BrokerRoutes {
     /** Between two incarnations there is no node to ask, and the cluster's own status says why. */
     private static final BrokerReports.Reports NONE = new BrokerReports.Reports(List.of(), List.of(), List.of());
 
+    /** A broker in trouble must not hold up its own status. */
+    private static final Duration REPORT_LIMIT = Duration.ofSeconds(5);
+
     private final Inspection inspection;
 
     BrokerRoutes(Inspection inspection) {
@@ -33,7 +37,8 @@ final class BrokerRoutes {
 
     private CompletionStage<BrokersJson> brokers() {
         return inspection
-                .<BrokerReports.Reports>admin((admin, done) -> admin.reports().gather(done))
+                .<BrokerReports.Reports>admin(
+                        REPORT_LIMIT, (admin, done) -> admin.reports().gather(done))
                 .exceptionally(noNode -> NONE)
                 .thenApply(BrokerRoutes::json);
     }

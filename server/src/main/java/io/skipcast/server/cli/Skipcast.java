@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             TopicsCommand.class,
             ClientsCommand.class,
             SessionsCommand.class,
+            FollowCommand.class,
             RetainedCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

@@ -252,6 +252,33 @@ paths:
           description: The client's id
           content: {application/json: {schema: {type: object, properties: {disconnected: {type: string}}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/session/follow:
+    post:
+      operationId: follow
+      summary: Have every broker record a client's events for the next 10 s, and give those since the previous answer
+      parameters:
+        - $ref: "#/components/parameters/ClientId"
+        - $ref: "#/components/parameters/After"
+      responses:
+        "200":
+          description: The events, oldest first. Without `after` there are none yet.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  events:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        at: {type: string, format: date-time}
+                        broker: {type: string}
+                        kind: {enum: [in, out, refused, dropped, closed]}
+                        text: {type: string, description: "For people, so its wording may change"}
+                  missed: {type: integer, description: Events that were overwritten before they were read}
+                  next: {type: string}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/retained:
     get:
       operationId: retained

@@ -165,6 +165,7 @@ class AdminApiTest {
         "GET /api/v1/retained?filter=a%23, 400, whole level",
         "DELETE /api/v1/retained, 400, required",
         "GET /api/v1/retained/message?topic=none, 404, no retained message",
+        "POST /api/v1/session/follow?id=a&after=x, 400, previous answer",
         "GET /api/v2/cluster, 404, no such route"
     })
     void aBadRequestIsToldWhy(String request, int status, String words) throws IOException {

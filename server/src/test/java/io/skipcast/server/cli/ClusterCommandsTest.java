@@ -2,6 +2,7 @@ package io.skipcast.server.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +21,7 @@ import io.skipcast.server.admin.AdminOptions;
 import io.skipcast.server.admin.AdminServer;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Embedded;
+import io.skipcast.server.testing.Http;
 import io.skipcast.server.testing.Machine;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -30,7 +32,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -96,6 +100,76 @@ class ClusterCommandsTest {
 
             run("sessions", "disconnect", "stalled").output();
             run("sessions", "disconnect", "stalled").assertFails(1, "no client of that id");
+        }
+    }
+
+    @Test
+    void aFollowedClientShowsItsPacketsRefusalsAndDropsButNoSecret() throws IOException {
+        String place = follow("").path("next").asText();
+        Mqtt5BlockingClient client = client("followed", cluster.mqttPort(1));
+        client.connectWith()
+                .restrictions()
+                .maximumPacketSize(500)
+                .applyRestrictions()
+                .simpleAuth()
+                .username("ann")
+                .password("s3cret".getBytes(UTF_8))
+                .applySimpleAuth()
+                .send();
+        client.subscribeWith().topicFilter("f/#").qos(MqttQos.AT_LEAST_ONCE).send();
+        assertThatThrownBy(() ->
+                        client.subscribeWith().topicFilter("$with/max-rate=x/f").send())
+                .hasMessageContaining("SUBACK");
+        publish("f/large", new byte[1_000], false);
+        client.publishWith()
+                .topic("f/own")
+                .qos(MqttQos.AT_LEAST_ONCE)
+                .payload("s3cret".getBytes(UTF_8))
+                .send();
+        client.disconnect();
+
+        await().atMost(Machine.PATIENCE)
+                .untilAsserted(() -> assertThat(follow(place)
+                                .path("events")
+                                .valueStream()
+                                .map(event -> String.join(
+                                        " ",
+                                        event.path("broker").asText(),
+                                        event.path("kind").asText(),
+                                        event.path("text").asText()))
+                                .collect(Collectors.joining("\n")))
+                        .containsSubsequence(
+                                "b in CONNECT MQTT_5",
+                                "user=\"ann\"",
+                                "b out CONNACK session-present=false code=0x00",
+                                "b in SUBSCRIBE",
+                                "\"f/#\" qos=1",
+                                "b out SUBACK",
+                                "code=0x01",
+                                "b refused SUBSCRIBE",
+                                "max-rate",
+                                "b dropped too_large_for_client bytes=1000",
+                                "b out PUBLISH",
+                                "f/own",
+                                "b in DISCONNECT",
+                                "b closed")
+                        .contains("b in PUBLISH", "b out PUBACK")
+                        .doesNotContain("s3cret"));
+    }
+
+    @Test
+    void followAttachesToAClientThatIsConnectedAlready() throws Exception {
+        try (Socket socket = connect("pinging")) {
+            CompletableFuture<Cli> command = CompletableFuture.supplyAsync(
+                    () -> run("follow", "pinging", "--count", 3), task -> new Thread(task).start());
+            await().atMost(Machine.PATIENCE).until(() -> {
+                socket.getOutputStream().write(new byte[] {(byte) 0xC0, 0});
+                return command.isDone();
+            });
+            assertThat(command.get().output())
+                    .hasLineCount(3)
+                    .containsPattern("b +in +PINGREQ")
+                    .containsPattern("b +out +PINGRESP");
         }
     }
 
@@ -181,6 +255,11 @@ class ClusterCommandsTest {
             cluster.get(1).awaitReady(Machine.PATIENCE);
             assertThat(runOn(survivor, "retained", "list", "kept").output()).hasLineCount(2);
         }
+    }
+
+    private static JsonNode follow(String after) throws IOException {
+        return Http.send(admin.url(), "POST /api/v1/session/follow?id=followed&after=" + after)
+                .json();
     }
 
     /** A clean MQTT 3 session on broker b, which reads only when the test does. */

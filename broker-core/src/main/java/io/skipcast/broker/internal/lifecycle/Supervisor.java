@@ -8,12 +8,14 @@ import io.skipcast.node.Node;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
 import io.skipcast.node.client.Congestion;
+import io.skipcast.node.client.TracePage;
 import io.skipcast.node.coordinator.PlacementLookup;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PresenceFormat;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -294,6 +296,11 @@ final class Supervisor {
         @Override
         public String version() {
             return Objects.requireNonNullElse(Supervisor.class.getPackage().getImplementationVersion(), "unknown");
+        }
+
+        @Override
+        public Optional<TracePage> follow(String clientId, long from) {
+            return transport.follow(clientId, from);
         }
 
         @Override

@@ -11,6 +11,7 @@ import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectAttempt;
+import io.skipcast.node.client.TracePage;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
@@ -20,6 +21,7 @@ import io.skipcast.node.stats.Denial;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
@@ -140,6 +142,7 @@ final class ClientConnection implements PacketHandler {
     }
 
     void logRefusal(String action, String cause) {
+        ifFollowed(trace -> trace.add(TracePage.Kind.REFUSED, action + ": " + cause));
         services().refusals().refused(action, clientId, user, ConnectNegotiation.describe(socket.address()), cause);
     }
 
@@ -247,6 +250,8 @@ final class ClientConnection implements PacketHandler {
         sender.limitPacketBytes(packet.maxPacketBytes());
         clientId = packet.clientId();
         user = packet.user();
+        sender.traceTo(loop.traceOf(packet.clientId()));
+        ifFollowed(trace -> trace.connect(packet, ConnectNegotiation.describe(socket.address())));
         ConnectNegotiation terms =
                 new ConnectNegotiation(packet, services(), stream == null ? "auto-" : ClientStream.CLIENT_ID_PREFIX);
         services().limits().takeClient(lastHeardMillis);
@@ -294,6 +299,10 @@ final class ClientConnection implements PacketHandler {
     @Override
     public void publish(InternalMessage message, int packetId) {
         loop.countMessage();
+        ClientTrace trace = sender.trace();
+        if (trace != null) {
+            trace.publish(TracePage.Kind.IN, message, message.qos(), message.retain(), packetId);
+        }
         admitted().publishes().publish(message, packetId, lastHeardMillis);
     }
 
@@ -314,11 +323,13 @@ final class ClientConnection implements PacketHandler {
 
     @Override
     public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
+        ifFollowed(trace -> trace.subscribe(packetId, subscriptions));
         admitted().subscriptions().subscribe(packetId, subscriptions);
     }
 
     @Override
     public void unsubscribe(int packetId, List<Filter> filters) {
+        ifFollowed(trace -> trace.unsubscribe(packetId, filters));
         admitted().subscriptions().unsubscribe(packetId, filters);
     }
 
@@ -445,9 +456,14 @@ final class ClientConnection implements PacketHandler {
             admitted.deliveries().close();
         }
         sender.close();
+        ifFollowed(trace -> trace.add(TracePage.Kind.CLOSED, why));
         if (was == State.OPEN) {
             tell(() -> admitted().hooks().disconnected(graceful, why));
         }
+    }
+
+    private void ifFollowed(Consumer<ClientTrace> event) {
+        Optional.ofNullable(sender.trace()).ifPresent(event);
     }
 
     private void guarded(Runnable task) {

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,6 +42,7 @@ public final class ConnectionLoop {
     private volatile boolean paused;
     private volatile int congestionSpell = PublishWindow.CALM;
     private @Nullable InternalMessage lastCharged;
+    private Map<String, ClientTrace> traces = Map.of();
     private long sweepTimer = -1;
     private long sweeps;
     private long bytesReceived;
@@ -175,6 +177,21 @@ public final class ConnectionLoop {
         connections.forEach(connection -> connection.ifAdmitted(AuthenticatedState::permissionsChanged));
     }
 
+    /** Null unless an operator follows the client. */
+    @Nullable
+    ClientTrace traceOf(String clientId) {
+        return traces.get(clientId);
+    }
+
+    /** Gives each connection its trace, or takes it away, if the followed clients have changed. */
+    void updateTraces() {
+        Map<String, ClientTrace> current = services.traces().current();
+        if (!current.equals(traces)) {
+            traces = current;
+            connections.forEach(connection -> connection.sender().traceTo(traceOf(connection.clientId())));
+        }
+    }
+
     List<SlowClient> slowClients() {
         return connections.stream()
                 .map(ClientConnection::asSlowClient)
@@ -231,6 +248,8 @@ public final class ConnectionLoop {
     private void sweep() {
         long uptimeMillis = uptimeMillis();
         long nowMillis = System.currentTimeMillis();
+        services.traces().expire(uptimeMillis);
+        updateTraces();
         boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
         for (ClientConnection connection : connections.toArray(ClientConnection[]::new)) {
             connection.checkDeadlines(uptimeMillis, nowMillis);

@@ -7,6 +7,7 @@ import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.Gateway;
 import io.skipcast.node.client.PublishWindow;
+import io.skipcast.node.client.TracePage;
 import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.stats.Stats;
 import io.vertx.core.Future;
@@ -14,6 +15,7 @@ import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -48,7 +50,8 @@ public final class MqttTransport {
                 stats,
                 options,
                 new ConnectionLimits(options, stats),
-                new RefusalLog());
+                new RefusalLog(),
+                new ClientTraces());
         // The node's loop comes last, so that it is the last to be dealt a connection.
         loops = Stream.concat(node.siblings(options.eventLoops() - 1).stream(), Stream.of(node))
                 .map(loop -> new ConnectionLoop(services, loop, socketBytes, this::checkBackedUp, this::fanOutMeasured))
@@ -146,6 +149,13 @@ public final class MqttTransport {
                                 .reversed())
                         .limit(limit)
                         .toList());
+    }
+
+    /** See {@link io.skipcast.node.admin.AdminListener#follow}. */
+    public Optional<TracePage> follow(String clientId, long from) {
+        Optional<ClientTrace> trace = services.traces().follow(clientId, ConnectionLoop.uptimeMillis());
+        loops.forEach(loop -> loop.loop().execute(loop::updateTraces));
+        return trace.map(followed -> followed.read(from));
     }
 
     /** Sends what the node has already said, ends every connection, tells the node so, and closes the ports. */

@@ -433,5 +433,9 @@ final class OutboundPublishHandler {
             drops = new long[Drop.values().length];
         }
         drops[reason.ordinal()]++;
+        ClientTrace trace = sender.trace();
+        if (trace != null) {
+            trace.dropped(message, reason);
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
+import io.skipcast.node.client.TracePage;
 import io.skipcast.node.stats.Count;
 
 /**
@@ -112,6 +113,10 @@ final class PacketReceiver {
             checkSize(length);
             if (length == PacketDecoder.INCOMPLETE || length > to - at) {
                 break;
+            }
+            ClientTrace trace = connection.sender().trace();
+            if (trace != null) {
+                trace.packet(TracePage.Kind.IN, version(), bytes, at, at + length);
             }
             decoder.decode(loop.reader().over(bytes, at, at + length));
             at += length;

@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.mqtt.codec.Properties;
 import io.skipcast.broker.internal.mqtt.codec.Property;
 import io.skipcast.broker.internal.mqtt.codec.PublishEncoder;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.client.TracePage;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import java.nio.ByteBuffer;
@@ -30,6 +31,10 @@ final class PacketSender {
     private final LoopOutput output;
     private final ClientSocket socket;
     private @Nullable SocketBuffer outbox;
+
+    /** Set while an operator follows the client. It is kept here, so that a delivery looks into no further object for it. */
+    private @Nullable ClientTrace trace;
+
     private boolean writable = true;
     private boolean flushing;
     private int unreadControlBytes;
@@ -43,6 +48,15 @@ final class PacketSender {
 
     void limitPacketBytes(int clientMaximum) {
         maxPacketBytes = clientMaximum;
+    }
+
+    @Nullable
+    ClientTrace trace() {
+        return trace;
+    }
+
+    void traceTo(@Nullable ClientTrace next) {
+        trace = next;
     }
 
     boolean writable() {
@@ -62,11 +76,17 @@ final class PacketSender {
             int packetId,
             boolean duplicate,
             int alias) {
+        if (trace != null) {
+            trace.publish(TracePage.Kind.OUT, message, delivery.qos(message), delivery.retain(message), packetId);
+        }
         LoopOutput.Frame frame = output.publish(mqtt5, message, delivery, duplicate, alias);
         queue(frame, packetId);
     }
 
     void event(StreamFormat format, InternalMessage message, boolean retained) {
+        if (trace != null) {
+            trace.publish(TracePage.Kind.OUT, message, 0, retained, 0);
+        }
         queue(output.event(format, message, retained), 0);
     }
 
@@ -135,6 +155,14 @@ final class PacketSender {
         } else if (unreadControlBytes > MAX_UNREAD_CONTROL_BYTES) {
             connection.closer().closeAsSlow("the client does not read its answers");
         } else if (end > start) {
+            if (trace != null && connection.stream() == null) {
+                trace.packet(
+                        TracePage.Kind.OUT,
+                        connection.version(),
+                        output.writer().array(),
+                        start,
+                        end);
+            }
             SocketBuffer box = outbox();
             output.add(box, start, end, PublishEncoder.NO_PACKET_ID, 0);
             if (box.bytes() >= FLUSH_BYTES) {

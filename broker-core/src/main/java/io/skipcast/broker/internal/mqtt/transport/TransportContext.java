@@ -16,4 +16,5 @@ public record TransportContext(
         Stats stats,
         TransportOptions options,
         ConnectionLimits limits,
-        RefusalLog refusals) {}
+        RefusalLog refusals,
+        ClientTraces traces) {}

@@ -103,7 +103,8 @@ class SenderTest {
                 rig.stats,
                 options,
                 new ConnectionLimits(options, rig.stats),
-                new RefusalLog());
+                new RefusalLog(),
+                new ClientTraces());
         return new ConnectionLoop(services, rig.node, new AtomicLong(), () -> {}, (topic, deliveries, nanos) -> {});
     }
 }

@@ -80,7 +80,7 @@ public final class Admin {
     }
 
     public Backup newBackup() {
-        return new Backup(peers, clock, storage, requests, sessions.export(), store.copies());
+        return new Backup(peers, clock, storage, requests, reports, sessions.export(), store.copies());
     }
 
     public Restore newRestore() {

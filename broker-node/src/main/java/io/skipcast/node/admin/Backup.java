@@ -27,11 +27,13 @@ public final class Backup {
     private static final int GROUP_SESSIONS = 1_000;
     private static final long GROUP_BYTES = 1 << 20;
     private static final int CLAIMS_AT_ONCE = 100;
+    private static final BackupPart SHARD_LOST = new BackupPart.Failed("the cluster lost a shard meanwhile");
 
     private final Peers peers;
     private final Clock clock;
     private final Storage storage;
     private final Requests requests;
+    private final BrokerReports reports;
     private final SessionExport sessions;
     private final RetainedCopies retained;
 
@@ -42,6 +44,8 @@ public final class Backup {
     private final Deque<BacklogCopies.Read> reads = new ArrayDeque<>();
 
     private boolean started;
+    private long firstView;
+    private int groupSessions = GROUP_SESSIONS;
     private Optional<String> idsAfter = Optional.of("");
     private int slot;
     private String topicsAfter = "";
@@ -51,12 +55,14 @@ public final class Backup {
             Clock clock,
             Storage storage,
             Requests requests,
+            BrokerReports reports,
             SessionExport sessions,
             RetainedCopies retained) {
         this.peers = peers;
         this.clock = clock;
         this.storage = storage;
         this.requests = requests;
+        this.reports = reports;
         this.sessions = sessions;
         this.retained = retained;
     }
@@ -65,6 +71,9 @@ public final class Backup {
     public void next(Consumer<BackupPart> done) {
         if (!started) {
             start(done);
+        } else if (reports.hasLostSince(firstView)) {
+            // What was in it would just be missing, and the file would look whole.
+            done.accept(SHARD_LOST);
         } else if (!reads.isEmpty()) {
             readMessages(reads.removeFirst(), done);
         } else if (!unexported.isEmpty()) {
@@ -80,6 +89,7 @@ public final class Backup {
 
     private void start(Consumer<BackupPart> done) {
         started = true;
+        firstView = peers.viewNumber();
         long takenAtMillis = clock.epochMillis();
         requests.askAll(new BacklogCopies.AskEnds(), (Map<Long, BacklogCopies.Ends> answers) -> {
             answers.values().forEach(ends -> logEnds.putAll(ends.byShardId()));
@@ -90,6 +100,10 @@ public final class Backup {
     private void listIds(String after, Consumer<BackupPart> done) {
         requests.<SessionExport.Ids>untilAnswered(answer -> sessions.listIds(after, answer), ids -> {
             unexported.addAll(ids.clientIds());
+            // A restore gives a whole group to one broker, so even a few sessions make a group for each.
+            groupSessions = Math.min(
+                    GROUP_SESSIONS,
+                    1 + (unexported.size() - 1) / peers.members().size());
             idsAfter = ids.more() ? Optional.of(unexported.getLast()) : Optional.empty();
             next(done);
         });
@@ -97,14 +111,15 @@ public final class Backup {
 
     private void fillGroup(List<SessionExport.Exported> group, Consumer<BackupPart> done) {
         long bytes = group.stream().mapToLong(each -> each.image().weight()).sum();
-        if (unexported.isEmpty() || group.size() >= GROUP_SESSIONS || bytes >= GROUP_BYTES) {
+        if (unexported.isEmpty() || group.size() >= groupSessions || bytes >= GROUP_BYTES) {
             planReads(group);
             done.accept(new BackupPart.Group(
                     group.stream().map(SessionExport.Exported::image).toList()));
             return;
         }
         Countdown exports = new Countdown(() -> fillGroup(group, done));
-        for (int i = 0; i < CLAIMS_AT_ONCE && !unexported.isEmpty(); i++) {
+        int claims = Math.min(CLAIMS_AT_ONCE, groupSessions - group.size());
+        for (int i = 0; i < claims && !unexported.isEmpty(); i++) {
             Runnable exported = exports.add();
             sessions.export(unexported.removeFirst(), session -> {
                 session.ifPresent(group::add);
@@ -138,7 +153,7 @@ public final class Backup {
                         .ifPresentOrElse(
                                 owner -> peers.ask(
                                         owner, read, (BacklogCopies.Page page) -> answer.accept(took(read, page))),
-                                () -> answer.accept(new BackupPart.Failed("the cluster lost a shard meanwhile"))),
+                                () -> answer.accept(SHARD_LOST)),
                 done);
     }
 

@@ -49,6 +49,7 @@ public final class BrokerReports {
     private final Cluster cluster;
     private final Storage storage;
     private final Deque<Loss> losses = new ArrayDeque<>();
+    private long lastLossView;
 
     BrokerReports(
             String name,
@@ -101,10 +102,15 @@ public final class BrokerReports {
         int ofSessions = (int) shards.stream()
                 .filter(row -> row.slot() == Manifest.Identity.SESSIONS)
                 .count();
+        lastLossView = peers.viewNumber();
         losses.add(new Loss(peers.viewNumber(), clock.epochMillis(), ofSessions, shards.size() - ofSessions, holders));
         if (losses.size() > REMEMBERED_LOSSES) {
             losses.removeFirst();
         }
+    }
+
+    boolean hasLostSince(long view) {
+        return lastLossView > view;
     }
 
     private Report report() {

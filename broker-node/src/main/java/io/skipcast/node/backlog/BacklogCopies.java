@@ -46,9 +46,14 @@ public final class BacklogCopies {
     /** {@code next} is empty on the last. */
     public record Page(List<QueuedMessage> messages, Optional<Long> next) {}
 
-    /** One session's place in one backlog. */
+    /** One session's place in one backlog. {@code ruled} is a copy, since a rule may drop those while the disk is read. */
     private record Reader(
-            int session, Backlog backlog, PartReader place, Set<Long> unfinished, Map<Long, List<FeedSpan>> spans) {
+            int session,
+            Backlog backlog,
+            PartReader place,
+            Set<Long> unfinished,
+            Map<Long, List<FeedSpan>> spans,
+            Map<Long, DeliveryOptions> ruled) {
         static Reader of(int session, Backlog backlog, Cursor.Part part) {
             return new Reader(
                     session,
@@ -58,7 +63,8 @@ public final class BacklogCopies {
                             .filter(sent -> sent.stage() != Cursor.Stage.RELEASED)
                             .map(Cursor.Unacknowledged::sequence)
                             .collect(Collectors.toSet()),
-                    backlog.spans.stream().collect(Collectors.groupingBy(span -> span.feedId)));
+                    backlog.spans.stream().collect(Collectors.groupingBy(span -> span.feedId)),
+                    backlog.ruled == null ? Map.of() : backlog.ruled.optionsBySequence());
         }
 
         @Nullable
@@ -66,7 +72,12 @@ public final class BacklogCopies {
             boolean owed = record.sequence() >= backlog.floor
                     && (record.sequence() >= place.next || unfinished.contains(record.sequence()))
                     && place.admits(record.id());
-            return owed ? BacklogPage.optionsOf(record, backlog, spans) : null;
+            if (!owed) {
+                return null;
+            }
+            return record.feeds().length == 0
+                    ? ruled.get(record.sequence())
+                    : BacklogPage.optionsOf(record, backlog, spans);
         }
     }
 
@@ -145,8 +156,15 @@ public final class BacklogCopies {
                                 .add(reader));
             }
         });
-        Selection selection = new Selection(ranges, singles.build());
-        long until = Math.min(read.until, shard.store.nextSequence());
+        // Only feeds end at the backup's moment. A later message under a rule may have replaced one from before it.
+        Selection selection = new Selection(
+                ranges.stream()
+                        .filter(range -> range.first() < read.until)
+                        .map(range -> new Selection.Range(
+                                range.feed(), range.first(), Math.min(range.last(), read.until - 1)))
+                        .toList(),
+                singles.build());
+        long until = shard.store.nextSequence();
         if (selection.ceiling(read.from) >= until) {
             reply.accept(new Page(List.of(), Optional.empty()));
         } else {

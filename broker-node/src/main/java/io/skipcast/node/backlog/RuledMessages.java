@@ -57,6 +57,12 @@ final class RuledMessages {
         return ruled == null ? null : ruled.entry.options();
     }
 
+    Map<Long, DeliveryOptions> optionsBySequence() {
+        Map<Long, DeliveryOptions> options = new HashMap<>();
+        all.forEach((sequence, ruled) -> options.put(sequence, ruled.entry.options()));
+        return options;
+    }
+
     /** False if the rule's share is full and the rule drops nothing. */
     boolean offer(Entries.RuledEntry entry, QueueBudget.Rule rule) {
         Line line = lines.computeIfAbsent(rule, unused -> new Line());

@@ -93,8 +93,7 @@ public final class SessionImport {
                 Append.class,
                 Lane.PAYLOAD,
                 Restored.class,
-                (from, append, reply) ->
-                        with(new Key(from, append.group), reply, group -> append(group, append, reply)));
+                (from, append, reply) -> append(new Key(from, append.group), append, reply));
         peers.answer(
                 Commit.class,
                 Lane.PAYLOAD,
@@ -135,17 +134,21 @@ public final class SessionImport {
         }
     }
 
-    private void append(Group group, Append append, Consumer<Restored> reply) {
-        SessionShard shard = group.backlogs.get(0).shard();
-        if (!shard.isOpen() || !shard.hasRoom()) {
-            reply.accept(shard.isOpen() ? full(shard) : GIVEN_UP);
-            return;
-        }
-        if (append.page > group.lastPage) {
-            group.lastPage = append.page;
-            append.messages.forEach(message -> BacklogCopies.append(group.backlogs, message));
-        }
-        storage.whenStored(() -> reply.accept(Restored.NOTHING), () -> reply.accept(DISK_FAILS));
+    private void append(Key key, Append append, Consumer<Restored> reply) {
+        with(key, reply, group -> {
+            SessionShard shard = group.backlogs.get(0).shard();
+            if (!shard.isOpen() || !shard.hasRoom()) {
+                // The restore ends here, and the cluster needs the room back.
+                deadlines.set(key, clock.millis());
+                reply.accept(shard.isOpen() ? full(shard) : GIVEN_UP);
+                return;
+            }
+            if (append.page > group.lastPage) {
+                group.lastPage = append.page;
+                append.messages.forEach(message -> BacklogCopies.append(group.backlogs, message));
+            }
+            storage.whenStored(() -> reply.accept(Restored.NOTHING), () -> reply.accept(DISK_FAILS));
+        });
     }
 
     private void commit(Group group, Consumer<Restored> reply) {

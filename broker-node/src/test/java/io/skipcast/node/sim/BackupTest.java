@@ -6,10 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skipcast.node.admin.Backup;
 import io.skipcast.node.admin.BackupPart;
 import io.skipcast.node.admin.Restore;
+import io.skipcast.node.backlog.QueuedMessage;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Restored;
+import io.skipcast.node.queue.Overflow;
+import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.session.SessionImage;
+import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -93,14 +97,54 @@ class BackupTest {
         publisher.publish("t", "waits");
         source.scheduler.runFor(500);
 
-        assertThat(backUp().stream()
-                        .flatMap(part ->
-                                part instanceof BackupPart.Messages page ? page.messages().stream() : Stream.empty()))
-                .singleElement()
-                .satisfies(queued -> {
-                    assertThat(queued.message().payload()).asString().isEqualTo("waits");
-                    assertThat(queued.takers().get(0).sessions()).hasSize(2);
-                });
+        assertThat(messages(backUp())).singleElement().satisfies(queued -> {
+            assertThat(queued.message().payload()).asString().isEqualTo("waits");
+            assertThat(queued.takers().get(0).sessions()).hasSize(2);
+        });
+    }
+
+    @Test
+    void aValueThatReplacesAWaitingOneMeanwhileIsSavedInItsPlace() {
+        source = new World(1);
+        source.overflowRules = List.of(new QueueBudget.Rule("t", Overflow.KEEP_LATEST));
+        publisher = new Device(source.grow(1), "publisher", false).connect(source.broker(0));
+        new Device(source, "d", true)
+                .connect(source.broker(0))
+                .subscribe("t", 1)
+                .subscribe("plain", 1)
+                .disconnect(true);
+        source.scheduler.runFor(100);
+        publisher.publish("t", "old");
+        Backup backup = startBackup();
+        publisher.publish("plain", "too late");
+        publisher.publish("t", "new");
+
+        assertThat(messages(rest(backup)))
+                .map(queued -> new String(queued.message().payload(), UTF_8))
+                .containsExactly("new");
+    }
+
+    @Test
+    void aBackupFailsIfTheClusterLosesAShardMeanwhile() {
+        source = new World(1).grow(5).replicate();
+        Backup backup = startBackup();
+        source.broker(3).kill();
+        source.broker(4).kill();
+        source.scheduler.runFor(30_000);
+
+        assertThat(source.total(Count.STATE_LOSSES)).isPositive();
+        assertThat(source.broker(0).<BackupPart>ask((admin, done) -> backup.next(done)))
+                .isInstanceOf(BackupPart.Failed.class);
+    }
+
+    @Test
+    void evenAFewSessionsAreDealtToEveryBroker() {
+        fill(1);
+        World target = new World(2).grow(3);
+
+        restore(target, backUp());
+
+        assertThat(target.lives()).allMatch(life -> life.node.status().sessions() >= SESSIONS / 4);
     }
 
     @Test
@@ -146,8 +190,22 @@ class BackupTest {
                 source.scheduler.delay(10), () -> device.dial(source.broker(source.scheduler.random.nextInt(2))));
     }
 
-    private List<BackupPart> backUp() {
+    private static Stream<QueuedMessage> messages(List<BackupPart> parts) {
+        return parts.stream()
+                .flatMap(part -> part instanceof BackupPart.Messages page ? page.messages().stream() : Stream.empty());
+    }
+
+    private Backup startBackup() {
         Backup backup = source.broker(0).ask((admin, done) -> done.accept(admin.newBackup()));
+        next(backup);
+        return backup;
+    }
+
+    private List<BackupPart> backUp() {
+        return rest(source.broker(0).ask((admin, done) -> done.accept(admin.newBackup())));
+    }
+
+    private List<BackupPart> rest(Backup backup) {
         List<BackupPart> parts = new ArrayList<>();
         do {
             parts.add(next(backup));

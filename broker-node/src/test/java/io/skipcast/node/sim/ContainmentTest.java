@@ -181,6 +181,26 @@ class ContainmentTest {
         assertThat(subscriber.inbox).endsWith("first", "second");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9})
+    void aQos2MessageThatAFailingDiskRefusesComesOnceAfterTheFailover(int failsAfterMillis) {
+        start(3);
+        new Device(world, "near", true).connect(world.broker(0)).subscribe("t", 2);
+        Device far = new Device(world, "far", false).connect(world.broker(1)).subscribe("t", 2);
+        Device publisher = new Device(world, "publisher", true).connect(world.broker(0));
+        IntStream.range(0, 3).forEach(i -> publisher.publish("t", "routes"));
+        world.replicate().scheduler.runFor(500);
+
+        publisher.post(InternalMessage.of("t", new byte[] {'m'}, 2, false));
+        world.scheduler.runFor(failsAfterMillis);
+        world.machines.get(0).disk.full = true;
+        world.await("the broker to leave", () -> world.lives().size() == 2).converge();
+        publisher.connect(world.broker(1));
+        world.await("the answer", publisher::idle).scheduler.runFor(500);
+
+        assertThat(far.inbox).containsOnlyOnce("m");
+    }
+
     @Test
     void aJoinWaitsForAHungDiskAndTheClusterDoesNot() {
         start(3);

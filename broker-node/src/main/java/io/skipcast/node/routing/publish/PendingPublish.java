@@ -60,6 +60,11 @@ final class PendingPublish {
     Consumer<List<MessageId>> journal;
     /** That of the id which this broker gave it for the journal, or 0. */
     long journalNumber;
+    /** Whether its refusal has been held back to see if the journal can be written, and whether it still is. */
+    boolean triedJournal;
+
+    boolean awaitsJournal;
+
     /** Set when it is first sent. */
     @Nullable
     RoutedMessage routed;
@@ -111,7 +116,7 @@ final class PendingPublish {
     }
 
     boolean isFinished() {
-        return stage == Stage.SENT && awaited == 0 && openRetries == 0;
+        return stage == Stage.SENT && awaited == 0 && openRetries == 0 && !awaitsJournal;
     }
 
     List<Filter> groupsAt(long broker) {

@@ -88,6 +88,7 @@ public final class Entries {
      *
      * @param unrouted the message, until every target has acknowledged it
      * @param ids the ids under which it has been routed
+     * @param refused whether the message was refused, and its client has yet to be told
      */
-    public record Received(int packetId, Optional<InternalMessage> unrouted, List<MessageId> ids) {}
+    public record Received(int packetId, Optional<InternalMessage> unrouted, List<MessageId> ids, boolean refused) {}
 }

@@ -150,7 +150,8 @@ final class Format1State {
                         new Entries.Received(
                                 number(in),
                                 flag(in) ? Optional.of(InternalMessage.readFrom(in)) : Optional.empty(),
-                                list(in, () -> new MessageId(in.readVarLong(), in.readVarLong())))));
+                                list(in, () -> new MessageId(in.readVarLong(), in.readVarLong())),
+                                false)));
             case 7 ->
                 wills.add(new Entries.WillEntry(
                         in.readString(),

@@ -48,18 +48,19 @@ final class Qos2Receiver {
             pipeline.publish(message, session.clientId, session.user, outcome -> from.published(packetId, outcome));
         } else if (unreleased(session).containsKey(packetId)) {
             // The first copy may still be on its way, and may yet be refused.
-            pipeline.afterPublishedBy(
-                    session.clientId,
-                    () -> answer(
-                            from,
-                            packetId,
-                            unreleased(session).containsKey(packetId)
-                                    ? PublishOutcome.ACCEPTED
-                                    : PublishOutcome.STORAGE_FULL));
+            pipeline.afterPublishedBy(session.clientId, () -> {
+                Unreleased first = unreleased(session).get(packetId);
+                answer(
+                        from,
+                        packetId,
+                        first == null || first.received.refused()
+                                ? PublishOutcome.STORAGE_FULL
+                                : PublishOutcome.ACCEPTED);
+            });
         } else if (session.backlog != null && !session.backlog.shard().hasRoomForNow()) {
             pipeline.afterPublishedBy(session.clientId, () -> answer(from, packetId, PublishOutcome.STORAGE_FULL));
         } else {
-            Unreleased entry = new Unreleased(new Entries.Received(packetId, Optional.empty(), List.of()));
+            Unreleased entry = new Unreleased(withoutMessage(packetId, false));
             unreleased(session).put(packetId, entry);
             route(session, entry, message, outcome -> answer(from, packetId, outcome));
         }
@@ -108,13 +109,29 @@ final class Qos2Receiver {
         }
     }
 
-    /** A refusal frees the packet id. If the disk still had it after a crash, the id's next message would pass for a repeat. */
+    /**
+     * A refusal frees the packet id. If the disk still had it after a crash, the id's next message would pass for a repeat.
+     * But a client that has not heard sends the message again, and some subscribers may have it. So the id is freed only
+     * when there is a connection to tell, and a disk that has just taken a write.
+     */
     private void answer(SessionConnection to, int packetId, PublishOutcome outcome) {
-        if (outcome != PublishOutcome.ACCEPTED
-                && outcome != PublishOutcome.UNAVAILABLE
-                && to.session().unstoredRefusals > 0) {
-            Runnable release = to.holdAnswers();
-            storage.whenStored(() -> lease.then(release));
+        if (outcome != PublishOutcome.ACCEPTED && outcome != PublishOutcome.UNAVAILABLE) {
+            Session session = to.session();
+            Unreleased entry = unreleased(session).get(packetId);
+            boolean marked = entry != null && entry.received.refused();
+            if (marked || session.unstoredRefusals > 0) {
+                Runnable release = to.holdAnswers();
+                storage.whenStored(() -> lease.then(() -> {
+                    if (marked
+                            && session.connection == to
+                            && unreleased(session).get(packetId) == entry) {
+                        remove(session, packetId);
+                        session.unstoredRefusals++;
+                        storage.whenStored(() -> session.unstoredRefusals--);
+                    }
+                    storage.whenStored(() -> lease.then(release));
+                }));
+            }
         }
         to.published(packetId, outcome);
     }
@@ -124,12 +141,12 @@ final class Qos2Receiver {
         Consumer<PublishOutcome> finish = outcome -> {
             boolean current = unreleased(session).get(packetId) == entry;
             if (current && outcome == PublishOutcome.ACCEPTED) {
-                save(session, entry, new Entries.Received(packetId, Optional.empty(), List.of()));
+                save(session, entry, withoutMessage(packetId, false));
             } else if (current && outcome != PublishOutcome.UNAVAILABLE) {
-                remove(session, packetId);
                 if (session.stored()) {
-                    session.unstoredRefusals++;
-                    storage.whenStored(() -> session.unstoredRefusals--);
+                    save(session, entry, withoutMessage(packetId, true));
+                } else {
+                    remove(session, packetId);
                 }
             }
             done.accept(outcome);
@@ -140,7 +157,7 @@ final class Qos2Receiver {
         }
         Consumer<List<MessageId>> journal = ids -> {
             if (unreleased(session).get(packetId) == entry) {
-                save(session, entry, new Entries.Received(packetId, Optional.of(message), ids));
+                save(session, entry, new Entries.Received(packetId, Optional.of(message), ids, false));
             }
         };
         pipeline.publishJournaled(message, session.clientId, session.user, entry.received.ids(), journal, finish);
@@ -156,6 +173,10 @@ final class Qos2Receiver {
             }
         }
         return 0;
+    }
+
+    private static Entries.Received withoutMessage(int packetId, boolean refused) {
+        return new Entries.Received(packetId, Optional.empty(), List.of(), refused);
     }
 
     private void save(Session session, Unreleased entry, Entries.Received received) {

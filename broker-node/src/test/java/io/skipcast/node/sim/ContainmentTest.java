@@ -191,14 +191,41 @@ class ContainmentTest {
         IntStream.range(0, 3).forEach(i -> publisher.publish("t", "routes"));
         world.replicate().scheduler.runFor(500);
 
-        publisher.post(InternalMessage.of("t", new byte[] {'m'}, 2, false));
+        List<PublishOutcome> outcomes = new ArrayList<>();
+        publisher.publish(2, () -> InternalMessage.of("t", new byte[] {'m'}, 2, false), outcomes::add);
         world.scheduler.runFor(failsAfterMillis);
         world.machines.get(0).disk.full = true;
         world.await("the broker to leave", () -> world.lives().size() == 2).converge();
         publisher.connect(world.broker(1));
         world.await("the answer", publisher::idle).scheduler.runFor(500);
 
-        assertThat(far.inbox).containsOnlyOnce("m");
+        int atLeast = outcomes.contains(PublishOutcome.ACCEPTED) ? 1 : 0;
+        assertThat(far.inbox).filteredOn("m"::equals).hasSizeBetween(atLeast, 1);
+    }
+
+    @Test
+    void aClientThatMissedTheRefusalOfAQos2MessageGetsItWhenItSendsAgain() {
+        start(5);
+        Device publisher = new Device(world, "publisher", true).connect(world.broker(0));
+        Device clean =
+                new Device(world, "clean", false).connect(world.broker(0)).subscribe("t", 2);
+        new Device(world, "stored", true).connect(world.broker(3)).subscribe("t", 2);
+        world.replicate();
+        List<PublishOutcome> outcomes = new ArrayList<>();
+
+        world.machines.get(3).disk.full = true;
+        publisher.publish(2, () -> InternalMessage.of("t", new byte[] {'m'}, 2, false), outcomes::add);
+        publisher.disconnect(false);
+        world.scheduler.runFor(1_000);
+        world.machines.get(3).disk.full = false;
+        world.scheduler.runFor(2_000);
+        publisher.connect(world.broker(1));
+        world.await("the answer", publisher::idle);
+        outcomes.add(publisher.publish(InternalMessage.of("t", new byte[] {'n'}, 2, false)));
+        world.scheduler.runFor(500);
+
+        assertThat(clean.inbox).containsExactly("m", "n");
+        assertThat(outcomes).containsExactly(PublishOutcome.STORAGE_FULL, PublishOutcome.ACCEPTED);
     }
 
     @Test

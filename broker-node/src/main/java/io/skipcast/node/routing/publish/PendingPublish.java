@@ -60,11 +60,6 @@ final class PendingPublish {
     Consumer<List<MessageId>> journal;
     /** That of the id which this broker gave it for the journal, or 0. */
     long journalNumber;
-    /** Whether its refusal has been held back to see if the journal can be written, and whether it still is. */
-    boolean triedJournal;
-
-    boolean awaitsJournal;
-
     /** Set when it is first sent. */
     @Nullable
     RoutedMessage routed;
@@ -116,7 +111,7 @@ final class PendingPublish {
     }
 
     boolean isFinished() {
-        return stage == Stage.SENT && awaited == 0 && openRetries == 0 && !awaitsJournal;
+        return stage == Stage.SENT && awaited == 0 && openRetries == 0;
     }
 
     List<Filter> groupsAt(long broker) {

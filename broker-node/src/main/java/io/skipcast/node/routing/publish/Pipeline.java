@@ -324,7 +324,7 @@ public final class Pipeline {
                 number(next);
             }
         }
-        while (queue.first != null && queue.first.isFinished() && !holdsRefusal(queue.first)) {
+        while (queue.first != null && queue.first.isFinished()) {
             PendingPublish finished = queue.removeFirst();
             if (queue.first == null) {
                 publishers.remove(queue.key);
@@ -332,28 +332,6 @@ public final class Pipeline {
             finish(finished, finished.outcome);
             finished.afterwards.forEach(Runnable::run);
         }
-    }
-
-    /**
-     * A refusal takes a message out of its journal, and its client hears of it only once that is stored. With a failing
-     * disk just the standby would store it, so after a failover the client would send the message again as a new one, to
-     * subscribers that have it. So it stays in the journal until a write succeeds.
-     */
-    private boolean holdsRefusal(PendingPublish pending) {
-        if (pending.outcome == PublishOutcome.ACCEPTED
-                || pending.journalNumber == 0
-                || pending.triedJournal
-                || unsent.contains(pending.journalNumber)) {
-            return false;
-        }
-        pending.triedJournal = true;
-        pending.awaitsJournal = true;
-        Objects.requireNonNull(pending.journal).accept(pending.journalIds);
-        storage.whenStored(() -> {
-            pending.awaitsJournal = false;
-            pending.publisher.wake();
-        });
-        return true;
     }
 
     private void resolve(PendingPublish pending) {

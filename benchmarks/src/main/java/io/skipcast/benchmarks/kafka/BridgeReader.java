@@ -9,7 +9,6 @@ import io.skipcast.broker.Port;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -68,10 +67,7 @@ final class BridgeReader implements Reader {
     @Override
     public void read(ReaderTally tally) throws IOException {
         bridge.real.start(bridge.context.join());
-        while (!tally.isComplete()) {
-            ByteBuffer payload = subscriber.receive();
-            tally.add(payload, payload.position());
-        }
+        tally.completeFrom(subscriber);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.skipcast.benchmarks.kafka;
 
+import io.skipcast.benchmarks.process.SocketClient;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
@@ -44,6 +46,13 @@ final class ReaderTally {
             lastNanos = System.nanoTime();
             cpu = processCpu().minus(cpu);
             Arrays.sort(latencyNanos);
+        }
+    }
+
+    void completeFrom(SocketClient subscriber) throws IOException {
+        while (!isComplete()) {
+            ByteBuffer payload = subscriber.receive();
+            add(payload, payload.position());
         }
     }
 

@@ -6,7 +6,6 @@ import io.skipcast.broker.Port;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.UUID;
 
@@ -38,10 +37,7 @@ final class ReplayReader implements Reader {
     @Override
     public void read(ReaderTally tally) throws IOException {
         subscriber.subscribe("$with/from=earliest/scores/#", qos);
-        while (!tally.isComplete()) {
-            ByteBuffer payload = subscriber.receive();
-            tally.add(payload, payload.position());
-        }
+        tally.completeFrom(subscriber);
     }
 
     @Override

@@ -58,14 +58,7 @@ final class BatchSession implements ConnectedClient {
     }
 
     void start(ConnectRequest request) {
-        loop.toNode().add(() -> {
-            try {
-                handle = loop.services().gateway().connect(this, request);
-            } catch (RuntimeException e) {
-                dismiss(DisconnectReason.UNAVAILABLE);
-                throw e;
-            }
-        });
+        loop.toNode().add(() -> handle = loop.connectToNode(this, request));
     }
 
     @Override

@@ -6,7 +6,11 @@ import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.codec.PacketReader;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.client.ClientHandle;
+import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.PublishWindow;
+import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
 import java.util.ArrayList;
@@ -102,6 +106,16 @@ public final class ConnectionLoop {
 
     public Handoff toNode() {
         return toNode;
+    }
+
+    /** For the node's thread. A client whose CONNECT throws is dismissed, so that it does not wait for an answer. */
+    public ClientHandle connectToNode(ConnectedClient client, ConnectRequest request) {
+        try {
+            return services().gateway().connect(client, request);
+        } catch (RuntimeException e) {
+            client.dismiss(DisconnectReason.UNAVAILABLE);
+            throw e;
+        }
     }
 
     /** For the node's thread. */

@@ -49,14 +49,7 @@ final class NodeHandoff implements MovableClient {
     }
 
     void connect(ConnectRequest request) {
-        loop.toNode().add(() -> {
-            try {
-                handle = loop.services().gateway().connect(this, request);
-            } catch (RuntimeException e) {
-                dismiss(DisconnectReason.UNAVAILABLE);
-                throw e;
-            }
-        });
+        loop.toNode().add(() -> handle = loop.connectToNode(this, request));
     }
 
     void publish(InternalMessage message, int packetId) {

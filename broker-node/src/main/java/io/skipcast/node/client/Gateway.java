@@ -4,6 +4,7 @@ import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.model.RetainedPage;
+import io.skipcast.node.model.RoutedMessage;
 import java.util.function.Consumer;
 
 /** The way into the node for connections and for the embedding application. Call it on the node's thread. */

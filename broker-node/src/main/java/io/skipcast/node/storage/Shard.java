@@ -1,5 +1,6 @@
 package io.skipcast.node.storage;
 
+import io.skipcast.node.codec.Tag;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
 import io.skipcast.node.storage.log.FileWrite;

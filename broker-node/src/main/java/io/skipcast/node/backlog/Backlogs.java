@@ -265,7 +265,7 @@ public final class Backlogs {
                 "The storage holds {} of the {} bytes that it may ({}).{} The sessions that hold the most: {}",
                 storage.usedBytes(),
                 storage.capacityBytes(),
-                storage.limitSetting(),
+                storage.bound(),
                 refusal,
                 largest.stream()
                         .filter(entry -> entry.getValue() > 0)

@@ -52,7 +52,6 @@ public final class Cluster {
     private MemberPhase phase = MemberPhase.NEWCOMER;
     private long majorityAtAwakeMillis;
 
-    private boolean unableToStore;
     private long leftAtAwakeMillis;
     private long progressAtAwakeMillis;
     private long complainAtAwakeMillis = COMPLAIN_AFTER_MILLIS;
@@ -202,7 +201,8 @@ public final class Cluster {
         membership.heartbeats.tick(membership.listedOthers());
         if (membership.exit() == Heartbeats.Exit.LEFT) {
             // The others may be waiting for a shard that only this broker has, so it does not wait for them for long.
-            if (unableToStore && (released() || awakeMillis() - leftAtAwakeMillis > options.leaseMillis())) {
+            if (membership.unableToStore()
+                    && (released() || awakeMillis() - leftAtAwakeMillis > options.leaseMillis())) {
                 listener.refused(
                         "Broker " + membership.self.name()
                                 + " has left its cluster, which was waiting for it, because it "
@@ -281,7 +281,7 @@ public final class Cluster {
                 // One read may be a whole journal.
                 || storage.readingMillis() > 3 * patienceMillis;
         if (stuck && peers.members().size() > 1) {
-            unableToStore = true;
+            membership.setUnableToStore();
             leftAtAwakeMillis = awakeMillis();
             leave();
         }
@@ -383,13 +383,17 @@ public final class Cluster {
     }
 
     private String departureCause(View next, Member member) {
+        Heartbeats.Heartbeat last = membership.heartbeats.latest(member.id());
         if (next.drained().contains(member.id())) {
-            return "drained";
+            if (last == null || last.exit() == Heartbeats.Exit.STAYING) {
+                return "left"; // Only another member has heard why.
+            }
+            return last.unableToStore() ? "left, since its disk is full, fails or hangs" : "drained";
         }
         if (!membership.listed().contains(member)) {
             return "was evicted: Hazelcast no longer lists it";
         }
-        return membership.heartbeats.latest(member.id()) == null
+        return last == null
                 ? "was evicted: its broker link at " + member.link() + " does not answer"
                 : "was evicted: another member cannot reach it, or its broker link at " + member.link();
     }

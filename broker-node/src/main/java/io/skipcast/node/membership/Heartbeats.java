@@ -25,14 +25,18 @@ final class Heartbeats {
         LEFT
     }
 
-    /** See {@link ViewStorage#isAdopting}. */
+    /**
+     * @param adopting see {@link ViewStorage#isAdopting}
+     * @param unableToStore whether the sender has left because of its disk
+     */
     record Heartbeat(
             long sentAtNanos,
             MemberViewState viewState,
             Exit exit,
             List<Long> hears,
             boolean replicated,
-            boolean adopting) {}
+            boolean adopting,
+            boolean unableToStore) {}
 
     record Echo(long sentAtNanos, boolean grantsLease) {}
 

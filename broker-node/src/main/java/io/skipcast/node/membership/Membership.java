@@ -38,6 +38,7 @@ final class Membership implements Heartbeats.Owner {
     private long wantsViewAfter;
     private boolean replicated;
     private boolean adopting;
+    private boolean unableToStore;
     private Heartbeats.Exit exit = Heartbeats.Exit.STAYING;
     private long clusterId;
     private long promised;
@@ -111,6 +112,14 @@ final class Membership implements Heartbeats.Owner {
 
     boolean replicated() {
         return replicated;
+    }
+
+    void setUnableToStore() {
+        unableToStore = true;
+    }
+
+    boolean unableToStore() {
+        return unableToStore;
     }
 
     void setListed(List<Member> members) {
@@ -223,7 +232,7 @@ final class Membership implements Heartbeats.Owner {
         List<Long> hears = listedOthers().stream()
                 .filter(id -> usableHeartbeat(id) != null)
                 .toList();
-        return new Heartbeats.Heartbeat(nowNanos, viewState(), exit, hears, replicated, adopting);
+        return new Heartbeats.Heartbeat(nowNanos, viewState(), exit, hears, replicated, adopting, unableToStore);
     }
 
     @Override

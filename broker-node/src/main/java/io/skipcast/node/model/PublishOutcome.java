@@ -9,5 +9,9 @@ public enum PublishOutcome {
     /** The message could not be retained, since {@code limits.retained} is reached. */
     RETAINED_FULL,
     /** The broker stopped or left its cluster first. Some subscribers may have the message all the same. */
-    UNAVAILABLE
+    UNAVAILABLE;
+
+    /** For a message about {@link #STORAGE_FULL}. Only the broker that refused, which may be another, knows the cause. */
+    public static final String WHY_STORAGE_FULL =
+            "a broker's disk is full, failing or at limits.disk, or too few copies can be kept; that broker's log says which";
 }

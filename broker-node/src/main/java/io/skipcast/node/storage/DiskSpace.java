@@ -12,6 +12,8 @@ import java.util.Map;
 /** Whether this broker's disk, and each other member's, has room for more. */
 final class DiskSpace {
     private static final long POLL_MILLIS = 1_000;
+    private static final String FILE_SYSTEM = "its file system has no more to spare";
+    private static final RoomChanged ROOMY = new RoomChanged(Room.PLENTY, "");
     private static final double NEARLY_FULL = 0.8;
     /** Replacing a value may go this far past the limit, since what it frees comes back only with the next sweep. */
     private static final double REPLACEMENT_ALLOWANCE = 1.25;
@@ -24,30 +26,31 @@ final class DiskSpace {
         FAILING
     }
 
+    /** @param bound see {@link #bound} */
     @Tag(53)
-    record RoomChanged(Room room) {}
+    record RoomChanged(Room room, String bound) {}
 
     private final Disk disk;
     private final Copies copies;
     private final WriteQueue queue;
     private final Peers peers;
-    private final long limitBytes;
-    private final ViewLocal<Map<Long, Room>> others;
-    private final ViewLocal<Room> announced;
+    private final StorageOptions options;
+    private final ViewLocal<Map<Long, RoomChanged>> others;
+    private final ViewLocal<RoomChanged> announced;
     private long capacityBytes;
     private long pollAtMillis;
 
-    DiskSpace(Disk disk, Copies copies, WriteQueue queue, Peers peers, long limitBytes, long spareBytes) {
+    DiskSpace(Disk disk, Copies copies, WriteQueue queue, Peers peers, StorageOptions options, long spareBytes) {
         this.disk = disk;
         this.copies = copies;
         this.queue = queue;
         this.peers = peers;
-        this.limitBytes = limitBytes;
+        this.options = options;
         others = new ViewLocal<>(peers, HashMap::new);
-        announced = new ViewLocal<>(peers, () -> Room.PLENTY);
+        announced = new ViewLocal<>(peers, () -> ROOMY);
         measured(spareBytes);
         peers.on(
-                RoomChanged.class, Lane.CONTROL, (from, changed) -> others.get().put(from, changed.room));
+                RoomChanged.class, Lane.CONTROL, (from, changed) -> others.get().put(from, changed));
     }
 
     /** The limit, or less where the file system has less to spare. */
@@ -57,15 +60,25 @@ final class DiskSpace {
 
     /** As of the end of the last turn. */
     Room own() {
-        return announced.get();
+        return announced.get().room;
     }
 
     Room of(long member) {
-        return others.get().getOrDefault(member, Room.PLENTY);
+        return others.get().getOrDefault(member, ROOMY).room;
+    }
+
+    /** What sets the capacity, for the log: a setting, or the file system. */
+    String bound() {
+        return capacityBytes < options.limitBytes() ? FILE_SYSTEM : options.limitSetting();
+    }
+
+    /** The same for a member that has no room. */
+    String boundOf(long member) {
+        return others.get().getOrDefault(member, ROOMY).bound;
     }
 
     boolean anyFailing() {
-        return own() == Room.FAILING || others.get().containsValue(Room.FAILING);
+        return own() == Room.FAILING || others.get().values().stream().anyMatch(other -> other.room == Room.FAILING);
     }
 
     boolean nearlyFull() {
@@ -93,13 +106,14 @@ final class DiskSpace {
                 : used < capacityBytes
                         ? Room.PLENTY
                         : used < REPLACEMENT_ALLOWANCE * capacityBytes ? Room.FULL : Room.OVERFULL;
-        if (room != announced.get()) {
-            announced.set(room);
-            peers.others().forEach(member -> peers.tell(member, new RoomChanged(room)));
+        RoomChanged now = room == Room.PLENTY ? ROOMY : new RoomChanged(room, bound());
+        if (!now.equals(announced.get())) {
+            announced.set(now);
+            peers.others().forEach(member -> peers.tell(member, now));
         }
     }
 
     private void measured(long spareBytes) {
-        capacityBytes = Math.min(limitBytes, copies.bytes() - queue.bytes() + spareBytes);
+        capacityBytes = Math.min(options.limitBytes(), copies.bytes() - queue.bytes() + spareBytes);
     }
 }

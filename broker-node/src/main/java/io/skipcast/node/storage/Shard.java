@@ -104,15 +104,23 @@ public final class Shard {
         return room().compareTo(DiskSpace.Room.FULL) <= 0 && hasEnoughCopies();
     }
 
-    /** Why it has no room, with the setting. */
+    /** Why it has no room, with the setting if one is the cause. */
     public String whyFull() {
         if (!hasEnoughCopies()) {
             return "the cluster has fewer brokers than cluster.min-copies";
         }
-        String whose = services.space.own() == room() ? "this broker's" : "a standby's";
-        return room() == DiskSpace.Room.FAILING
-                ? whose + " disk fails its writes"
-                : whose + " storage is full (" + services.options.limitSetting() + ")";
+        DiskSpace space = services.space;
+        DiskSpace.Room least = room();
+        String whose = "this broker's";
+        String bound = space.bound();
+        for (long standby : standbys()) {
+            if (space.own() != least && space.of(standby) == least) {
+                whose = "a standby's";
+                bound = space.boundOf(standby);
+            }
+        }
+        return whose
+                + (least == DiskSpace.Room.FAILING ? " disk fails its writes" : " storage is full (" + bound + ")");
     }
 
     /** Reads selected messages once all so far are stored. {@code done} is not called if the shard closes first. */

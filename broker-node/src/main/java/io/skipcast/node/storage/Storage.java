@@ -61,7 +61,6 @@ public final class Storage implements ViewStorage {
     private final ViewFile viewFile;
     private final Optional<StoredView> lastView;
     private final ViewLocal<Long> rebalanceAtMillis;
-    private final String limitSetting;
     private Optional<ShardTable> table;
 
     public Storage(
@@ -76,11 +75,10 @@ public final class Storage implements ViewStorage {
         this.peers = peers;
         this.clock = clock;
         this.listener = listener;
-        limitSetting = options.limitSetting();
         disk = new WatchedDisk(device);
         queue = new WriteQueue(disk, clock);
         copies = new Copies(recovered.copies(), disk, queue, clock, random, options.forceMillis(), listener::failed);
-        space = new DiskSpace(disk, copies, queue, peers, options.limitBytes(), recovered.spareBytes());
+        space = new DiskSpace(disk, copies, queue, peers, options, recovered.spareBytes());
         replication = new Replication(peers, copies);
         mender = new Mender(peers, disk, copies, clock, stats, options.absentWaitMillis());
         retries = new Retries(clock);
@@ -194,8 +192,9 @@ public final class Storage implements ViewStorage {
         return copies.bytes();
     }
 
-    public String limitSetting() {
-        return limitSetting;
+    /** What sets {@link #capacityBytes}: a setting, or the file system. */
+    public String bound() {
+        return space.bound();
     }
 
     public long capacityBytes() {

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What waits for a client that is away: all of it is kept, once, until a limit refuses more or a rule drops some. */
@@ -93,7 +94,7 @@ class BacklogsTest {
             world.scheduler.runFor(31_000);
         });
 
-        assertThat(log).contains("limits.disk", "hoarder");
+        assertThat(log).contains("that it may (limits.disk)", "hoarder");
         assertThat(accepted).hasSizeBetween(350, 500);
         assertThat(List.of(
                         publisher.publish("other", "m"),
@@ -104,6 +105,23 @@ class BacklogsTest {
         assertThat(collect(subscriber, 0)).isEqualTo(accepted);
         world.await("room", () -> diskBytes() < 300_000).scheduler.runFor(1_000);
         assertThat(publisher.publish("t", "again")).isEqualTo(PublishOutcome.ACCEPTED);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, this broker's", "0, a standby's"})
+    void aFullFileSystemIsNotBlamedOnTheLimit(int full, String whose) {
+        start(2);
+        away("hoarder", 1, "t");
+
+        String log = Logs.during(() -> {
+            world.broker(full).machine.disk.fileSystemBytes = 0;
+            world.scheduler.runFor(35_000);
+        });
+
+        assertThat(publisher.publish("t", "m")).isEqualTo(PublishOutcome.STORAGE_FULL);
+        assertThat(log)
+                .contains(whose + " storage is full (its file system has no more to spare)")
+                .doesNotContain("storage is full (limits.disk)");
     }
 
     @Test

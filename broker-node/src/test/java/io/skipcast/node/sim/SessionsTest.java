@@ -181,8 +181,11 @@ class SessionsTest {
         SimulatedBroker full = world.broker(2);
 
         full.machine.disk.full = true;
-        world.grow(1);
+        String log = Logs.during(() -> world.grow(1));
 
+        assertThat(log)
+                .contains(" left, since its disk is full, fails or hangs")
+                .doesNotContain("drained");
         assertThat(full.refusal).contains("cannot write to its disk");
         assertThat(collect(subscriber)).containsExactly("m");
     }

@@ -18,6 +18,7 @@ public final class SimulatedFiles extends MemoryFileStore {
     boolean failsToForce;
     boolean failsToRead;
     long hungUntilMillis;
+    long fileSystemBytes = Long.MAX_VALUE / 2;
 
     private final Map<String, Long> sizes = new TreeMap<>();
     private final Map<String, Long> forced = new HashMap<>();
@@ -53,6 +54,11 @@ public final class SimulatedFiles extends MemoryFileStore {
         super.delete(file);
         sizes.remove(file);
         forced.remove(file);
+    }
+
+    @Override
+    public long spareBytes() {
+        return fileSystemBytes - bytes();
     }
 
     long bytes() {

@@ -224,7 +224,8 @@ public final class InProcessPublisher {
         if (outcome == PublishOutcome.STORAGE_FULL) {
             finish(
                     publication,
-                    new PublishException(Reason.STORAGE_FULL, "there is no room to store the message (limits.disk)"));
+                    new PublishException(
+                            Reason.STORAGE_FULL, "the message cannot be stored: " + PublishOutcome.WHY_STORAGE_FULL));
         } else if (publication.retainedFull && publication.sequence == null) {
             finish(
                     publication,

@@ -1,5 +1,6 @@
 package io.skipcast.broker.internal.metrics;
 
+import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
@@ -26,7 +27,7 @@ public final class DropLog implements Runnable {
                 () -> stats.get(Drop.CLIENT_QUEUE_FULL),
                 "were not delivered, since all queues together were full (limits.broker-queues)",
                 () -> stats.get(Drop.BROKER_QUEUES_FULL),
-                "were refused, since there was no room to store them (limits.disk)",
+                "were refused, since they could not be stored: " + PublishOutcome.WHY_STORAGE_FULL,
                 () -> stats.get(Drop.STORAGE_FULL),
                 "were not retained, since the retained messages are at their limit (limits.retained)",
                 () -> stats.get(Count.REFUSED_RETAINED_BYTES),

@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.node.model.DisconnectReason;
+import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Denial;
 import java.util.EnumSet;
@@ -41,7 +42,8 @@ final class ConnectionCloser {
                 close(Reason.NOT_AUTHORIZED, "the client id belongs to another user");
             }
             case QUEUE_FULL -> closeAsSlow("too many messages wait for the client");
-            case STORAGE_FULL -> close(Reason.QUOTA_EXCEEDED, "the broker's storage is full (limits.disk)");
+            case STORAGE_FULL ->
+                close(Reason.QUOTA_EXCEEDED, "the session cannot be stored: " + PublishOutcome.WHY_STORAGE_FULL);
             case SESSIONS_FULL ->
                 close(
                         Reason.QUOTA_EXCEEDED,

@@ -153,8 +153,8 @@
 
   <profiles>
     <profile>
-      <!-- The release archive, and the test that runs it. -Dquick leaves them out. -->
-      <id>archive</id>
+      <!-- The release archive, and the test that runs it. -Dquick leaves them out, unless -Prelease is given. -->
+      <id>release</id>
       <activation>
         <property>
           <name>!quick</name>

@@ -21,6 +21,7 @@
       <outputDirectory>.</outputDirectory>
       <fileMode>0644</fileMode>
       <includes>
+        <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>

@@ -29,6 +29,9 @@ class ReleaseIT {
         Path elsewhere = folder.resolve("else where");
 
         assertThat(Machine.run(elsewhere, link, "--version")).isEqualTo("skipcast " + version + "\n");
+        assertThat(folder.resolve("skipcast-" + version + "/CHANGELOG.md"))
+                .content()
+                .contains("Upgrade steps");
         String port = Integer.toString(TestCluster.freePort());
         // A cluster of one still starts Hazelcast, which finds its parts through the merged service files.
         try (ServeProcess broker = ServeProcess.start(

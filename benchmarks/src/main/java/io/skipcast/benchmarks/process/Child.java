@@ -2,6 +2,7 @@ package io.skipcast.benchmarks.process;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A process that this one started. None outlives this JVM's shutdown, Ctrl-C included. */
@@ -58,10 +60,15 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    /** Looks on the PATH, and where Debian puts servers. */
+    /** Looks in the folders of {@code BENCHMARK_PEERS}, on the PATH, and where Debian puts servers. */
     public static Optional<String> find(String program) {
-        String folders = System.getenv().getOrDefault("PATH", "") + File.pathSeparator + "/usr/sbin";
+        String folders = String.join(
+                File.pathSeparator,
+                System.getenv().getOrDefault("BENCHMARK_PEERS", ""),
+                System.getenv().getOrDefault("PATH", ""),
+                "/usr/sbin");
         return Stream.of(folders.split(File.pathSeparator))
+                .filter(folder -> !folder.isEmpty())
                 .map(folder -> Path.of(folder, program).toAbsolutePath())
                 .filter(Files::isExecutable)
                 .map(Path::toString)
@@ -75,6 +82,16 @@ public final class Child implements AutoCloseable {
 
     public long pid() {
         return process.pid();
+    }
+
+    /** Waits until its log has a match, and returns the pattern's first group. */
+    public String awaitOutput(String regex) {
+        Pattern pattern = Pattern.compile(regex);
+        Wait.until("'" + regex + "' in " + log, () -> {
+            requireAlive();
+            return pattern.matcher(output()).find();
+        });
+        return pattern.matcher(output()).results().findFirst().orElseThrow().group(1);
     }
 
     public boolean isAlive() {
@@ -113,6 +130,14 @@ public final class Child implements AutoCloseable {
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();
+    }
+
+    private String output() {
+        try {
+            return Files.readString(log, StandardCharsets.ISO_8859_1);
+        } catch (IOException e) {
+            throw new RunFailure(e.toString());
+        }
     }
 
     private static synchronized void killAll() {

@@ -19,7 +19,8 @@ record Deployment(String name, List<Child> processes, List<Integer> ports, Kind 
     enum Kind {
         JVM,
         NATIVE,
-        NATS
+        NATS,
+        JETSTREAM
     }
 
     List<Long> pids() {
@@ -32,18 +33,26 @@ record Deployment(String name, List<Child> processes, List<Integer> ports, Kind 
     }
 
     Target targetAt(List<Integer> publisherPorts, String... flags) {
-        List<Integer> subscriberPorts = new ArrayList<>(publisherPorts);
-        Collections.rotate(subscriberPorts, -1);
         List<String> all = new ArrayList<>(
-                List.of("-P", commas(publisherPorts), "-S", commas(subscriberPorts), "-B", commas(pids())));
-
+                List.of("-P", commas(publisherPorts), "-S", commas(oneAlong(publisherPorts)), "-B", commas(pids())));
         all.addAll(List.of(flags));
-        return kind == Kind.NATS ? Target.of(all).speaking(Nats::new) : Target.of(all);
+        return switch (kind) {
+            case NATS -> Target.of(all).speaking(Nats::new);
+            case JETSTREAM -> Target.of(all).speaking((names, bytes) -> new JetStream(names, bytes, ports));
+            default -> Target.of(all);
+        };
+    }
+
+    /** What {@link #target} says, for another program's environment. */
+    List<String> variables() {
+        return List.of(
+                "PORTS=" + commas(ports), "SUBSCRIBER_PORTS=" + commas(oneAlong(ports)), "PIDS=" + commas(pids()));
     }
 
     /** NATS has no acknowledgements, and its cluster confirms a subscription before the other nodes know of it. */
     Workload workload(String flags) {
-        return Workload.of(kind == Kind.NATS ? flags + " -q 0" + (ports.size() > 1 ? " --settle 1" : "") : flags);
+        boolean settles = ports.size() > 1 && (kind == Kind.NATS || kind == Kind.JETSTREAM);
+        return Workload.of(flags + (kind == Kind.NATS ? " -q 0" : "") + (settles ? " --settle 1" : ""));
     }
 
     /** Connects and subscribes. */
@@ -80,6 +89,12 @@ record Deployment(String name, List<Child> processes, List<Integer> ports, Kind 
     @Override
     public void close() {
         processes.forEach(Child::close);
+    }
+
+    private static List<Integer> oneAlong(List<Integer> ports) {
+        List<Integer> rotated = new ArrayList<>(ports);
+        Collections.rotate(rotated, -1);
+        return rotated;
     }
 
     private static String commas(List<?> values) {

@@ -14,6 +14,10 @@ final class Figures {
         Collections.sort(values);
     }
 
+    boolean isEmpty() {
+        return values.isEmpty();
+    }
+
     double median() {
         return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
     }

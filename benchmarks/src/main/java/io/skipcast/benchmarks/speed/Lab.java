@@ -8,6 +8,7 @@ import io.skipcast.benchmarks.process.Scratch;
 import io.skipcast.benchmarks.process.ServeProcess;
 import io.skipcast.benchmarks.process.Wait;
 import io.skipcast.benchmarks.speed.Deployment.Kind;
+import io.skipcast.broker.internal.config.Setting;
 import io.skipcast.server.bench.Usage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -71,8 +72,22 @@ final class Lab implements AutoCloseable {
         return Files.createDirectory(scratch.path().resolve(++folders + "-" + name));
     }
 
+    /** A file that is the same for the whole run. */
+    Path file(String name) {
+        return scratch.path().resolve(name);
+    }
+
     Path toolLog() {
-        return scratch.path().resolve("tools.log");
+        return file("tools.log");
+    }
+
+    /** What the run's Skipcast brokers have for a setting. */
+    String setting(Setting<?> setting) {
+        String start = setting.key() + "=";
+        return settings.stream()
+                .filter(given -> given.startsWith(start))
+                .map(given -> given.substring(start.length()))
+                .reduce(setting.standaloneDefault(), (earlier, later) -> later);
     }
 
     List<String> java() {
@@ -92,10 +107,15 @@ final class Lab implements AutoCloseable {
         return skipcast(1, java(count), List.of("event-loops=" + count));
     }
 
-    /** Starts a peer, and waits until it listens. */
-    Child start(List<String> command, Path log, int port) {
+    Child start(List<String> command, Path log) {
         Child child = Child.start(command, log);
         started.add(child);
+        return child;
+    }
+
+    /** Starts a peer, and waits until it listens. */
+    Child start(List<String> command, Path log, int port) {
+        Child child = start(command, log);
         Wait.until("port " + port + " to open; see " + log, () -> {
             child.requireAlive();
             return Ports.isListening(port);

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** NATS core, which confirms nothing but a PING. */
-final class Nats implements Protocol {
+class Nats implements Protocol {
     private static final byte[] CRLF = ascii("\r\n");
     private static final byte[] PING = ascii("PING\r\n");
     private static final byte[] PONG = ascii("PONG\r\n");
@@ -49,6 +49,7 @@ final class Nats implements Protocol {
     @Override
     public void beginPublish(ByteBuffer out, int topic, long number) {
         names.putNumber(out.put(publishHead), topic);
+        putReplySubject(out, topic);
         out.put(publishSize);
     }
 
@@ -66,7 +67,7 @@ final class Nats implements Protocol {
                 if (next + length + CRLF.length > in.limit()) {
                     break;
                 }
-                listener.message(in, next, length);
+                receive(in, start, next, length, listener);
                 next += length + CRLF.length;
             } else {
                 handle(
@@ -80,6 +81,13 @@ final class Nats implements Protocol {
             start = next;
         }
         in.position(start);
+    }
+
+    void putReplySubject(ByteBuffer out, int topic) {}
+
+    /** Takes a MSG, whose line and payload start at these places. */
+    void receive(ByteBuffer in, int line, int payload, int length, Listener listener) throws IOException {
+        listener.message(in, payload, length);
     }
 
     private static void handle(String line, ByteBuffer out, Listener listener) throws IOException {
@@ -109,7 +117,7 @@ final class Nats implements Protocol {
         return number;
     }
 
-    private static byte[] ascii(String text) {
+    static byte[] ascii(String text) {
         return text.getBytes(StandardCharsets.US_ASCII);
     }
 }

@@ -1,47 +1,69 @@
 package io.skipcast.benchmarks.speed;
 
+import io.skipcast.benchmarks.process.Child;
+import io.skipcast.benchmarks.process.Markdown;
+import io.skipcast.benchmarks.process.RunFailure;
+import io.skipcast.benchmarks.speed.Contest.Baseline;
+import io.skipcast.benchmarks.speed.Contest.Metric;
+import io.skipcast.benchmarks.speed.Entrant.Kind;
 import io.skipcast.server.bench.Load;
 import io.skipcast.server.bench.Result;
 import io.skipcast.server.chart.Chart;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** Skipcast beside other brokers. They take turns within each row, so that a change in the machine's mood hits them all. */
-@Command(name = "peers", description = "Compare Skipcast with NATS, HiveMQ CE and Mosquitto.")
+@Command(
+        name = "peers",
+        description = "Compare Skipcast with NATS, JetStream, RabbitMQ, HiveMQ CE, Mosquitto and itself.")
 public final class PeerComparison extends Scenario {
     private static final String PRIMING = "-i -s 2000 -t 2000";
 
-    private record Entrant(Product product, int size, boolean storing) {
-        Deployment start(Lab lab) throws IOException {
-            return product.start(lab, size, storing);
-        }
-    }
+    /** Clients that stay connected to one entrant through all the runs of a row. */
+    private record Lane(Entrant entrant, String flags, Load load) {}
 
     @Option(
             names = "--only",
             split = ",",
             paramLabel = "ROW",
             description =
-                    "The rows whose names start so, such as fanout, pairs-qos1, fanin, persistent, single, latency, cluster or memory.")
+                    "The rows whose names start so, such as fanout, pairs-qos1, fanin, single, latency, persistent, "
+                            + "sessions, churn, tls, warm-up, cluster, cluster-sessions, durable or memory.")
     private List<String> only = new ArrayList<>();
 
     @Option(
             names = "--with",
             split = ",",
             paramLabel = "BROKER",
-            description = "Some of skipcast, nats, hivemq and mosquitto.")
+            description = "Some of skipcast, nats, jetstream, rabbitmq, hivemq and mosquitto.")
     private List<Product> with = new ArrayList<>();
 
-    private final Map<Entrant, Deployment> running = new HashMap<>();
+    @Option(
+            names = "--outside-load",
+            paramLabel = "COMMAND",
+            description =
+                    "A shell command that gets a turn on each warm broker after a row's runs, with the variables "
+                            + "ROW, BROKER, PORTS, SUBSCRIBER_PORTS, PIDS and FLAGS. It runs in --out, and writes to outside-load.log there.")
+    private @Nullable String outsideLoad;
+
+    private final Map<Kind, Entrant> running = new HashMap<>();
+    private final List<Kind> brokenDown = new ArrayList<>();
     private final Standings standings = new Standings();
+    private final Figures joinMicros = new Figures();
+    private final Figures speedWithJoins = new Figures();
 
     public PeerComparison() {
         super("1g");
@@ -57,115 +79,292 @@ public final class PeerComparison extends Scenario {
         }
         for (Product product : with) {
             product.missingProgram()
-                    .ifPresent(program -> require(false, product.title() + " needs " + program + " on the PATH"));
+                    .ifPresent(program -> require(
+                            false, product.title() + " needs " + program + " on the PATH or in BENCHMARK_PEERS"));
         }
         require(!contests().isEmpty(), "none of those brokers takes part in those rows");
     }
 
     @Override
     String measure(Lab lab) throws IOException {
-        for (Product product : Product.values()) {
+        for (Product product : with.isEmpty() ? List.of(Product.values()) : with) {
             product.missingProgram()
-                    .ifPresent(program -> progress(product.title() + " is left out: " + program + " is not installed"));
+                    .ifPresent(program -> note(product.title() + " is left out: " + program + " is not installed"));
         }
+        long startNanos = System.nanoTime();
         List<Contest> left = new ArrayList<>(contests());
         while (!left.isEmpty()) {
-            Contest contest = left.get(0);
-            progress("== " + contest.title());
-            if (contest.metric() == Contest.Metric.MEMORY) {
-                for (int round = 0; round < repeats; round++) {
-                    weigh(lab, contest);
-                }
-            } else {
-                race(lab, contest, left);
+            Contest contest = left.remove(0);
+            progress("== %s, at %d s".formatted(contest.title(), (System.nanoTime() - startNanos) / 1_000_000_000));
+            switch (contest.metric()) {
+                case MEMORY -> weigh(lab, contest);
+                case EARLY_THROUGHPUT -> raceNewJvms(lab, contest);
+                default -> race(lab, contest);
             }
-            left.remove(0);
             retireAllBut(left);
+            for (Kind kind : kinds(contest)) {
+                if (kind.needsTheCore()) {
+                    attempt(kind, () -> raceAlone(lab, contest, kind));
+                }
+            }
+            // A run that is cut short still leaves its rows.
+            Files.writeString(out.resolve("peers.md"), report());
+            Files.writeString(out.resolve("peers.svg"), standings.chart());
         }
-        Files.writeString(out.resolve("peers.svg"), standings.chart());
-        return standings.table() + """
+        return report();
+    }
+
+    private String report() {
+        String tables = Stream.of(standings.targets(), standings.field(), standings.stored())
+                .filter(table -> !table.isEmpty())
+                .map(Markdown::toString)
+                .collect(Collectors.joining("\n"));
+        String churn = joinMicros.isEmpty()
+                ? ""
+                : "By itself a join and its leaving took %s µs. With that cost left in, the figure under churn is %s.\n"
+                        .formatted(joinMicros, speedWithJoins);
+        return tables + """
 
                 Thousands of deliveries per broker CPU-second, unless a unit is given, with 64-byte payloads: the median of %d runs
-                of %s s, with their range. NATS speaks its own protocol, with no acknowledgements. HiveMQ CE is always one broker,
-                and uses its files only for the persistent rows. Mosquitto keeps sessions in memory.
-                Memory is measured on new brokers: the growth of the resident set, and for
-                a JVM, whose heap is resident from the start, that of the live heap too.
-                """.formatted(repeats, Chart.number(seconds));
+                of %s s, with their range. NATS and JetStream speak their own protocol, NATS with no acknowledgements. HiveMQ CE
+                is always one broker, and uses its files only for the persistent rows. Memory is measured on new brokers, and a
+                peer's once: the growth of the resident set, and for a JVM, whose heap is resident from the start, that of the
+                live heap too.
+                """.formatted(repeats, Chart.number(seconds)) + churn;
     }
 
     private List<Contest> contests() {
         return Contest.ALL.stream()
                 .filter(contest -> only.isEmpty() || only.stream().anyMatch(contest.key()::startsWith))
-                .filter(contest -> !entrants(contest).isEmpty())
+                .filter(contest -> !kinds(contest).isEmpty())
                 .toList();
     }
 
-    private List<Entrant> entrants(Contest contest) {
+    private List<Kind> kinds(Contest contest) {
         return Stream.of(Product.values())
                 .filter(product -> with.isEmpty() ? product.missingProgram().isEmpty() : with.contains(product))
                 .filter(contest::admits)
-                .map(product -> new Entrant(
-                        product, contest.sizeOf(product), contest.isPersistent() || !product.storesOnlyIfAsked()))
+                .map(product -> Kind.of(contest, product))
                 .toList();
     }
 
-    private void race(Lab lab, Contest contest, List<Contest> left) throws IOException {
-        for (Entrant entrant : entrants(contest)) {
-            if (!running.containsKey(entrant)) {
-                Deployment deployment = entrant.start(lab);
-                running.put(entrant, deployment);
-                warm(deployment, deployment.target(), racesOf(entrant, left));
-            }
-            Deployment deployment = Objects.requireNonNull(running.get(entrant));
-            if (contest.metric() == Contest.Metric.THROUGHPUT) {
-                warm(deployment, deployment.target(), List.of(contest.flags()));
+    private void race(Lab lab, Contest contest) throws IOException {
+        Map<Kind, List<Lane>> field = new LinkedHashMap<>();
+        for (Kind kind : kinds(contest)) {
+            if (!kind.needsTheCore()) {
+                attempt(kind, () -> field.put(kind, openWarmLanes(resident(lab, kind), contest)));
             }
         }
         for (int round = 0; round < repeats; round++) {
-            for (Entrant entrant : entrants(contest)) {
-                Deployment deployment = Objects.requireNonNull(running.get(entrant));
-                Result result = runTimed(deployment, deployment.target(), contest.flags());
-                Result.Latency latency = result.latencyMillis();
-                if (contest.metric() == Contest.Metric.THROUGHPUT) {
-                    standings.add(contest, entrant.product, throughput(result));
-                } else if (latency != null) {
-                    standings.add(contest, entrant.product, latency.p99());
+            for (var entry : field.entrySet()) {
+                attempt(entry.getKey(), () -> score(contest, entry.getValue()));
+            }
+        }
+        for (var entry : field.entrySet()) {
+            attempt(entry.getKey(), () -> leave(contest, entry.getValue()));
+            for (Lane lane : brokenDown.contains(entry.getKey()) ? entry.getValue() : List.<Lane>of()) {
+                lane.load.abandon();
+            }
+        }
+    }
+
+    private void raceAlone(Lab lab, Contest contest, Kind kind) throws IOException {
+        try (Entrant entrant = new Entrant(lab, kind, false)) {
+            Lane lane = open(entrant, contest.flags());
+            try {
+                // Its first seconds go to finding leaders and opening files.
+                run(lane, 0);
+                for (int round = 0; round < repeats; round++) {
+                    score(contest, List.of(lane));
                 }
+            } finally {
+                lane.load.abandon();
+            }
+            runOutsideLoad(contest, lane);
+        }
+    }
+
+    /** The first new JVM is kept, and is the warm one that all are compared with. */
+    private void raceNewJvms(Lab lab, Contest contest) throws IOException {
+        Kind kind = Kind.of(contest, Product.SKIPCAST);
+        try (Entrant first = new Entrant(lab, kind, false)) {
+            Lane kept = open(first, contest.flags());
+            try (Load closing = kept.load) {
+                standings.add(contest, first.runner, throughput(run(kept, Contest.EARLY_SECONDS)));
+                warm(kept);
+                standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
+                for (int round = 1; round < repeats; round++) {
+                    try (Entrant next = new Entrant(lab, kind, false);
+                            Load load = next.open(contest.flags())) {
+                        Lane lane = new Lane(next, contest.flags(), load);
+                        standings.add(contest, next.runner, throughput(run(lane, Contest.EARLY_SECONDS)));
+                    }
+                    standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
+                }
+            }
+        }
+    }
+
+    private void weigh(Lab lab, Contest contest) throws IOException {
+        for (Kind kind : kinds(contest)) {
+            for (int round = 0; round < (kind.product() == Product.SKIPCAST ? repeats : 1); round++) {
+                attempt(kind, () -> weighOnce(lab, contest, kind));
             }
         }
     }
 
     /** A used broker has freed memory to reuse, and a new one has code to load, so a new one gets a few clients first. */
-    private void weigh(Lab lab, Contest contest) throws IOException {
-        for (Entrant entrant : entrants(contest)) {
-            try (Deployment deployment = entrant.start(lab);
-                    Load priming = deployment.open(deployment.target(), PRIMING + " -d 0.5")) {
-                priming.run();
-                long before = lab.footprintBytes(deployment);
-                try (Load load = deployment.open(deployment.target(), contest.flags() + " -d 1")) {
-                    int connections = checked(deployment, contest.flags(), load.run())
-                            .setup()
-                            .connections();
-                    standings.add(
-                            contest, entrant.product, (lab.footprintBytes(deployment) - before) / 1e3 / connections);
-                }
+    private void weighOnce(Lab lab, Contest contest, Kind kind) throws IOException {
+        try (Entrant entrant = new Entrant(lab, kind, false);
+                Load priming = entrant.deployment.open(entrant.deployment.target(), PRIMING + " -d 0.5")) {
+            Deployment deployment = entrant.deployment;
+            priming.run();
+            long before = lab.footprintBytes(deployment);
+            try (Load load = deployment.open(deployment.target(), contest.flags() + " -d 1")) {
+                int connections =
+                        checked(deployment, contest.flags(), load.run()).setup().connections();
+                standings.add(contest, entrant.runner, (lab.footprintBytes(deployment) - before) / 1e3 / connections);
             }
         }
     }
 
-    private List<String> racesOf(Entrant entrant, List<Contest> contests) {
-        return contests.stream()
-                .filter(contest -> contest.metric() != Contest.Metric.MEMORY
-                        && entrants(contest).contains(entrant))
-                .map(Contest::flags)
-                .toList();
+    private Entrant resident(Lab lab, Kind kind) throws IOException {
+        Entrant entrant = running.get(kind);
+        if (entrant == null) {
+            boolean withTls = contests().stream()
+                    .anyMatch(row -> row.flags().contains("--tls") && kinds(row).contains(kind));
+            entrant = new Entrant(lab, kind, withTls);
+            running.put(kind, entrant);
+        }
+        return entrant;
+    }
+
+    /** The row's own load, then its baseline if it has one, and then for churn the joins alone. */
+    private List<Lane> openWarmLanes(Entrant entrant, Contest contest) throws IOException {
+        List<Lane> lanes = new ArrayList<>(List.of(open(entrant, contest.flags())));
+        Baseline baseline = contest.baseline();
+        if (baseline != null) {
+            lanes.add(open(entrant, baseline.flags()));
+        }
+        warm(lanes.toArray(Lane[]::new));
+        if (contest.metric() == Metric.THROUGHPUT_LESS_JOINS) {
+            lanes.add(open(entrant, "-i " + Contest.CHURN));
+        }
+        return lanes;
+    }
+
+    private void score(Contest contest, List<Lane> lanes) throws IOException {
+        Result result = run(lanes.get(0), seconds / 2);
+        double figure = switch (contest.metric()) {
+            case P99 ->
+                result.latencyMillis() == null
+                        ? Double.NaN
+                        : result.latencyMillis().p99();
+            case THROUGHPUT_LESS_JOINS -> lessJoins(result, run(lanes.get(2), 0));
+            default -> throughput(result);
+        };
+        standings.add(contest, lanes.get(0).entrant.runner, figure);
+        if (contest.baseline() != null) {
+            standings.addBaseline(contest, throughput(run(lanes.get(1), seconds / 2)));
+        }
+    }
+
+    private double lessJoins(Result churned, Result joinsAlone) {
+        double joinSeconds = cpuShare(joinsAlone) / joinsAlone.joinsPerSecond();
+        joinMicros.add(joinSeconds * 1e6);
+        speedWithJoins.add(throughput(churned));
+        if (churned.joinsPerSecond() < 0.8 * joinsAlone.joinsPerSecond()) {
+            note("in a run under churn, only " + Math.round(churned.joinsPerSecond()) + " joined a second");
+        }
+        return churned.deliveriesPerSecond() / 1e3 / (cpuShare(churned) - joinSeconds * churned.joinsPerSecond());
+    }
+
+    private void leave(Contest contest, List<Lane> lanes) throws IOException {
+        lanes.get(0).entrant.inTurn(() -> {
+            for (Lane lane : lanes) {
+                lane.load.close();
+            }
+            return lanes;
+        });
+        for (Lane lane : lanes) {
+            runOutsideLoad(contest, lane);
+        }
+    }
+
+    private static Lane open(Entrant entrant, String flags) throws IOException {
+        return new Lane(entrant, flags, entrant.open(flags));
+    }
+
+    private void warm(Lane... lanes) throws IOException {
+        Deployment deployment = lanes[0].entrant.deployment;
+        lanes[0].entrant.inTurn(() -> {
+            warm(deployment, () -> {
+                for (Lane lane : lanes) {
+                    checked(deployment, lane.flags, lane.load.run(0, seconds));
+                }
+            });
+            return lanes;
+        });
+    }
+
+    private Result run(Lane lane, double leadInSeconds) throws IOException {
+        Deployment deployment = lane.entrant.deployment;
+        Result result = lane.entrant.inTurn(() -> lane.load.run(leadInSeconds, seconds));
+        return shown(deployment, lane.flags, checked(deployment, lane.flags, result));
+    }
+
+    private void runOutsideLoad(Contest contest, Lane lane) throws IOException {
+        if (outsideLoad == null) {
+            return;
+        }
+        Deployment deployment = lane.entrant.deployment;
+        List<String> command = new ArrayList<>(List.of(
+                "env", "ROW=" + contest.key(), "BROKER=" + lane.entrant.runner.product(), "FLAGS=" + lane.flags));
+        command.addAll(deployment.variables());
+        command.addAll(List.of("sh", "-c", outsideLoad));
+        Path log = out.resolve("outside-load.log").toAbsolutePath();
+        String heading = "== %s, %s, %s\n".formatted(contest.key(), deployment.name(), lane.flags);
+        Files.writeString(log, heading, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        int status = lane.entrant.inTurn(() -> {
+            try (Child child = Child.start(command, log)) {
+                return child.awaitExit();
+            }
+        });
+        if (status != 0) {
+            note("the outside load ended with status %d on %s under `%s`"
+                    .formatted(status, deployment.name(), lane.flags));
+        }
+    }
+
+    /** A peer that breaks down is left out from then on, so that it does not cost the whole run. */
+    private void attempt(Kind kind, Step step) throws IOException {
+        if (brokenDown.contains(kind)) {
+            return;
+        }
+        try {
+            step.run();
+        } catch (IOException | RunFailure e) {
+            if (kind.product() == Product.SKIPCAST) {
+                throw e;
+            }
+            note(kind.product().title() + " broke down, and is left out from then on: " + e.getMessage());
+            keepLogs = true;
+            brokenDown.add(kind);
+        }
     }
 
     private void retireAllBut(List<Contest> left) {
-        for (Entrant entrant : List.copyOf(running.keySet())) {
-            if (racesOf(entrant, left).isEmpty()) {
-                Objects.requireNonNull(running.remove(entrant)).close();
+        for (Kind kind : List.copyOf(running.keySet())) {
+            boolean needed = left.stream()
+                    .filter(contest -> contest.metric() != Metric.MEMORY && contest.metric() != Metric.EARLY_THROUGHPUT)
+                    .anyMatch(contest -> kinds(contest).contains(kind));
+            if (!needed || brokenDown.contains(kind)) {
+                Objects.requireNonNull(running.remove(kind)).close();
             }
         }
+    }
+
+    private static double cpuShare(Result result) {
+        return Objects.requireNonNullElse(result.brokerCpuShare(), 0.0);
     }
 }

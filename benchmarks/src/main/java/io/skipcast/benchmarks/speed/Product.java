@@ -3,6 +3,7 @@ package io.skipcast.benchmarks.speed;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.speed.Deployment.Kind;
+import io.skipcast.broker.internal.config.Keys;
 import io.skipcast.localkafka.LoopbackPorts;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,20 +13,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The brokers that are compared. Each listens on loopback only, reports to nobody, and has room to drop nothing. */
 enum Product {
     SKIPCAST("Skipcast", null),
     NATS("NATS", "nats-server"),
+    JETSTREAM("JetStream", "nats-server"),
+    RABBITMQ("RabbitMQ", "rabbitmq-server"),
     HIVEMQ("HiveMQ CE", "mvn"),
     MOSQUITTO("Mosquitto", "mosquitto");
 
     private static final String HIVEMQ_MAIN = """
             class Run {
                 public static void main(String[] arguments) throws Exception {
+                    System.out.println("Version " + com.hivemq.embedded.EmbeddedHiveMQ.class.getPackage().getImplementationVersion());
                     var home = java.nio.file.Path.of("").toAbsolutePath();
                     com.hivemq.embedded.EmbeddedHiveMQ.builder()
                             .withConfigurationFolder(home)
@@ -57,7 +59,7 @@ enum Product {
     }
 
     boolean clusters() {
-        return this == SKIPCAST || this == NATS;
+        return this != HIVEMQ && this != MOSQUITTO;
     }
 
     /** HiveMQ CE's files slow its clean sessions too, so it does without them where nothing must be stored. */
@@ -65,36 +67,30 @@ enum Product {
         return this == HIVEMQ;
     }
 
-    Deployment start(Lab lab, int size, boolean storing) throws IOException {
+    /** What it does, as it is set up here, with a message for a persistent subscriber. */
+    Storage storage(Lab lab, int size) {
         return switch (this) {
-            case SKIPCAST -> lab.skipcast(size);
-            case NATS -> startNats(lab, size);
-            case HIVEMQ -> startHiveMq(lab, storing);
-            case MOSQUITTO -> startMosquitto(lab);
+            case SKIPCAST -> {
+                String copies = lab.setting(Keys.MIN_COPIES);
+                yield new Storage(
+                        Math.min(size, copies.isEmpty() ? 2 : Math.max(2, Integer.parseInt(copies))),
+                        lab.setting(Keys.FSYNC_MILLIS));
+            }
+            case JETSTREAM -> new Storage(Math.min(size, JetStream.COPIES), "2m");
+            case RABBITMQ -> new Storage(size, "always");
+            case HIVEMQ -> new Storage(1, "not before it acknowledges");
+            case NATS, MOSQUITTO -> Storage.NONE;
         };
     }
 
-    private Deployment startNats(Lab lab, int size) throws IOException {
-        Path folder = lab.newFolder("nats");
-        List<Integer> ports = Stream.generate(LoopbackPorts::next).limit(size).toList();
-        List<Integer> routePorts =
-                Stream.generate(LoopbackPorts::next).limit(size).toList();
-        String routes = routePorts.stream()
-                .map(port -> "\"nats://127.0.0.1:" + port + "\"")
-                .collect(Collectors.joining(","));
-        List<Child> nodes = new ArrayList<>();
-        for (int i = 0; i < size; i++) {
-            // An idle load reads nothing, so it answers no pings.
-            String config =
-                    "listen: \"127.0.0.1:%d\"\nmax_pending: 1GB\nping_interval: \"1h\"\n".formatted(ports.get(i));
-            if (size > 1) {
-                config += "cluster {name: bench, listen: \"127.0.0.1:%d\", routes: [%s]}\n"
-                        .formatted(routePorts.get(i), routes);
-            }
-            Path file = Files.writeString(folder.resolve(i + ".conf"), config);
-            nodes.add(lab.start(lab.pinned(path(), "-c", file.toString()), folder.resolve(i + ".log"), ports.get(i)));
-        }
-        return new Deployment(title, nodes, ports, Kind.NATS, List.of());
+    Deployment start(Lab lab, int size, boolean storing) throws IOException {
+        return switch (this) {
+            case SKIPCAST -> lab.skipcast(size);
+            case NATS, JETSTREAM -> NatsServer.start(lab, this, size);
+            case RABBITMQ -> RabbitMq.start(lab, size);
+            case HIVEMQ -> startHiveMq(lab, storing);
+            case MOSQUITTO -> startMosquitto(lab);
+        };
     }
 
     private Deployment startMosquitto(Lab lab) throws IOException {
@@ -109,17 +105,21 @@ enum Product {
                 max_queued_messages 1000000
                 """.formatted(port));
         Child broker = lab.start(lab.pinned(path(), "-c", file.toString()), folder.resolve("mosquitto.log"), port);
-        return new Deployment(title, List.of(broker), List.of(port), Kind.NATIVE, List.of());
+        String version = broker.awaitOutput("mosquitto version (\\S+) ");
+        return new Deployment(title + " " + version, List.of(broker), List.of(port), Kind.NATIVE, List.of());
     }
 
     private Deployment startHiveMq(Lab lab, boolean storing) throws IOException {
         Path folder = lab.newFolder("hivemq");
-        try (InputStream pom = Objects.requireNonNull(Product.class.getResourceAsStream("hivemq-pom.xml"))) {
-            Files.copy(pom, folder.resolve("pom.xml"));
+        Path classPath = lab.file("hivemq.classpath");
+        if (Files.notExists(classPath)) {
+            try (InputStream pom = Objects.requireNonNull(Product.class.getResourceAsStream("hivemq-pom.xml"))) {
+                Files.copy(pom, folder.resolve("pom.xml"));
+            }
+            Child.run(
+                    List.of(path(), "-B", "-q", "dependency:build-classpath", "-Dmdep.outputFile=" + classPath),
+                    folder.resolve("maven.log"));
         }
-        Child.run(
-                List.of(path(), "-B", "-q", "dependency:build-classpath", "-Dmdep.outputFile=classpath"),
-                folder.resolve("maven.log"));
         int port = LoopbackPorts.next();
         Files.createDirectory(folder.resolve("data"));
         Files.createDirectory(folder.resolve("extensions"));
@@ -133,13 +133,13 @@ enum Product {
                 </hivemq>
                 """.formatted(port, storing ? "file" : "in-memory"));
         List<String> command = new ArrayList<>(lab.java());
-        command.addAll(
-                List.of("-cp", Files.readString(folder.resolve("classpath")).strip(), "Run.java"));
+        command.addAll(List.of("-cp", Files.readString(classPath).strip(), "Run.java"));
         Child broker = lab.start(command, folder.resolve("hivemq.log"), port);
-        return new Deployment(title, List.of(broker), List.of(port), Kind.JVM, List.of());
+        String version = broker.awaitOutput("Version (\\S+)\n");
+        return new Deployment(title + " " + version, List.of(broker), List.of(port), Kind.JVM, List.of());
     }
 
-    private String path() {
+    String path() {
         return Child.find(Objects.requireNonNull(program))
                 .orElseThrow(() -> new RunFailure(program + " is not installed"));
     }

@@ -31,6 +31,10 @@ abstract class Scenario implements Callable<Integer> {
 
     private static final double WARM_COMPILER_SHARE = 0.1;
 
+    interface Step {
+        void run() throws IOException;
+    }
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
@@ -63,7 +67,7 @@ abstract class Scenario implements Callable<Integer> {
     private boolean unpinned;
 
     @Option(names = "--keep-logs", description = "Keep the brokers' logs, even if all goes well.")
-    private boolean keepLogs;
+    boolean keepLogs;
 
     @Option(names = "--out", paramLabel = "FOLDER", description = "Where the report is also written.")
     Path out = Path.of("target", "benchmarks");
@@ -107,6 +111,13 @@ abstract class Scenario implements Callable<Integer> {
         }
     }
 
+    /** Something that the reader of the report should know, and that does not fail the run. */
+    final void note(String problem) {
+        if (problems.add(problem)) {
+            progress(problem);
+        }
+    }
+
     final void fail(String problem) {
         problems.add(problem);
         failed = true;
@@ -134,6 +145,14 @@ abstract class Scenario implements Callable<Integer> {
 
     /** Runs the workloads in turn on a JVM until its compilers are all but done with them. */
     final void warm(Deployment deployment, Target target, List<String> workloads) throws IOException {
+        warm(deployment, () -> {
+            for (String flags : workloads) {
+                checked(deployment, flags, deployment.run(target, flags + " -W 0 -D 30 -d " + seconds));
+            }
+        });
+    }
+
+    final void warm(Deployment deployment, Step round) throws IOException {
         long startNanos = System.nanoTime();
         double elapsed = 0;
         double compilerShare = deployment.kind() == Deployment.Kind.JVM ? 1 : 0;
@@ -142,9 +161,7 @@ abstract class Scenario implements Callable<Integer> {
                 && elapsed < warmUpSeconds * deployment.pids().size()) {
             double compilersBefore = Compilers.cpuSeconds(deployment.pids());
             double allBefore = Usage.cpuSeconds(deployment.pids());
-            for (String flags : workloads) {
-                checked(deployment, flags, deployment.run(target, flags + " -W 0 -D 30 -d " + seconds));
-            }
+            round.run();
             compilerShare = (Compilers.cpuSeconds(deployment.pids()) - compilersBefore)
                     / (Usage.cpuSeconds(deployment.pids()) - allBefore);
             elapsed = (System.nanoTime() - startNanos) / 1e9;
@@ -160,10 +177,10 @@ abstract class Scenario implements Callable<Integer> {
         }
     }
 
-    private static Result shown(Deployment deployment, String flags, Result result) {
+    static Result shown(Deployment deployment, String flags, Result result) {
         progress(String.format(
                 Locale.ROOT,
-                "%-10s %-42s %,11.0f/s, %,7.0f k per CPU-s; busy: broker %3.0f%%, load %3.0f%%",
+                "%-17s %-42s %,11.0f/s, %,7.0f k per CPU-s; busy: broker %3.0f%%, load %3.0f%%",
                 deployment.name(),
                 flags,
                 result.deliveriesPerSecond(),

@@ -4,17 +4,14 @@ import com.sun.management.UnixOperatingSystemMXBean;
 import io.skipcast.benchmarks.process.Child;
 import io.skipcast.benchmarks.process.Markdown;
 import io.skipcast.benchmarks.process.Wait;
-import io.skipcast.localkafka.LoopbackPorts;
 import io.skipcast.server.bench.Load;
 import io.skipcast.server.bench.Result;
 import io.skipcast.server.bench.Target;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -140,29 +137,12 @@ public final class Sizes extends Scenario {
     }
 
     private void compareProtocols(Lab lab) throws IOException {
-        Path folder = lab.newFolder("tls");
-        String password = UUID.randomUUID().toString();
-        keytool(folder, password, "-genkeypair -keyalg EC -dname CN=bench -ext san=ip:127.0.0.1 -validity 2");
-        keytool(folder, password, "-exportcert -rfc -file ca.pem");
-        int tlsPort = LoopbackPorts.next();
-        try (Deployment broker = lab.skipcast(
-                1,
-                "mqtt.tls-port=" + tlsPort,
-                "tls.keystore-file=" + folder.resolve("key.p12"),
-                "tls.keystore-password=" + password)) {
+        try (Deployment broker = lab.skipcast(1)) {
             int websocketPort = broker.brokers().get(0).websocketPort();
             compare(
                     new Variant("MQTT 3.1.1", broker, broker.target(), FAN_OUT),
                     new Variant("MQTT 5", broker, broker.target("--mqtt5"), FAN_OUT),
-                    new Variant("WebSocket", broker, broker.targetAt(List.of(websocketPort), "--websocket"), FAN_OUT),
-                    new Variant(
-                            "TLS",
-                            broker,
-                            broker.targetAt(
-                                    List.of(tlsPort),
-                                    "--cafile",
-                                    folder.resolve("ca.pem").toString()),
-                            FAN_OUT));
+                    new Variant("WebSocket", broker, broker.targetAt(List.of(websocketPort), "--websocket"), FAN_OUT));
         }
     }
 
@@ -199,12 +179,5 @@ public final class Sizes extends Scenario {
                     perSecond.get(i),
                     ratio(perCpu.get(i).median(), perCpu.get(0).median()));
         }
-    }
-
-    private static void keytool(Path folder, String password, String arguments) {
-        List<String> command =
-                new ArrayList<>(List.of(Child.jdk("keytool"), "-keystore", "key.p12", "-storepass", password));
-        command.addAll(List.of(arguments.split(" ")));
-        Child.run(command, folder.resolve("keytool.log"));
     }
 }

@@ -1,26 +1,20 @@
 package io.skipcast.benchmarks.speed;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.skipcast.benchmarks.Benchmarks;
-import io.skipcast.benchmarks.process.Child;
-import io.skipcast.benchmarks.process.Ports;
-import io.skipcast.benchmarks.process.Scratch;
-import io.skipcast.localkafka.LoopbackPorts;
-import io.skipcast.server.bench.Load;
-import io.skipcast.server.bench.Target;
-import io.skipcast.server.bench.Workload;
+import io.skipcast.server.bench.Result;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PeerComparisonTest {
     private final StringWriter output = new StringWriter();
@@ -52,23 +46,18 @@ class PeerComparisonTest {
         return Benchmarks.commandLine().setOut(writer).setErr(writer).execute(arguments.toArray(String[]::new));
     }
 
-    @Test
-    void speaksNats() throws IOException {
-        String server = Child.find("nats-server").orElse(null);
-        assumeTrue(server != null, "nats-server is not installed");
-        int port = LoopbackPorts.next();
-        try (Scratch scratch = new Scratch("nats");
-                Child nats = Child.start(
-                        List.of(server, "-a", Ports.HOST, "-p", "" + port),
-                        scratch.path().resolve("log"))) {
-            await().until(() -> Files.readString(scratch.path().resolve("log")).contains("Server is ready"));
-            try (Load load = new Load(
-                    Target.of(List.of("-P", "" + port)).speaking(Nats::new),
-                    Workload.of("-p 2 -s 2 -t 300 -n 400"),
-                    line -> {})) {
-                assertThat(load.run().delivered()).isEqualTo(800);
-            }
-            scratch.succeed();
+    @ParameterizedTest
+    @CsvSource({"NATS, -p 2 -s 2 -t 300 -n 400", "JETSTREAM, -p 2 -s 2 -t 2 -q 1 -k -n 400"})
+    void speaksTheProtocolOf(Product product, String flags) throws IOException {
+        assumeTrue(product.missingProgram().isEmpty(), "nats-server is not installed");
+        try (Lab lab = new Lab("256m", List.of(), List.of(), false)) {
+            Deployment deployment = product.start(lab, 1, true);
+            Result result = deployment.run(flags + " -D 60");
+
+            assertThat(deployment.name()).matches(product.title() + " 2\\.\\d+\\.\\d+.*");
+            assertThat(result.delivered()).isEqualTo(800);
+            assertThat(result.problems()).isEmpty();
+            lab.succeed();
         }
     }
 }

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run: {@link #prepare}, then {@link #run}, from one thread. The clients stay connected until it is closed. */
+/** {@link #prepare}, then {@link #run} once or more, from one thread. The clients stay connected until it is closed. */
 public final class Load implements Closeable {
     private static final int CONNECTING_AT_ONCE = 64;
     private static final long SETUP_PATIENCE_NANOS = nanos(60);
@@ -23,7 +23,8 @@ public final class Load implements Closeable {
         LoadClient open(InetSocketAddress address, int index) throws IOException;
     }
 
-    private record Sample(long nanos, long published, long delivered, double brokerCpuSeconds, long ownCpuNanos) {}
+    private record Sample(
+            long nanos, long published, long delivered, long joins, double brokerCpuSeconds, long ownCpuNanos) {}
 
     private final Workload workload;
     private final List<Long> pids;
@@ -32,6 +33,7 @@ public final class Load implements Closeable {
     private final Consumer<String> progress;
     private final Hub hub;
     private final Tally tally;
+    private final Churn churn;
     private final List<LoadClient> clients = new ArrayList<>();
     private final List<Subscriber> subscribers = new ArrayList<>();
     private Result.@Nullable Setup setup;
@@ -54,6 +56,7 @@ public final class Load implements Closeable {
         subscriberAddresses = target.subscriberAddresses();
         hub = new Hub(target, workload);
         tally = hub.tally;
+        churn = new Churn(hub, subscriberAddresses);
     }
 
     /** Connects every client, and then subscribes. */
@@ -91,28 +94,38 @@ public final class Load implements Closeable {
     }
 
     public Result run() throws IOException {
+        return run(workload.warmUpSeconds, workload.seconds);
+    }
+
+    /** Runs for other times than the workload's. The result's counts include those of earlier runs. */
+    public Result run(double warmUpSeconds, double seconds) throws IOException {
         Result.Setup prepared = setup == null ? prepare() : setup;
         boolean counted = workload.messages > 0 && !workload.idle;
+        long total = tally.published + workload.messages * workload.publishers;
+        tally.latencyNanos.reset();
         schedule = Schedule.start(workload, hub.publishers);
+        churn.start();
         phase = "warming up";
-        serveFor(counted || workload.idle ? 0 : workload.warmUpSeconds);
+        serveFor(counted || workload.idle ? 0 : warmUpSeconds);
         phase = "measuring";
         Sample first = sample();
         tally.measuring = true;
         if (counted) {
-            long total = workload.messages * workload.publishers;
             serveUntil(
                     () -> tally.published == total && tally.isSettled(),
                     schedule.gapNanos() + nanos(workload.patienceSeconds));
         } else {
-            serveFor(workload.seconds);
+            serveFor(seconds);
         }
         tally.measuring = false;
         Sample last = sample();
         phase = "waiting for the last messages";
         schedule = Schedule.NONE;
         hub.publishers.forEach(LoadPublisher::stop);
-        serveUntil(tally::isSettled, counted ? 0 : nanos(workload.patienceSeconds));
+        churn.stop();
+        serveUntil(
+                () -> tally.isSettled() && churn.isOver(),
+                counted && churn.isOver() ? 0 : nanos(workload.patienceSeconds));
         return result(prepared, first, last);
     }
 
@@ -136,7 +149,15 @@ public final class Load implements Closeable {
         }
     }
 
+    /** Disconnects, and leaves the sessions to a broker that is about to be thrown away. */
+    public void abandon() throws IOException {
+        try (hub) {
+            closeClients();
+        }
+    }
+
     private void closeClients() {
+        churn.close();
         clients.forEach(LoadClient::close);
         clients.clear();
         tally.connected = 0;
@@ -204,13 +225,14 @@ public final class Load implements Closeable {
             reportedNanos = now;
             reportedDeliveries = tally.delivered;
         }
-        hub.turn(Math.min(waitNanos, schedule.release(now)));
+        hub.turn(Math.min(waitNanos, Math.min(schedule.release(now), churn.release(now))));
     }
 
     private Sample sample() {
         long ownCpuNanos = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
         double brokerCpuSeconds = Usage.cpuSeconds(pids);
-        return new Sample(System.nanoTime(), tally.published, tally.delivered, brokerCpuSeconds, ownCpuNanos);
+        return new Sample(
+                System.nanoTime(), tally.published, tally.delivered, tally.joins, brokerCpuSeconds, ownCpuNanos);
     }
 
     private Result result(Result.Setup prepared, Sample first, Sample last) {
@@ -222,6 +244,7 @@ public final class Load implements Closeable {
                 seconds,
                 (last.published - first.published) / seconds,
                 deliveries / seconds,
+                (last.joins - first.joins) / seconds,
                 cpuSeconds > 0 ? deliveries / cpuSeconds : null,
                 pids.isEmpty() ? null : cpuSeconds / seconds,
                 (last.ownCpuNanos - first.ownCpuNanos) / 1e9 / seconds,

@@ -80,6 +80,10 @@ class LoadClient implements Protocol.Listener {
         }
     }
 
+    final boolean isClosed() {
+        return closed;
+    }
+
     final boolean canSend() {
         return !closed && !tcp.isBackedUp();
     }

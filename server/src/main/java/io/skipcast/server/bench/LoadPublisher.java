@@ -16,6 +16,7 @@ final class LoadPublisher extends LoadClient {
     private int maxUnacknowledged;
     private long allowed;
     private long sent;
+    private long sentInEarlierRuns;
     private long acknowledged;
     private long completed;
     private long scheduleStartNanos;
@@ -33,6 +34,7 @@ final class LoadPublisher extends LoadClient {
     public void connected(int receiveMaximum) {
         super.connected(receiveMaximum);
         maxUnacknowledged = closedLoop ? Math.min(receiveMaximum, hub.workload.window) : receiveMaximum;
+        hub.protocol.advertise(hub.buffers.out, index % hub.layout.topics());
     }
 
     @Override
@@ -41,15 +43,17 @@ final class LoadPublisher extends LoadClient {
         hub.tally.unacknowledged--;
     }
 
-    /** Lets it publish until it has sent this many in all. An open loop's messages are due from the given time. */
+    /** Lets it publish until it has sent this many in this run. An open loop's messages are due from the given time. */
     void allow(long messages, long startNanos) {
-        allowed = messages;
+        // A stamp's sequence number is an int.
+        allowed = Math.min(sentInEarlierRuns + messages, Integer.MAX_VALUE);
         scheduleStartNanos = startNanos;
         served();
     }
 
     void stop() {
         allowed = 0;
+        sentInEarlierRuns = sent;
     }
 
     boolean hasSent(int stream, int sequence) {
@@ -117,7 +121,8 @@ final class LoadPublisher extends LoadClient {
     }
 
     private long dueNanos() {
-        return scheduleStartNanos + (long) ((sent * hub.layout.publishers() + index) * 1e9 / hub.workload.rate);
+        long place = (sent - sentInEarlierRuns) * hub.layout.publishers() + index;
+        return scheduleStartNanos + (long) (place * 1e9 / hub.workload.rate);
     }
 
     private long number(int stream, int sequence) {

@@ -6,9 +6,11 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Topics and client ids, kept apart from those of other runs. A topic ends in a number of a fixed width. */
 public final class Names {
     private final String run = "%08x".formatted(ThreadLocalRandom.current().nextInt());
+    private final int topics;
     private final int digits;
 
     Names(int topics) {
+        this.topics = topics;
         digits = Integer.toString(topics - 1).length();
     }
 
@@ -20,7 +22,11 @@ public final class Names {
         return "bench" + separator + run + separator;
     }
 
-    int digits() {
+    public int topics() {
+        return topics;
+    }
+
+    public int digits() {
         return digits;
     }
 

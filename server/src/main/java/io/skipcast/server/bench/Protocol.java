@@ -10,7 +10,7 @@ public interface Protocol {
 
     @FunctionalInterface
     interface Factory {
-        Protocol create(Names names, int payloadBytes);
+        Protocol create(Names names, int payloadBytes) throws IOException;
     }
 
     /** What the broker says. */
@@ -34,6 +34,9 @@ public interface Protocol {
 
     /** Ends a batch of subscriptions, and returns how many confirmations it will get. */
     int endSubscriptions(ByteBuffer out, int count);
+
+    /** What a publisher says once it is connected, given the first of its topics. */
+    default void advertise(ByteBuffer out, int topic) {}
 
     /** Writes all that comes before the payload. The number counts a client's messages from 0. */
     void beginPublish(ByteBuffer out, int topic, long number);

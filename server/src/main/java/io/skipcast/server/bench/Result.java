@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a load found. Rates and latencies are of the measured time, and counts of the whole run. A figure that could not
  * be had is null.
  *
+ * @param joinsPerSecond the subscribers that came under {@code --churn}
  * @param loadCpuShare how busy the generator's thread was; near 1, it set the pace rather than the broker
  * @param lost deliveries that were due and never came
  * @param unexpected messages that nobody here published, or that reached the wrong subscriber
@@ -20,6 +21,7 @@ public record Result(
         double seconds,
         double publishesPerSecond,
         double deliveriesPerSecond,
+        double joinsPerSecond,
         @Nullable Double deliveriesPerCpuSecond,
         @Nullable Double brokerCpuShare,
         double loadCpuShare,

@@ -19,7 +19,6 @@ final class Schedule {
     }
 
     static Schedule start(Workload workload, List<LoadPublisher> publishers) {
-        // A stamp's sequence number is an int.
         long messagesEach = workload.messages > 0 ? workload.messages : Integer.MAX_VALUE;
         if (workload.rate > 0 && !publishers.isEmpty()) {
             return new Schedule(publishers, workload.rate, messagesEach);

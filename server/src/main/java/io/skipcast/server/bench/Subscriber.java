@@ -53,13 +53,9 @@ final class Subscriber extends LoadClient {
             tally.unexpected++;
             return;
         }
-        Arrivals.Kind kind = arrivals.record(lastSlot, sequence);
-        if (kind == Arrivals.Kind.REPEAT) {
-            tally.repeated++;
+        if (!tally.count(arrivals.record(lastSlot, sequence))) {
             return;
         }
-        tally.reordered += kind == Arrivals.Kind.LATE ? 1 : 0;
-        tally.delivered++;
         publisher.delivered(stream, sequence);
         if (tally.measuring) {
             tally.latencyNanos.recordValue(Math.max(0, readNanos - Stamp.nanos(in, payload)));

@@ -9,6 +9,7 @@ final class Tally {
     boolean measuring;
     long connected;
     long subscribed;
+    long joins;
     long published;
     long unacknowledged;
     long due;
@@ -20,6 +21,17 @@ final class Tally {
 
     @Nullable
     String firstFailure;
+
+    /** Counts a message that has arrived, and says whether it is a new one. */
+    boolean count(Arrivals.Kind arrival) {
+        if (arrival == Arrivals.Kind.REPEAT) {
+            repeated++;
+            return false;
+        }
+        reordered += arrival == Arrivals.Kind.LATE ? 1 : 0;
+        delivered++;
+        return true;
+    }
 
     /** Grows with every sign of life. */
     long activity() {

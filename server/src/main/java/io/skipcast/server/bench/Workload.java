@@ -9,6 +9,7 @@ public final class Workload {
     private static final int MAX_CLIENTS = 1_000_000;
     private static final int MAX_TOPICS = 10_000_000;
     private static final int MAX_PAYLOAD_BYTES = 16 << 20;
+    private static final int MAX_CHURN = 100_000;
     private static final int MAX_SECONDS = 1_000_000;
 
     @Option(
@@ -69,6 +70,12 @@ public final class Workload {
     double rate;
 
     @Option(
+            names = "--churn",
+            paramLabel = "N",
+            description = "More subscribers: this many join each second, and each leaves a second later.")
+    int churn;
+
+    @Option(
             names = {"-i", "--idle"},
             description = "Only connect and subscribe, and stay.")
     boolean idle;
@@ -120,6 +127,8 @@ public final class Workload {
         between("--payload", payloadBytes, Stamp.BYTES, MAX_PAYLOAD_BYTES);
         between("--window", window, 1, 65_535);
         between("--rate", rate, 0, 100_000_000);
+        between("--churn", churn, 0, MAX_CHURN);
+        require(churn == 0 || (publishers == 1 && topics == 1), "--churn needs one publisher and one topic");
         between("--messages", messages, 0, Integer.MAX_VALUE);
         between("--warm-up", warmUpSeconds, 0, MAX_SECONDS);
         between("--seconds", seconds, 0, MAX_SECONDS);

@@ -62,6 +62,9 @@ final class BenchCommand extends Subcommand {
         if (setup.bytesPerConnection() != null) {
             table.row("Broker memory", format("%,d bytes more per connection", setup.bytesPerConnection()));
         }
+        if (result.joinsPerSecond() > 0) {
+            table.row("Joins", format("%,.0f/s", result.joinsPerSecond()));
+        }
         if (result.published() == 0) {
             return table.toString();
         }

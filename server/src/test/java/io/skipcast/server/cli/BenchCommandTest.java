@@ -7,12 +7,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.skipcast.broker.Port;
 import io.skipcast.broker.internal.mqtt.transport.TestIdentity;
 import io.skipcast.server.admin.Json;
+import io.skipcast.server.bench.Load;
+import io.skipcast.server.bench.Target;
+import io.skipcast.server.bench.Workload;
 import io.skipcast.server.testing.Cli;
 import io.skipcast.server.testing.Embedded;
 import io.skipcast.server.testing.Machine;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -99,6 +103,24 @@ class BenchCommandTest {
     }
 
     @Test
+    void checksWhatThoseWhoJoinAreOwed() throws IOException {
+        JsonNode result =
+                bench(node.mqttPort(), "--churn 50 -r 200 -W 0 -d 0.5 --json").json();
+
+        assertThat(result.path("delivered").asInt())
+                .isGreaterThan(result.path("published").asInt());
+    }
+
+    @Test
+    void aLoadRunsAgainOnItsConnections() throws IOException {
+        try (Load load = new Load(
+                Target.of(List.of("-P", "" + node.mqttPort())), Workload.of("-s 2 -r 2000 -n 50 -D 60"), line -> {})) {
+            assertThat(load.run().delivered()).isEqualTo(100);
+            assertThat(load.run().delivered()).isEqualTo(200);
+        }
+    }
+
+    @Test
     void saysWhyItCannotConnect() throws IOException {
         try (Socket deaf = Machine.deafPort()) {
             assertStops(bench(deaf.getLocalPort(), "-n 1"), 1, "Connection refused");
@@ -110,6 +132,7 @@ class BenchCommandTest {
     @CsvSource({
         "-b 15, --payload is from 16",
         "-q 3, --qos is from 0 to 2",
+        "--churn 5 -t 2, --churn needs one publisher and one topic",
         "-d NaN, --seconds is from 0",
         "-S 70000, is no port",
         "--cafile absent.pem, --cafile",

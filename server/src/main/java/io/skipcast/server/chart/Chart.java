@@ -29,6 +29,8 @@ public final class Chart {
     private static final int LEFT = 72;
     private static final int RIGHT = WIDTH - 28;
     private static final int BAR_LEFT = 132;
+    private static final int BAR_PITCH = 28;
+    private static final int BAR_MARGINS = 64;
     private static final double LETTER_WIDTH = 6.8;
     /** Okabe and Ito's colours, which stay distinct for colour-blind readers. */
     private static final List<String> COLOURS =
@@ -93,7 +95,13 @@ public final class Chart {
     /** A whole SVG document, with the charts in a grid under a heading. */
     public static String svg(String heading, int columns, Chart... charts) {
         int width = columns * WIDTH;
-        int height = HEADING_HEIGHT + (charts.length + columns - 1) / columns * HEIGHT;
+        int[] tops = new int[(charts.length + columns - 1) / columns + 1];
+        tops[0] = HEADING_HEIGHT;
+        for (int i = 0; i < charts.length; i++) {
+            int row = i / columns;
+            tops[row + 1] = Math.max(tops[row + 1], tops[row] + charts[i].height());
+        }
+        int height = tops[tops.length - 1];
         StringBuilder page = new StringBuilder(format("""
                 <svg xmlns="http://www.w3.org/2000/svg" width="%1$d" height="%2$d" viewBox="0 0 %1$d %2$d" role="img"
                      font-family="Helvetica, Arial, sans-serif" font-size="12" fill="#222">
@@ -104,7 +112,7 @@ public final class Chart {
         for (int i = 0; i < charts.length; i++) {
             page.append(format(
                             "<g transform=\"translate(%d %d)\">\n",
-                            i % columns * WIDTH, HEADING_HEIGHT + i / columns * HEIGHT))
+                            i % columns * WIDTH, tops[i / columns]))
                     .append(charts[i].draw())
                     .append("</g>\n");
         }
@@ -116,6 +124,10 @@ public final class Chart {
         BigDecimal rounded = BigDecimal.valueOf(value).round(new MathContext(3)).stripTrailingZeros();
         boolean plain = value == 0 || (Math.abs(value) >= 1e-4 && Math.abs(value) < 1e7);
         return plain ? rounded.toPlainString() : format("%.2e", value).replaceFirst("\\.?0*e\\+?(-?)0*", "e$1");
+    }
+
+    private int height() {
+        return lines.isEmpty() ? Math.min(HEIGHT, BAR_MARGINS + BAR_PITCH * bars.size()) : HEIGHT;
     }
 
     private String draw() {
@@ -131,7 +143,7 @@ public final class Chart {
 
     private void drawBars() {
         double longest = bars.stream().mapToDouble(Bar::value).max().orElseThrow();
-        double pitch = Math.min(40, (HEIGHT - 64.0) / bars.size());
+        double pitch = (double) (height() - BAR_MARGINS) / bars.size();
         double y = 40;
         for (Bar bar : bars) {
             double length = longest > 0 ? bar.value() / longest * (RIGHT - 40 - BAR_LEFT) : 0;

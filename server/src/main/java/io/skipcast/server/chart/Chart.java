@@ -110,9 +110,7 @@ public final class Chart {
                 <text x="16" y="28" font-size="16" font-weight="bold">%3$s</text>
                 """, width, height, escape(heading)));
         for (int i = 0; i < charts.length; i++) {
-            page.append(format(
-                            "<g transform=\"translate(%d %d)\">\n",
-                            i % columns * WIDTH, tops[i / columns]))
+            page.append(format("<g transform=\"translate(%d %d)\">\n", i % columns * WIDTH, tops[i / columns]))
                     .append(charts[i].draw())
                     .append("</g>\n");
         }

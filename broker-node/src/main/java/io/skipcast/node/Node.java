@@ -132,7 +132,6 @@ public final class Node {
                 newBacklogs(outside),
                 newRetainedReads(outside),
                 outside.queues(),
-                outside.audiences(),
                 outside.histories(),
                 outside.optionsFormat(),
                 listener.presence(),

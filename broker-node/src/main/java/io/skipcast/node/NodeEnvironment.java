@@ -1,6 +1,5 @@
 package io.skipcast.node;
 
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.history.HistoryReader;
 import io.skipcast.node.model.OfflineRights;
 import io.skipcast.node.options.OptionsFormat;
@@ -21,7 +20,7 @@ public record NodeEnvironment(
         Network network,
         Disk disk,
         Recovered recovered,
-        Audience.Factory audiences,
+
         QueueBudget queues,
         Supplier<List<HistoryReader>> histories,
         OfflineRights rights,

@@ -49,6 +49,12 @@ public final class Backlog {
     @Nullable
     BacklogSender sender;
 
+    /** How many {@link StoredAudience}s the session is in. */
+    int audiences;
+
+    /** Set if it is in one, and has been in no other meanwhile. */
+    StoredAudience.@Nullable Member onlyMembership;
+
     boolean unsaved;
 
     private Entries.SessionEntry session;
@@ -203,10 +209,10 @@ public final class Backlog {
                 bytes - bytesOffset - sumOfFeeds(feed -> feed.bytes));
     }
 
-    /** The client has finished with a message. The next checkpoint saves that. */
-    void taken(int weight) {
-        countOffset--;
-        bytesOffset -= weight;
+    /** The client has finished with some messages. The next checkpoint saves that. */
+    void taken(int count, long bytes) {
+        countOffset -= count;
+        bytesOffset -= bytes;
     }
 
     private void adjust(long count, long bytes) {

@@ -15,6 +15,9 @@ final class BacklogContext {
     final OptionsFormat optionsFormat;
     /** The messages that this broker has been sent, by origin. */
     final SeenSequences seen = new SeenSequences();
+
+    final OpenRuns openRuns = new OpenRuns();
+
     /** The memory of all {@link RuledMessages}. */
     long ruledBytes;
 

@@ -2,13 +2,12 @@ package io.skipcast.node.backlog;
 
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.stats.Drop;
-import io.skipcast.node.storage.log.LogRecord;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,20 +19,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends a stored session's QoS 1 and 2 messages for as long as one connection lasts.
  *
- * <p>A session that is <em>caught up</em> is handed each message as it is stored. One that <em>lags</em> is only a
+ * <p>A session that is <em>caught up</em> is offered its messages as they are stored, in {@link Run}s. One that <em>lags</em> is only a
  * position in the log, and reads a page whenever its client has room. It starts to collect new messages as it asks for a
  * page of its own backlog. If that page reaches the point where they begin, it is caught up.
  */
 public final class BacklogSender {
-    /** Beyond this a caught-up session stops collecting, and lags. */
-    private static final long MAX_READY_BYTES = 4 << 20;
 
     private static final int MIN_PAGE_COUNT = 16;
     /** How long a returning client's paced messages wait for the rest of its backlog, which may have newer ones. */
     private static final long CATCH_UP_MILLIS = 1_000;
 
-    private record Ready(
-            PartReader part, BacklogPage.Item item, boolean borrowed, InFlightWindow.@Nullable Sent earlier) {}
+    private record Ready(PartReader part, BacklogPage.Item item, InFlightWindow.@Nullable Sent earlier) {}
 
     private final Backlog backlog;
     private final ConnectedClient client;
@@ -41,16 +37,16 @@ public final class BacklogSender {
     private final Supplier<TopicPacer> connectionPacer;
     private final long startedMillis;
     private final Transmissions transmissions;
+    private final Progress progress;
     private final InFlightWindow window;
-    /** Oldest first, and the session's own last. */
-    private final List<PartReader> parts = new ArrayList<>(1);
-
     private final PartReader own;
-    private final Deque<Ready> ready = new ArrayDeque<>(0);
+    /** What is left of the last page. It comes before what has been collected. */
+    private final Deque<Ready> paged = new ArrayDeque<>(0);
+
+    private final CollectedRuns collected;
     /** Set from the first message with {@code max-rate} on. */
     private @Nullable TopicPacer pacer;
 
-    private long readyBytes;
     private boolean collecting;
     private boolean reading;
     private boolean pumping;
@@ -75,26 +71,15 @@ public final class BacklogSender {
         this.connectionPacer = connectionPacer;
         this.transmissions = transmissions;
         startedMillis = transmissions.clock.millis();
-        window = new InFlightWindow(
-                receiveMaximum, backlog.shard.context.budget.clientBytes() / 4, backlog.cursor.lastPacketId());
-        for (Cursor.Part saved : PartReader.partsOf(backlog.cursor, remnants)) {
-            PartReader part = new PartReader(saved);
-            saved.unacknowledged().stream()
-                    .filter(sent -> sent.stage() != Cursor.Stage.HELD)
-                    .forEach(sent -> window.restore(part, sent));
-            boolean gone = !part.isOwn()
-                    && remnants.stream().noneMatch(remnant -> remnant.address().equals(part.address));
-            if (gone) {
-                part.trimmedTo = Long.MAX_VALUE;
-            }
-            parts.add(part);
-        }
-        own = parts.get(parts.size() - 1);
+        progress = new Progress(backlog, remnants, receiveMaximum, transmissions.remnants, this::markProgress);
+        window = progress.window;
+        own = progress.own;
+        collected = new CollectedRuns(backlog.shard.context.budget);
     }
 
     /** Whether messages wait behind those in flight. */
     public boolean isBackedUp() {
-        return !collecting || reading || !ready.isEmpty();
+        return !collecting || reading || !paged.isEmpty() || !collected.isEmpty();
     }
 
     /** Sends no new message until it is released or closed, and calls back when none is in flight. */
@@ -116,23 +101,9 @@ public final class BacklogSender {
 
     /** Hears of a message that was just stored for the session. */
     public void offer(long sequence, InternalMessage message, DeliveryOptions options, boolean ruled) {
-        if (!collecting) {
-            return;
-        }
-        BacklogPage.Item item = new BacklogPage.Item(sequence, LogRecord.LOCAL, message, options, ruled);
-        if (!reading && ready.isEmpty() && mayStartOne()) {
-            send(own, item);
-        } else if (readyBytes < MAX_READY_BYTES && backlog.shard.context.budget.borrow(message)) {
-            ready.add(new Ready(own, item, true, null));
-            readyBytes += message.weight();
-        } else {
-            collecting = false;
-            if (reading) {
-                dropReady();
-            } else {
-                own.readFrom = sequence;
-                pump();
-            }
+        takeOpenRun();
+        if (collecting) {
+            offer(new Run(ruled).add(sequence, message), options);
         }
     }
 
@@ -141,8 +112,80 @@ public final class BacklogSender {
         markProgress();
     }
 
+    /** Hears the PUBACKs of so many packet ids in a row. False if one is for a message at QoS 2. */
+    public boolean received(int firstPacketId, int count) {
+        int done = 0;
+        while (done < count) {
+            int packetId = PacketIds.after(firstPacketId, done);
+            int inOrder = window.awaitedInOrder(packetId, count - done);
+            if (inOrder > 0) {
+                backlog.taken(inOrder, window.removeInOrder(inOrder));
+                markProgress();
+            } else if (!settle(AckKind.PUBACK, packetId)) {
+                return false;
+            }
+            done += Math.max(1, inOrder);
+        }
+        pump();
+        return true;
+    }
+
     /** False if the acknowledgement is of the wrong kind for its packet id. One for an id that is not in use is ignored. */
     public boolean acknowledged(AckKind kind, int packetId) {
+        boolean fits = settle(kind, packetId);
+        pump();
+        return fits;
+    }
+
+    public void close() {
+        checkpoint();
+        closed = true;
+        paged.clear();
+        collected.clear();
+        backlog.sender = null;
+    }
+
+    void offer(Run run, DeliveryOptions options) {
+        if (!collecting || closed) {
+            return;
+        }
+        int sent = pumping || isBackedUp() ? 0 : sendFrom(run, 0, options);
+        if (sent == run.size() || collected.add(run, sent, options)) {
+            return;
+        }
+        collecting = false;
+        if (reading) {
+            collected.clear();
+        } else {
+            own.readFrom = run.sequence(sent);
+            pump();
+        }
+    }
+
+    void start() {
+        List.copyOf(window.singles()).stream()
+                .filter(sent -> sent.stage == Cursor.Stage.RELEASED)
+                .forEach(this::sendRelease);
+        pump();
+    }
+
+    void checkpointIfProgressed() {
+        progressed = false;
+        checkpoint();
+    }
+
+    void checkpoint() {
+        if (!closed) {
+            takeOpenRun();
+            progress.checkpoint(!isBackedUp());
+        }
+    }
+
+    private void takeOpenRun() {
+        backlog.shard.context.openRuns.flushFor(backlog);
+    }
+
+    private boolean settle(AckKind kind, int packetId) {
         InFlightWindow.Sent sent = window.get(packetId);
         if (sent == null || !sent.transmitted) {
             if (kind == AckKind.PUBREC && sent == null) {
@@ -161,73 +204,9 @@ public final class BacklogSender {
             sendRelease(sent);
         } else if (fits) {
             window.remove(sent);
-            finished(sent.part, sent.sequence, sent.weight, sent.ruled);
-            pump();
+            progress.finished(sent.part, sent.sequence, sent.weight, sent.ruled);
         }
         return fits;
-    }
-
-    public void close() {
-        checkpoint();
-        closed = true;
-        dropReady();
-        backlog.sender = null;
-    }
-
-    void start() {
-        List.copyOf(window.all()).stream()
-                .filter(sent -> sent.stage == Cursor.Stage.RELEASED)
-                .forEach(this::sendRelease);
-        pump();
-    }
-
-    void checkpointIfProgressed() {
-        progressed = false;
-        checkpoint();
-    }
-
-    /** Writes down the session's place, and lets go of what lies before it. */
-    void checkpoint() {
-        if (closed) {
-            return;
-        }
-        if (ready.isEmpty() && !reading && collecting) {
-            own.next = backlog.shard.store.nextSequence();
-            if (window.all().isEmpty() && own.held().isEmpty()) {
-                backlog.recount(0, 0);
-            }
-        }
-        for (PartReader part : List.copyOf(parts)) {
-            if (part != own) {
-                trim(part);
-            }
-        }
-        List<Cursor.Part> saved =
-                parts.stream().map(part -> part.save(window.pack(part))).toList();
-        backlog.cursor = new Cursor(
-                saved.size() == 1 ? List.of() : saved.subList(0, saved.size() - 1),
-                saved.get(saved.size() - 1),
-                window.lastPacketId());
-        backlog.raiseFloor(window.floor(own));
-    }
-
-    private void trim(PartReader remnant) {
-        boolean done = remnant.next == PartReader.END
-                && remnant.held().isEmpty()
-                && window.all().stream().noneMatch(sent -> sent.part == remnant);
-        long floor = done ? Long.MAX_VALUE : window.floor(remnant);
-        if (done && remnant.trimmedTo == Long.MAX_VALUE) {
-            parts.remove(remnant);
-        } else if (floor > remnant.trimmedTo && !remnant.trimming) {
-            remnant.trimming = true;
-            transmissions.remnants.trim(
-                    new Remnants.Trim(remnant.address, floor, Math.max(0, remnant.count), Math.max(0, remnant.bytes)),
-                    () -> {
-                        remnant.trimming = false;
-                        remnant.trimmedTo = floor;
-                        markProgress();
-                    });
-        }
     }
 
     private boolean mayStartOne() {
@@ -242,11 +221,15 @@ public final class BacklogSender {
         sendHeld();
         boolean moved = true;
         while (moved && !reading) {
-            moved = ready.isEmpty() ? readIfDue() : sendNext();
+            if (!paged.isEmpty()) {
+                moved = sendFromPage();
+            } else {
+                moved = collected.isEmpty() ? readIfDue() : sendCollected();
+            }
         }
         sendHeld();
         pumping = false;
-        if (whenAcknowledged != null && window.all().isEmpty()) {
+        if (whenAcknowledged != null && window.isEmpty()) {
             whenAcknowledged.run();
         }
         if (whenIdle != null && !isBackedUp()) {
@@ -262,17 +245,57 @@ public final class BacklogSender {
         }
     }
 
-    private boolean sendNext() {
-        Ready next = ready.getFirst();
+    private boolean sendCollected() {
+        CollectedRuns.Rest rest = collected.first();
+        rest.from = sendFrom(rest.run, rest.from, rest.options);
+        if (rest.from < rest.run.size()) {
+            return false;
+        }
+        collected.removeFirst();
+        return true;
+    }
+
+    /** Sends as much of a run as there is room for, and returns where the rest begins. */
+    private int sendFrom(Run run, int from, DeliveryOptions options) {
+        int to = whenAcknowledged == null ? window.roomFor(run, from) : from;
+        if (to > from && isPlain(run, options) && run.isReadable(from, to, client)) {
+            sendInOrder(run, from, to, options);
+            return to;
+        }
+        int next = from;
+        while (next < run.size() && mayStartOne()) {
+            send(own, run.item(next++, options));
+        }
+        return next;
+    }
+
+    private boolean isPlain(Run run, DeliveryOptions options) {
+        return pacer == null
+                && run.isPlain(options)
+                && (run.firstExpiryMillis() == Long.MAX_VALUE
+                        || run.firstExpiryMillis() > transmissions.clock.epochMillis());
+    }
+
+    private void sendInOrder(Run run, int from, int to, DeliveryOptions options) {
+        assert run.sequence(from) >= own.next : "a backlog is sent in order";
+        own.next = run.sequence(to - 1) + 1;
+        markProgress();
+        int firstPacketId = window.addInOrder(run, from, to);
+        transmissions.add(() -> {
+            if (!closed) {
+                window.transmitted(firstPacketId, to - from);
+                client.deliverStored(run.messages(from, to), options, firstPacketId);
+            }
+        });
+    }
+
+    private boolean sendFromPage() {
+        Ready next = paged.getFirst();
         InFlightWindow.Sent earlier = next.earlier;
         if (earlier == null ? !mayStartOne() : !window.hasRoom()) {
             return false;
         }
-        ready.removeFirst();
-        if (next.borrowed) {
-            readyBytes -= next.item.message().weight();
-            backlog.shard.context.budget.giveBack(next.item.message());
-        }
+        paged.removeFirst();
         if (earlier == null) {
             send(next.part, next.item);
         } else if (window.get(earlier.packetId) == earlier && earlier.stage != Cursor.Stage.RELEASED) {
@@ -292,7 +315,7 @@ public final class BacklogSender {
         if (!item.options().shared() && !client.mayReceive(item.message().topic())) {
             // A gap in the packet ids would tell the client that its "where" matched a message that it may not read.
             backlog.shard.context.stats.add(Drop.NOT_AUTHORIZED, 1);
-            finished(part, item.sequence(), item.message().weight(), item.ruled());
+            progress.finished(part, item.sequence(), item.message().weight(), item.ruled());
             return;
         }
         if (pacer == null && item.options().intervalMillis() > 0) {
@@ -315,7 +338,7 @@ public final class BacklogSender {
         markProgress();
         if (isExpired(message)) {
             backlog.shard.context.stats.add(Drop.EXPIRED, 1);
-            finished(part, item.sequence(), message.weight(), item.ruled());
+            progress.finished(part, item.sequence(), message.weight(), item.ruled());
         } else {
             transmit(window.add(part, item.sequence(), item.options().qos(message)), item, false);
         }
@@ -360,20 +383,8 @@ public final class BacklogSender {
         boolean ruled = item.ruled();
         return () -> {
             part.release(sequence);
-            finished(part, sequence, weight, ruled);
+            progress.finished(part, sequence, weight, ruled);
         };
-    }
-
-    private void finished(PartReader part, long sequence, int weight, boolean ruled) {
-        if (part != own) {
-            part.count--;
-            part.bytes -= weight;
-        } else if (ruled) {
-            backlog.ruled().remove(sequence);
-        } else {
-            backlog.taken(weight);
-        }
-        markProgress();
     }
 
     /** True if it may have made a message ready at once. */
@@ -381,15 +392,7 @@ public final class BacklogSender {
         if (collecting) {
             return false;
         }
-        PartReader part =
-                parts.stream().filter(each -> !each.exhausted).findFirst().orElseThrow();
-        for (PartReader each : parts) {
-            long next = each.exhausted ? PartReader.END : Math.max(each.next, each.readFrom);
-            if (next != each.next) {
-                each.next = next;
-                markProgress();
-            }
-        }
+        PartReader part = progress.passWhatWasRead();
         if (!window.hasRoom()) {
             return false;
         }
@@ -411,6 +414,7 @@ public final class BacklogSender {
         }
         int count = Math.max(MIN_PAGE_COUNT, 2 * window.quota());
         if (part == own) {
+            takeOpenRun();
             collecting = true;
             BacklogPage.read(backlog, own.readFrom, count, page -> pageCame(own, page));
         } else {
@@ -425,11 +429,11 @@ public final class BacklogSender {
         reading = false;
         if (!page.last() || !collecting) {
             collecting = false;
-            dropReady();
+            collected.clear();
         }
         part.exhausted = part != own && page.last();
         Map<Long, InFlightWindow.Sent> unsent = new LinkedHashMap<>();
-        for (InFlightWindow.Sent sent : window.all()) {
+        for (InFlightWindow.Sent sent : window.singles()) {
             if (sent.part == part
                     && !sent.counted
                     && sent.sequence >= part.readFrom
@@ -439,13 +443,12 @@ public final class BacklogSender {
         }
         part.releaseMissingFrom(page);
         part.readFrom = page.next();
-        for (int i = page.items().size() - 1; i >= 0; i--) {
-            BacklogPage.Item item = page.items().get(i);
+        for (BacklogPage.Item item : page.items()) {
             InFlightWindow.Sent earlier = unsent.remove(item.sequence());
             if (earlier != null
                     || part.held().contains(item.sequence())
                     || (item.sequence() >= part.next && part.admits(item.id()))) {
-                ready.addFirst(new Ready(part, item, false, earlier));
+                paged.add(new Ready(part, item, earlier));
             }
         }
         unsent.values().forEach(this::giveUp);
@@ -460,14 +463,6 @@ public final class BacklogSender {
         } else {
             sendRelease(sent);
         }
-    }
-
-    private void dropReady() {
-        ready.stream()
-                .filter(Ready::borrowed)
-                .forEach(each -> backlog.shard.context.budget.giveBack(each.item.message()));
-        ready.clear();
-        readyBytes = 0;
     }
 
     private void markProgress() {

@@ -237,6 +237,7 @@ public final class Backlogs {
 
     /** False if there was nothing to do. */
     public boolean advance() {
+        context.openRuns.flushAll();
         return transmissions.flush();
     }
 

@@ -5,6 +5,7 @@ import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A connection, as the node sees it. The node calls it on the node's thread, and it must act on the calls in their
@@ -48,10 +49,22 @@ public interface ConnectedClient {
         return ConnectionQueue.EMPTY;
     }
 
+    /** Null if an audience is to call this client itself, on the node's thread. */
+    default Audience.@Nullable Host host() {
+        return null;
+    }
+
     void deliver(InternalMessage message, DeliveryOptions options);
 
     /** Sends a stored session's message under the given packet id. The node has already applied Receive Maximum. */
     void deliverStored(InternalMessage message, DeliveryOptions options, int packetId, boolean duplicate);
+
+    /** The same for new messages at QoS 1, under packet ids in a row. Many clients may be given one list, which never changes. */
+    default void deliverStored(List<InternalMessage> messages, DeliveryOptions options, int firstPacketId) {
+        for (int i = 0; i < messages.size(); i++) {
+            deliverStored(messages.get(i), options, PacketIds.after(firstPacketId, i), false);
+        }
+    }
 
     /** Sends PUBREL for a stored session's QoS 2 message. */
     void releaseStored(int packetId);

@@ -1,6 +1,5 @@
 package io.skipcast.node.history;
 
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.model.HistoryCursor;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Offsets;
@@ -31,11 +30,12 @@ final class ReplayGroup {
     private final Set<Replay> members = new LinkedHashSet<>(2);
     private final Set<Replay> notLive = new LinkedHashSet<>(2);
     private final List<Replay> chargedSingly = new ArrayList<>(0);
-    private @Nullable Audience audience;
+    private final LiveOutputs live;
     private long unprobedBytes;
 
     ReplayGroup(Replays replays, List<String> filters, List<LiveFeed> feeds) {
         this.replays = replays;
+        live = new LiveOutputs(replays.stats);
         this.filters = filters;
         this.feeds = feeds;
         histories = feeds.stream().mapToInt(feed -> feed.reader.id()).toArray();
@@ -74,18 +74,19 @@ final class ReplayGroup {
     }
 
     void remove(Replay replay) {
-        members.remove(replay);
         if (replay.chargedSingly) {
             chargedSingly.remove(replay);
         }
-        if (!notLive.remove(replay)) {
-            audience = null;
+        if (members.remove(replay) && !notLive.remove(replay)) {
+            live.remove(replay.output);
         }
     }
 
-    void setLive(Replay replay, boolean live) {
-        if (live ? notLive.remove(replay) : notLive.add(replay)) {
-            audience = null;
+    void setLive(Replay replay, boolean isLive) {
+        if (isLive && notLive.remove(replay)) {
+            live.add(replay.output);
+        } else if (!isLive && notLive.add(replay)) {
+            live.remove(replay.output);
         }
     }
 
@@ -104,7 +105,7 @@ final class ReplayGroup {
             charged.forEach(member -> member.leaveLiveIfBehind(position, owed(member, bytes)));
         }
         if (members.size() > notLive.size()) {
-            audience().deliver(stamped);
+            live.deliver(stamped);
         }
         if (!notLive.isEmpty()) {
             notLive.forEach(member -> member.offer(message));
@@ -118,15 +119,5 @@ final class ReplayGroup {
     /** What a member has not been charged for, with the message at hand. */
     private long owed(Replay member, int messageBytes) {
         return member.chargedSingly ? messageBytes : unprobedBytes;
-    }
-
-    private Audience audience() {
-        if (audience == null) {
-            List<Replay> live =
-                    members.stream().filter(member -> !notLive.contains(member)).toList();
-            audience = ReplayOutput.audienceOf(
-                    live.stream().map(member -> member.output).toList());
-        }
-        return audience;
     }
 }

@@ -1,7 +1,6 @@
 package io.skipcast.node.history;
 
 import io.skipcast.node.client.Audience;
-import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.ReplayListener;
 import io.skipcast.node.client.ReplayRequest;
 import io.skipcast.node.model.DeliveryOptions;
@@ -10,11 +9,6 @@ import io.skipcast.node.options.Narrowing;
 import io.skipcast.node.pacing.CursorPacer;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
-import io.skipcast.node.where.Condition;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The way from one subscription with a cursor to its client, through its {@code where} and its {@code max-rate}. */
@@ -23,7 +17,7 @@ final class ReplayOutput {
     private final Outlet outlet;
     private final DeliveryOptions delivery;
     private final ReplayListener listener;
-    private final Narrowing narrowing;
+    final Narrowing narrowing;
     private final @Nullable CursorPacer pacer;
 
     ReplayOutput(Replays replays, Outlet outlet, ReplayRequest request, ReplayListener listener) {
@@ -41,20 +35,12 @@ final class ReplayOutput {
                         listener::progressed);
     }
 
-    /** Those with the same condition share one audience, unless they are paced. */
-    static Audience audienceOf(List<ReplayOutput> outputs) {
-        List<Audience> parts = new ArrayList<>();
-        Map<@Nullable Condition, List<ReplayOutput>> alike = new LinkedHashMap<>();
-        for (ReplayOutput output : outputs) {
-            if (output.pacer == null) {
-                alike.computeIfAbsent(output.narrowing.where(), none -> new ArrayList<>())
-                        .add(output);
-            } else {
-                parts.add(output::deliver);
-            }
-        }
-        alike.values().forEach(same -> parts.add(same.get(0).audienceOfAlike(same)));
-        return parts.size() == 1 ? parts.get(0) : message -> parts.forEach(part -> part.deliver(message));
+    boolean isPaced() {
+        return pacer != null;
+    }
+
+    Audience.Seat join(Audience audience) {
+        return audience.join(outlet.client, delivery);
     }
 
     /** The message bears its cursor. */
@@ -108,21 +94,5 @@ final class ReplayOutput {
             replays.stats.add(Drop.NOT_AUTHORIZED, 1);
         }
         return readable;
-    }
-
-    private Audience audienceOfAlike(List<ReplayOutput> same) {
-        Audience audience = replays.audiences.of(
-                same.stream().map(output -> output.outlet.client).toArray(ConnectedClient[]::new),
-                same.stream().map(output -> output.delivery).toArray(DeliveryOptions[]::new));
-        if (narrowing.where() == null) {
-            return audience;
-        }
-        return message -> {
-            if (narrowing.matches(message)) {
-                audience.deliver(message);
-            } else {
-                replays.stats.add(Count.MESSAGES_FILTERED, same.size());
-            }
-        };
     }
 }

@@ -1,6 +1,5 @@
 package io.skipcast.node.history;
 
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
 import io.skipcast.node.client.ReplayRequest;
@@ -49,7 +48,7 @@ public final class Replays {
     private record Timer(long dueMillis, Replay replay) {}
 
     final ReplayBudget budget;
-    final Audience.Factory audiences;
+
     final Narrowings narrowings;
     final Stats stats;
 
@@ -74,7 +73,6 @@ public final class Replays {
             LeaseGate lease,
             ReplayOptions options,
             QueueBudget queues,
-            Audience.Factory audiences,
             Narrowings narrowings,
             Clock clock,
             Stats stats) {
@@ -82,7 +80,7 @@ public final class Replays {
         this.routes = routes;
         this.lease = lease;
         budget = new ReplayBudget(queues, stats, options);
-        this.audiences = audiences;
+
         this.narrowings = narrowings;
         this.clock = clock;
         this.stats = stats;

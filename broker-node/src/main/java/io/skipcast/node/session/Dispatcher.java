@@ -4,7 +4,6 @@ import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.SeenSequences;
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.history.Replays;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
@@ -29,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +43,9 @@ final class Dispatcher implements LocalDelivery {
     private final SeenSequences seen;
     private final RetainedReads retained;
     private final Replays replays;
-    private final Audience.Factory audiences;
+
     private final Stats stats;
+    private final BiConsumer<SessionSubscription, RoutedMessage> offering = this::offer;
     private final List<Session> merging = new ArrayList<>();
     /** Of the filters that match the message and their cohorts, those whose {@code where} lets it through. */
     private final List<FilterSubscribers> takers = new ArrayList<>();
@@ -69,7 +70,6 @@ final class Dispatcher implements LocalDelivery {
             Backlogs backlogs,
             RetainedReads retained,
             Replays replays,
-            Audience.Factory audiences,
             Stats stats) {
         this.index = index;
         this.rights = rights;
@@ -78,7 +78,7 @@ final class Dispatcher implements LocalDelivery {
         seen = backlogs.seen();
         this.retained = retained;
         this.replays = replays;
-        this.audiences = audiences;
+
         this.stats = stats;
     }
 
@@ -223,10 +223,7 @@ final class Dispatcher implements LocalDelivery {
             offer(subscribers.sole, routed);
             return;
         }
-        List<SessionSubscription> others = deliverToAudience(subscribers, routed);
-        for (int i = 0; i < others.size(); i++) {
-            offer(others.get(i), routed);
-        }
+        deliverToAudience(subscribers, routed, offering);
     }
 
     private void offer(SessionSubscription subscription, RoutedMessage routed) {
@@ -235,13 +232,22 @@ final class Dispatcher implements LocalDelivery {
         }
     }
 
-    /** Returns the subscriptions that are not part of the audience. */
-    private List<SessionSubscription> deliverToAudience(FilterSubscribers subscribers, RoutedMessage routed) {
-        FilterSubscribers.Split split = subscribers.split(audiences);
-        if (split.audience() != null && seen.isFresh()) {
-            split.audience().deliver(routed.message());
+    /** Each subscription that is not part of the audience goes to {@code visitor}. */
+    private void deliverToAudience(
+            FilterSubscribers subscribers,
+            RoutedMessage routed,
+            BiConsumer<SessionSubscription, RoutedMessage> visitor) {
+        CohortAudience audience = subscribers.audience;
+        if (audience == null) {
+            for (int i = 0; i < subscribers.all.size(); i++) {
+                visitor.accept(subscribers.all.get(i), routed);
+            }
+            return;
         }
-        return split.others();
+        audience.deliver(routed.message(), seen);
+        for (int i = 0; i < audience.otherCount(); i++) {
+            visitor.accept(audience.other(i), routed);
+        }
     }
 
     /** The largest filter keeps its audiences, less the sessions that another of the filters matches too. */
@@ -254,7 +260,7 @@ final class Dispatcher implements LocalDelivery {
         }
         for (FilterSubscribers cohort : takers) {
             if (cohort.filter == largest.filter) {
-                deliverToAudience(cohort, routed).forEach(subscription -> merge(subscription, routed));
+                deliverToAudience(cohort, routed, this::merge);
             }
         }
         for (Session session : merging) {

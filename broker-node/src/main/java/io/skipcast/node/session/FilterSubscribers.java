@@ -1,17 +1,15 @@
 package io.skipcast.node.session;
 
-import io.skipcast.node.client.Audience;
-import io.skipcast.node.client.ConnectedClient;
-import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Roster;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.options.Narrowing;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +20,6 @@ final class FilterSubscribers {
     /** Below this, handing a message to each connection is no slower than keeping an audience. */
     private static final int SMALLEST_AUDIENCE = 4;
 
-    /** Those that need no decision for each message, as one audience, and the others. */
-    record Split(@Nullable Audience audience, List<SessionSubscription> others) {}
-
     final Filter filter;
     final String feedName;
     final Narrowing narrowing;
@@ -32,7 +27,7 @@ final class FilterSubscribers {
     String firstUser = "";
 
     /** The subscriptions of connected clients, and all those of a shared subscription. */
-    final List<SessionSubscription> all = new ArrayList<>(1);
+    final Roster<SessionSubscription> all = new Roster<>();
 
     /** Its subscriptions, with those of its cohorts. */
     int size;
@@ -43,7 +38,10 @@ final class FilterSubscribers {
     int online;
     private @Nullable Map<String, FilterSubscribers> cohorts;
     private int turn;
-    private @Nullable Split split;
+
+    /** Set from when there are enough of them until there are none. */
+    @Nullable
+    CohortAudience audience;
 
     /** Set if there is just one, as on a per-user topic. Those overflow the processor's cache, so references are slow. */
     @Nullable
@@ -106,9 +104,8 @@ final class FilterSubscribers {
         unlist(subscription);
         if (filter.shared() || subscription.session.client != null) {
             subscription.listing = SessionSubscription.Listing.LISTED;
-            subscription.place = all.size();
             all.add(subscription);
-            changed();
+            seat(subscription);
         } else if (!subscription.session.isArriving()) {
             subscription.listing = SessionSubscription.Listing.ABSENT;
             countAbsent(subscription, 1);
@@ -119,12 +116,8 @@ final class FilterSubscribers {
         if (subscription.listing == SessionSubscription.Listing.ABSENT) {
             countAbsent(subscription, -1);
         } else if (subscription.listing == SessionSubscription.Listing.LISTED) {
-            SessionSubscription last = all.remove(all.size() - 1);
-            if (last != subscription) {
-                last.place = subscription.place;
-                all.set(last.place, last);
-            }
-            changed();
+            all.remove(subscription);
+            unseat(subscription);
         }
         subscription.listing = SessionSubscription.Listing.NONE;
     }
@@ -134,20 +127,15 @@ final class FilterSubscribers {
         SessionSubscription subscription = session.subscriptions.get(filter);
         if (subscription != null && !subscription.overlaps) {
             subscription.overlaps = true;
-            subscription.cohort.changed();
+            subscription.cohort.reconsider(subscription);
         }
     }
 
-    void changed() {
-        split = null;
-        sole = all.size() == 1 ? all.get(0) : null;
-    }
-
-    Split split(Audience.Factory audiences) {
-        if (split == null) {
-            split = all.size() < SMALLEST_AUDIENCE ? new Split(null, all) : prepare(audiences);
+    /** Call when something has changed that may keep a subscription out of the audience. */
+    void reconsider(SessionSubscription subscription) {
+        if (audience != null) {
+            audience.reconsider(subscription);
         }
-        return split;
     }
 
     /** The next of the group's {@code readers}: one that is online if there is any, else one that can queue the message. */
@@ -170,7 +158,7 @@ final class FilterSubscribers {
 
     /** Whether the group has members, and none is on its way in. */
     boolean isSettled() {
-        return !all.isEmpty() && all.stream().allMatch(FilterSubscribers::isSettled);
+        return all.size() > 0 && IntStream.range(0, all.size()).allMatch(place -> isSettled(all.get(place)));
     }
 
     private static boolean isSettled(SessionSubscription member) {
@@ -182,30 +170,27 @@ final class FilterSubscribers {
         absentAtQos0 += subscription.options.qos() == 0 ? change : 0;
     }
 
-    private Split prepare(Audience.Factory audiences) {
-        List<ConnectedClient> clients = new ArrayList<>(all.size());
-        List<DeliveryOptions> options = new ArrayList<>(all.size());
-        List<SessionSubscription> others = new ArrayList<>();
-        for (SessionSubscription subscription : all) {
-            ConnectedClient client = subscription.session.client;
-            if (subscription.active
-                    && client != null
-                    && !subscription.session.stored()
-                    && subscription.session.pacer == null
-                    && subscription.delivery.intervalMillis() == 0
-                    && !subscription.noLocal
-                    && !subscription.overlaps) {
-                clients.add(client);
-                options.add(subscription.delivery);
-            } else {
-                others.add(subscription);
+    private void seat(SessionSubscription added) {
+        if (audience != null) {
+            audience.add(added);
+        } else if (all.size() == SMALLEST_AUDIENCE && !filter.shared()) {
+            audience = new CohortAudience();
+            for (int place = 0; place < all.size(); place++) {
+                audience.add(all.get(place));
             }
         }
-        return new Split(
-                clients.isEmpty()
-                        ? null
-                        : audiences.of(
-                                clients.toArray(ConnectedClient[]::new), options.toArray(DeliveryOptions[]::new)),
-                others);
+        findSole();
+    }
+
+    private void unseat(SessionSubscription removed) {
+        if (audience != null) {
+            audience.remove(removed);
+            audience = all.size() == 0 ? null : audience;
+        }
+        findSole();
+    }
+
+    private void findSole() {
+        sole = all.size() == 1 && audience == null ? all.get(0) : null;
     }
 }

@@ -185,6 +185,14 @@ final class SessionConnection implements ClientHandle {
     }
 
     @Override
+    public void storedReceived(int firstPacketId, int count) {
+        BacklogSender sender = ended ? null : session().sender();
+        if (sender != null && !sender.received(firstPacketId, count)) {
+            services.binder.dismiss(this, DisconnectReason.PROTOCOL_ERROR);
+        }
+    }
+
+    @Override
     public void drained() {
         if (!ended && awaitingDrain != null) {
             awaitingDrain.removeFirst().run();
@@ -240,7 +248,7 @@ final class SessionConnection implements ClientHandle {
         Session paced = session();
         if (paced.pacer == null) {
             paced.pacer = new TopicPacer(allowance());
-            paced.subscriptions.values().forEach(subscription -> subscription.cohort.changed());
+            paced.subscriptions.values().forEach(subscription -> subscription.cohort.reconsider(subscription));
         }
         return paced.pacer;
     }

@@ -1,14 +1,16 @@
 package io.skipcast.node.session;
 
 import io.skipcast.node.backlog.FeedSpan;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.Roster;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.options.Narrowing;
 import org.jspecify.annotations.Nullable;
 
 /** One filter of one session. It is in the index from the start, and takes messages once it is active. */
-final class SessionSubscription {
+final class SessionSubscription extends Roster.Entry {
     /** How its cohort holds it. */
     enum Listing {
         NONE,
@@ -37,8 +39,8 @@ final class SessionSubscription {
 
     Listing listing = Listing.NONE;
 
-    /** Its place in the index's list, so that it can be removed without a search. */
-    int place;
+    /** Set while it is listed in a cohort that has an audience. */
+    Audience.@Nullable Seat seat;
 
     /** Whether its group counts it as online. */
     boolean countedOnline;

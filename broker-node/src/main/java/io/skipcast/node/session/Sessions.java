@@ -4,7 +4,6 @@ import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.backlog.Backlogs;
 import io.skipcast.node.backlog.Entries;
 import io.skipcast.node.backlog.SessionShard;
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.MovableClient;
@@ -89,7 +88,6 @@ public final class Sessions {
             Backlogs backlogs,
             RetainedReads retained,
             QueueBudget queues,
-            Audience.Factory audiences,
             Supplier<List<HistoryReader>> histories,
             OptionsFormat optionsFormat,
             @Nullable PresenceFormat presenceFormat,
@@ -121,8 +119,8 @@ public final class Sessions {
                 router.advertiser(), relocation, slices, users.open(), narrowings, presenceInterest);
         publishes = new Qos2Receiver(router.pipeline(), storage, lease);
         table = new SessionTable(index, backlogs, publishes, relocation, clock, stats, options.memoryBytes(), users);
-        replays = new Replays(histories, index, lease, options.replays(), queues, audiences, narrowings, clock, stats);
-        dispatcher = new Dispatcher(index, rights, table, backlogs, retained, replays, audiences, stats);
+        replays = new Replays(histories, index, lease, options.replays(), queues, narrowings, clock, stats);
+        dispatcher = new Dispatcher(index, rights, table, backlogs, retained, replays, stats);
         binder = new SessionBinder(
                 lease,
                 storage,

@@ -122,7 +122,7 @@ final class SubscriptionIndex implements Replays.Routes {
         FilterSubscribers subscribers = subscription.subscribers;
         subscription.active = true;
         if (subscription.options.equals(options)) {
-            subscription.cohort.changed();
+            subscription.cohort.reconsider(subscription);
         } else {
             String user = subscription.session.user;
             subscribers.leave(subscription);

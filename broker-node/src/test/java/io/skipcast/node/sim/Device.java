@@ -258,7 +258,7 @@ public final class Device {
         if (grant.qos(message) == 1) {
             take(connection, message, grant, duplicate);
             if (!stalled) {
-                connection.send(core -> core.storedAcknowledged(AckKind.PUBACK, packetId));
+                connection.acknowledge(packetId);
             }
             return;
         }

@@ -5,7 +5,6 @@ import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
 import io.skipcast.node.admin.Admin;
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.membership.Member;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** A real {@link Node} on a simulated machine, from its start until it is killed, evicted or drained. */
 public final class SimulatedBroker implements NodeListener {
@@ -57,8 +55,7 @@ public final class SimulatedBroker implements NodeListener {
                 machine.name + ":1883",
                 "",
                 machine.zone);
-        Audience.Factory audiences = (clients, grants) ->
-                message -> IntStream.range(0, clients.length).forEach(i -> clients[i].deliver(message, grants[i]));
+
         queues = new QueueBudget(world.clientQueueBytes, 256 << 20, world.overflowRules, stats);
         node = new Node(
                 member,
@@ -69,7 +66,6 @@ public final class SimulatedBroker implements NodeListener {
                         (to, lane, frame) -> world.links.send(this, to, lane, frame),
                         new SimulatedDisk(world, this),
                         machine.scan(),
-                        audiences,
                         queues,
                         () -> world.histories.stream()
                                 .map(history -> history.readerFor(this))

@@ -3,6 +3,7 @@ package io.skipcast.node.sim;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DeliveryOptions;
@@ -29,6 +30,8 @@ public final class SimulatedConnection implements MovableClient {
     boolean attached;
 
     DisconnectReason dismissal;
+    /** How many calls have brought it runs of stored messages. */
+    int runs;
 
     private final World world;
     private final Device device;
@@ -40,6 +43,8 @@ public final class SimulatedConnection implements MovableClient {
     private ClientHandle handle;
     private int unanswered;
     private String movingTo;
+    /** The first packet id and the number of the PUBACKs that were sent last, until they are read. */
+    private int[] acks;
 
     SimulatedConnection(World world, Device device, SimulatedBroker life, ConnectRequest request, int serial) {
         this.world = world;
@@ -64,6 +69,20 @@ public final class SimulatedConnection implements MovableClient {
             core.publish(message, packetId);
             window.add(message.weight());
         }));
+    }
+
+    /** As on a socket, the PUBACKs in a row that are on their way together are read together. */
+    void acknowledge(int packetId) {
+        if (acks != null && packetId == PacketIds.after(acks[0], acks[1])) {
+            acks[1]++;
+            return;
+        }
+        int[] row = {packetId, 1};
+        send(core -> {
+            acks = acks == row ? null : acks;
+            core.storedReceived(row[0], row[1]);
+        });
+        acks = row;
     }
 
     /** Sends a packet that the broker owes an answer to. */
@@ -167,6 +186,12 @@ public final class SimulatedConnection implements MovableClient {
     }
 
     @Override
+    public void deliverStored(List<InternalMessage> messages, DeliveryOptions grant, int firstPacketId) {
+        runs++;
+        MovableClient.super.deliverStored(messages, grant, firstPacketId);
+    }
+
+    @Override
     public void releaseStored(int packetId) {
         toClient(() -> device.releaseStored(packetId));
     }
@@ -177,6 +202,7 @@ public final class SimulatedConnection implements MovableClient {
     }
 
     private void transmit(Packet packet) {
+        acks = null;
         up.send(() -> life.run(() -> {
             unread.add(packet);
             if (unread.size() == 1) {

@@ -94,7 +94,9 @@ final class Simulation {
         world.options = world.options.withCluster(
                 new ClusterOptions(true, 1_500, 5_000, false, world.machines.size() / 2 + 1, false));
         Checker checker = new Checker(world);
-        Workload workload = new Workload(world, checker, churn ? 12 : scheduler.pick(List.of(3, 12, 100)));
+        boolean crowded = seed % 4 == 2;
+        List<Integer> topics = crowded ? List.of(1, 2, 3) : List.of(3, 12, 100);
+        Workload workload = new Workload(world, checker, churn ? 12 : scheduler.pick(topics), crowded);
         Faults faults = new Faults(world);
         Runnable inject = churn ? faults::flicker : scheduler.chance(0.3) ? faults::injectGentle : faults::injectAny;
         if (churn) {

@@ -26,6 +26,7 @@ final class Workload {
     private final Map<Device, Long> dialledAtMillis = new HashMap<>();
     private final Map<Device, Long> awayUntilMillis = new HashMap<>();
     private final int topics;
+    private final boolean crowded;
     private final Device retainer;
     private final Device prober;
     /** What the retainer has published, with "" for a deletion, and how many of those are acknowledged. */
@@ -34,7 +35,9 @@ final class Workload {
     private int retainedAcknowledged = 1;
     private boolean running = true;
 
-    Workload(World world, Checker checker, int topics) {
+    /** A {@code crowded} one has more devices, most of them on one broker, so that their filters have audiences. */
+    Workload(World world, Checker checker, int topics, boolean crowded) {
+        this.crowded = crowded;
         this.world = world;
         this.scheduler = world.scheduler;
         this.checker = checker;
@@ -44,9 +47,12 @@ final class Workload {
         device("worker1", true).subscribe("$share/g/" + Checker.SHARED_TOPIC, 1);
         retainer = device("retainer", true);
         prober = device("prober", false);
-        for (int i = 0; i < 8; i++) {
-            Device device = device("d" + i, i < 5);
+        for (int i = 0; i < (crowded ? 16 : 8); i++) {
+            Device device = device("d" + i, i % 8 < 5 || i > 13);
             roamers.add(device);
+            if (crowded) {
+                subscribe(device);
+            }
             if (i % 3 == 0) {
                 device.will = serial -> serial == 1
                         ? null
@@ -96,7 +102,7 @@ final class Workload {
         device.receiveMaximum = scheduler.pick(List.of(1, 5, 100));
         devices.add(device);
         wanted.put(device, new LinkedHashMap<>());
-        return device.connect(scheduler.pick(List.copyOf(world.lives())));
+        return device.connect(pickBroker());
     }
 
     private void burst() {
@@ -124,8 +130,13 @@ final class Workload {
     private void dial(Device device) {
         if (!world.lives().isEmpty()) {
             dialledAtMillis.put(device, scheduler.millis());
-            device.dial(scheduler.pick(List.copyOf(world.lives())));
+            device.dial(pickBroker());
         }
+    }
+
+    private SimulatedBroker pickBroker() {
+        List<SimulatedBroker> lives = List.copyOf(world.lives());
+        return crowded && scheduler.chance(0.8) ? lives.get(0) : scheduler.pick(lives);
     }
 
     private void act() {

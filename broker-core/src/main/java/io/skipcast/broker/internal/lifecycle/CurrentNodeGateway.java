@@ -44,6 +44,9 @@ final class CurrentNodeGateway implements Gateway {
         public void storedAcknowledged(AckKind kind, int packetId) {}
 
         @Override
+        public void storedReceived(int firstPacketId, int count) {}
+
+        @Override
         public void drained() {}
 
         @Override

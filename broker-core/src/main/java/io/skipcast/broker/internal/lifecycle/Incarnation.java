@@ -8,7 +8,6 @@ import io.skipcast.broker.internal.io.hazelcast.HazelcastCluster;
 import io.skipcast.node.Node;
 import io.skipcast.node.NodeEnvironment;
 import io.skipcast.node.NodeListener;
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Network;
@@ -111,7 +110,7 @@ final class Incarnation implements Executor {
     }
 
     /** Makes the node and connects its inputs, on the node's thread, once Hazelcast has joined. */
-    Node begin(int evictedFrom, Audience.Factory audiences, NodeListener listener) {
+    Node begin(int evictedFrom, NodeListener listener) {
         Network network = connections == null ? (broker, lane, frame) -> {} : connections.links();
         Recovered found = Objects.requireNonNull(recovered);
         recovered = null;
@@ -124,7 +123,6 @@ final class Incarnation implements Executor {
                         network,
                         disk,
                         found,
-                        audiences,
                         context.queues(),
                         context.histories()::readers,
                         context.config().auth().offlineRights(),

@@ -180,7 +180,7 @@ final class Supervisor {
     }
 
     private Node begin(Incarnation incarnation) {
-        Node node = incarnation.begin(lastViewSize, transport.audiences(), new Events(incarnation));
+        Node node = incarnation.begin(lastViewSize, new Events(incarnation));
         running = incarnation;
         gateway.node = node;
         incarnation.pausePayloads(backedUp);

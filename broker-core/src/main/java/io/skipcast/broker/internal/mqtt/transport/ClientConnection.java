@@ -171,6 +171,7 @@ final class ClientConnection implements PacketHandler {
         try {
             if (stream == null) {
                 receiver.received(bytes);
+                reportReceived();
             }
         } catch (RuntimeException e) {
             closer.failed(e);
@@ -190,6 +191,7 @@ final class ClientConnection implements PacketHandler {
             // The client's silence was the broker's doing.
             lastHeardMillis = ConnectionLoop.uptimeMillis();
             guarded(receiver::resume);
+            reportReceived();
             if (peerGone) {
                 peerClosed();
             }
@@ -459,6 +461,12 @@ final class ClientConnection implements PacketHandler {
         ifFollowed(trace -> trace.add(TracePage.Kind.CLOSED, why));
         if (was == State.OPEN) {
             tell(() -> admitted().hooks().disconnected(graceful, why));
+        }
+    }
+
+    private void reportReceived() {
+        if (admitted != null) {
+            admitted.node().reportReceived();
         }
     }
 

@@ -6,6 +6,7 @@ import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.codec.PacketReader;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.PublishWindow;
@@ -25,9 +26,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** One event loop's connections, and the buffers and hand-offs that they share. Confined to that loop unless noted. */
-public final class ConnectionLoop {
+public final class ConnectionLoop implements Audience.Host {
     /** What a hand-off may hold before publishers are paused. */
     static final int HANDOFF_BYTES = 4 << 20;
+
+    /** The weight of one delivery's work, so that a wide audience fills a hand-off as large messages do. */
+    static final int DELIVERY_BYTES = 2;
 
     private static final int SWEEP_MILLIS = 500;
     private static final int SWEEPS_PER_TIDYING = 10;
@@ -129,6 +133,21 @@ public final class ConnectionLoop {
             lastCharged = message;
             fromNode.charge(message.weight());
         }
+    }
+
+    /** The same for a run. */
+    void chargeDelivery(List<InternalMessage> messages) {
+        InternalMessage last = messages.get(messages.size() - 1);
+        if (last != lastCharged) {
+            messages.forEach(this::chargeDelivery);
+        }
+        fromNode.charge((long) DELIVERY_BYTES * messages.size());
+    }
+
+    /** For the node's thread. */
+    @Override
+    public Audience.Section newSection() {
+        return new AudienceSection(this);
     }
 
     ClientConnection open(ClientSocket socket, ChannelHandlerContext pipelineEnd) {

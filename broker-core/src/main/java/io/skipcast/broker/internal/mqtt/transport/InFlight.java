@@ -1,14 +1,13 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.queue.MessageQueue;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class InFlight {
     static final int NOTHING = 0;
-    private static final int MAX_PACKET_ID = 0xFFFF;
+
     /** Ids rotate over a range little wider than the traffic needs, which keeps the table small. */
     private static final int MIN_RANGE = 255;
 
     /** The ids that the node gave, or null if the session is not stored. */
-    private final @Nullable Set<Integer> stored;
+    private final @Nullable StoredIds stored;
 
     /** By slot, the type of packet that the client owes. */
     private byte[] awaited = new byte[8];
@@ -33,7 +32,7 @@ final class InFlight {
     private int next = 1;
 
     InFlight(boolean storedSession) {
-        stored = storedSession ? new HashSet<>(2) : null;
+        stored = storedSession ? new StoredIds() : null;
     }
 
     int size() {
@@ -58,9 +57,9 @@ final class InFlight {
 
     /** Takes a free id. There must be one. */
     int take(int qos) {
-        int slot = next > Math.min(MAX_PACKET_ID, Math.max(MIN_RANGE, 2 * size)) ? 1 : next;
+        int slot = next > Math.min(PacketIds.MAX, Math.max(MIN_RANGE, 2 * size)) ? 1 : next;
         while (awaited(mirror(slot)) != NOTHING || (stored != null && stored.contains(mirror(slot)))) {
-            slot = slot % MAX_PACKET_ID + 1;
+            slot = slot % PacketIds.MAX + 1;
         }
         if (slot >= awaited.length) {
             awaited = Arrays.copyOf(awaited, 2 * slot);
@@ -108,6 +107,6 @@ final class InFlight {
 
     /** Turns a packet id into its slot, and back. */
     private int mirror(int number) {
-        return stored == null ? number : MAX_PACKET_ID + 1 - number;
+        return stored == null ? number : PacketIds.MAX + 1 - number;
     }
 }

@@ -13,7 +13,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,12 +40,10 @@ final class LoopOutput {
     private final PacketWriter scratch = new PacketWriter(16 << 10);
     private final List<PacketSender> senders = new ArrayList<>();
     private final List<SocketBuffer> outboxes = new ArrayList<>();
-    private final Frame[] variants = Stream.generate(Frame::new).limit(VARIANTS).toArray(Frame[]::new);
+    private final FrameCache frames = new FrameCache(VARIANTS);
     private final Frame personal = new Frame();
-    private @Nullable InternalMessage lastMessage;
-    private int variantsEncoded;
 
-    /** The large bodies of the last message, outside the heap. */
+    /** The large bodies of the messages in {@link #frames}, outside the heap. */
     private final Map<byte[], SocketBudget.Payload> largePayloads = new IdentityHashMap<>(2);
 
     private int ranges;
@@ -77,6 +74,11 @@ final class LoopOutput {
         return encoded;
     }
 
+    /** See {@link FrameCache#moveTo}. */
+    void placeInRun(int place) {
+        frames.moveTo(place);
+    }
+
     Frame publish(boolean mqtt5, InternalMessage message, DeliveryOptions delivery, boolean duplicate, int alias) {
         begin(message);
         if (duplicate
@@ -86,24 +88,25 @@ final class LoopOutput {
             return encode(personal, mqtt5, message, delivery, duplicate, alias);
         }
         int variant = delivery.qos(message) << 2 | (mqtt5 ? 2 : 0) | (delivery.retain(message) ? 1 : 0);
-        if ((variantsEncoded & 1 << variant) == 0) {
-            encode(variants[variant], mqtt5, message, delivery, false, PublishEncoder.NO_ALIAS);
-            variantsEncoded |= 1 << variant;
+        Frame frame = frames.frame(variant);
+        if (frames.lacks(variant)) {
+            encode(frame, mqtt5, message, delivery, false, PublishEncoder.NO_ALIAS);
+            frames.filled(variant);
         }
-        return variants[variant];
+        return frame;
     }
 
     Frame event(StreamFormat format, InternalMessage message, boolean retained) {
         begin(message);
         int variant = MQTT_VARIANTS + (format.variant() << 1 | (retained ? 1 : 0));
-        Frame frame = variants[variant];
-        if ((variantsEncoded & 1 << variant) == 0) {
+        Frame frame = frames.frame(variant);
+        if (frames.lacks(variant)) {
             byte[] body = format.body(message, retained);
             frame.start = encoded.size();
             frame.packetIdAt = PublishEncoder.NO_PACKET_ID;
             format.writeHead(encoded, message, body.length);
             endFrame(frame, body, message.topic() + '\0' + variant);
-            variantsEncoded |= 1 << variant;
+            frames.filled(variant);
         }
         return frame;
     }
@@ -155,7 +158,9 @@ final class LoopOutput {
         senders.clear();
         encoded.clear();
         ranges = 0;
-        forgetMessage();
+        frames.clear();
+        personal.largeBody = null;
+        releaseLargePayloads();
         stats.add(Count.MESSAGES_DELIVERED, messagesSent);
         stats.add(Count.BYTES_SENT, bytesSent);
         messagesSent = 0;
@@ -196,9 +201,8 @@ final class LoopOutput {
     private void begin(InternalMessage message) {
         makeRoom();
         messagesSent++;
-        if (message != lastMessage) {
-            forgetMessage();
-            lastMessage = message;
+        if (frames.take(message)) {
+            releaseLargePayloads();
             meter.encoding(message);
         }
     }
@@ -209,14 +213,10 @@ final class LoopOutput {
         }
     }
 
-    private void forgetMessage() {
-        lastMessage = null;
-        variantsEncoded = 0;
+    private void releaseLargePayloads() {
         if (!largePayloads.isEmpty()) {
             largePayloads.values().forEach(SocketBudget.Payload::release);
             largePayloads.clear();
-            personal.largeBody = null;
-            Stream.of(variants).forEach(frame -> frame.largeBody = null);
         }
     }
 }

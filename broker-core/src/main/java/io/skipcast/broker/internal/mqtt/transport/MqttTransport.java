@@ -3,7 +3,6 @@ package io.skipcast.broker.internal.mqtt.transport;
 import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.refusal.RefusalLog;
-import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.Gateway;
 import io.skipcast.node.client.PublishWindow;
@@ -78,11 +77,6 @@ public final class MqttTransport {
             List<String> allowedOrigins,
             Function<WebSocketEndpoint, Handler<HttpServerRequest>> routes) {
         return listeners.webSocket(listener, allowedOrigins, routes);
-    }
-
-    /** A client that is not one of the transport's connections is called on the node's thread. */
-    public Audience.Factory audiences() {
-        return Audiences::of;
     }
 
     /** A connection that is pushed back stops reading at its next PUBLISH. */

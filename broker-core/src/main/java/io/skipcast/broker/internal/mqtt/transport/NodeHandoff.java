@@ -2,10 +2,12 @@ package io.skipcast.broker.internal.mqtt.transport;
 
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.node.client.AckKind;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
 import io.skipcast.node.client.ReplayRequest;
@@ -30,6 +32,9 @@ final class NodeHandoff implements MovableClient {
     private final OutboundPublishHandler deliveries;
     private final ConnectionLoop loop;
     private boolean willAllowed = true;
+    // The PUBACKs that have been read, and that the node has yet to hear of.
+    private int firstReceived;
+    private int received;
 
     @SuppressWarnings("NullAway.Init") // Set on the node's thread by the first call that crosses.
     private ClientHandle handle;
@@ -80,9 +85,30 @@ final class NodeHandoff implements MovableClient {
         loop.toNode().add(() -> opening.accept(handle.replay(request, listener)));
     }
 
+    /** PUBACKs for packet ids in a row cross as one call, at the next {@link #reportReceived}. */
     void storedAcknowledged(AckKind kind, int packetId) {
+        if (kind != AckKind.PUBACK
+                || packetId != PacketIds.after(firstReceived, received)
+                || received == PacketIds.MAX) {
+            reportReceived();
+        }
+        if (kind == AckKind.PUBACK) {
+            firstReceived = received++ == 0 ? packetId : firstReceived;
+            return;
+        }
         loop.toNode()
                 .add((link, how, unused, id) -> link.handle.storedAcknowledged(how, id), this, kind, kind, packetId);
+    }
+
+    void reportReceived() {
+        if (received > 0) {
+            loop.toNode()
+                    .add(
+                            (link, ids) -> link.handle.storedReceived(ids >>> 16, ids & PacketIds.MAX),
+                            this,
+                            firstReceived << 16 | received);
+            received = 0;
+        }
     }
 
     void drained() {
@@ -113,6 +139,7 @@ final class NodeHandoff implements MovableClient {
     }
 
     void closed(boolean graceful, boolean publishWill, long expirySeconds) {
+        reportReceived();
         loop.toNode().add(() -> {
             if (handle != null) {
                 handle.closed(graceful, publishWill, expirySeconds);
@@ -193,6 +220,17 @@ final class NodeHandoff implements MovableClient {
                         delivery,
                         duplicate ? -packetId : packetId);
         loop.chargeDelivery(message);
+    }
+
+    @Override
+    public void deliverStored(List<InternalMessage> messages, DeliveryOptions delivery, int firstPacketId) {
+        loop.fromNode().add(OutboundPublishHandler::deliverRun, deliveries, messages, delivery, firstPacketId);
+        loop.chargeDelivery(messages);
+    }
+
+    @Override
+    public Audience.Host host() {
+        return loop;
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ConnectionQueue;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
@@ -18,6 +19,7 @@ import io.skipcast.node.stats.Drop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -165,6 +167,15 @@ final class OutboundPublishHandler {
         } catch (RuntimeException | OutOfMemoryError e) {
             connection.closer().failed(e);
         }
+    }
+
+    /** A stored session's new messages, under packet ids in a row. */
+    void deliverRun(List<InternalMessage> messages, DeliveryOptions delivery, int firstPacketId) {
+        for (int i = 0; i < messages.size(); i++) {
+            sender.placeInRun(i);
+            deliverStored(messages.get(i), delivery, PacketIds.after(firstPacketId, i));
+        }
+        sender.placeInRun(0);
     }
 
     /** Hears PUBACK, PUBREC or PUBCOMP. One for a packet id that is not in use changes nothing. */

@@ -83,6 +83,11 @@ final class PacketSender {
         queue(frame, packetId);
     }
 
+    /** See {@link FrameCache#moveTo}. */
+    void placeInRun(int place) {
+        output.placeInRun(place);
+    }
+
     void event(StreamFormat format, InternalMessage message, boolean retained) {
         if (trace != null) {
             trace.publish(TracePage.Kind.OUT, message, 0, retained, 0);

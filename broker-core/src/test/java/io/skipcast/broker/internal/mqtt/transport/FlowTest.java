@@ -14,6 +14,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.PublishOutcome;
@@ -28,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -202,6 +204,35 @@ class FlowTest {
                     .isEqualTo(id == 99);
             assertThat(subscriber.receive().text()).isEqualTo("" + id);
         }
+    }
+
+    @Test
+    void runsReachEachClientUnderItsOwnIdsAndAllItsAcknowledgementsComeBeforeItsEnd() {
+        RawClient first = rig.connect("stored");
+        RawClient second = rig.connect("stored2");
+        List<InternalMessage> run = Stream.of("a", "b".repeat(20_000), "c")
+                .map(text -> InternalMessage.of("t", text.getBytes(UTF_8), 1, false))
+                .toList();
+        rig.node.execute(() -> {
+            rig.clients.get("stored").deliverStored(run, DeliveryOptions.of(1, false, 0), PacketIds.MAX);
+            rig.clients.get("stored2").deliverStored(run.subList(1, 3), DeliveryOptions.of(1, false, 0), 7);
+            rig.clients.get("stored2").deliverStored(run, DeliveryOptions.of(1, false, 0), 9);
+        });
+
+        for (int i = 0; i < 3; i++) {
+            assertThat(first.expectSuccess(PacketType.PUBLISH, PacketIds.after(PacketIds.MAX, i))
+                            .text())
+                    .isEqualTo(new String(run.get(i).payload(), UTF_8));
+        }
+        for (int i = 0; i < 5; i++) {
+            assertThat(second.expectSuccess(PacketType.PUBLISH, 7 + i).text())
+                    .isEqualTo(new String(run.get((i + 1) % 3).payload(), UTF_8));
+        }
+        first.send(Packets.hex("4002ffff" + "40020001" + "40020009" + "40020002" + "e000"));
+
+        eventually(() -> assertThat(rig.calls)
+                .hasSize(5)
+                .startsWith("completed 65535", "completed 1", "completed 9", "completed 2"));
     }
 
     @Test

@@ -14,9 +14,11 @@ import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.node.client.AckKind;
+import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.Gateway;
+import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
 import io.skipcast.node.client.ReplayRequest;
@@ -124,11 +126,9 @@ final class Rig implements Gateway, AutoCloseable {
     }
 
     void publish(InternalMessage message, Consumer<PublishOutcome> done) {
-        ConnectedClient[] all = subscribers.keySet().toArray(ConnectedClient[]::new);
-        transport
-                .audiences()
-                .of(all, subscribers.values().toArray(DeliveryOptions[]::new))
-                .deliver(message);
+        Audience audience = new Audience();
+        subscribers.forEach(audience::join);
+        audience.deliver(message);
         done.accept(outcome);
     }
 
@@ -189,6 +189,13 @@ final class Rig implements Gateway, AutoCloseable {
         @Override
         public void unsubscribe(int packetId, List<Filter> filters) {
             client.unsubscribed(packetId, Collections.nCopies(filters.size(), subscribers.remove(client) != null));
+        }
+
+        @Override
+        public void storedReceived(int firstPacketId, int count) {
+            for (int i = 0; i < count; i++) {
+                storedAcknowledged(AckKind.PUBACK, PacketIds.after(firstPacketId, i));
+            }
         }
 
         @Override

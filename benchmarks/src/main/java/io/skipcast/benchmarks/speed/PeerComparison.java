@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,9 @@ import picocli.CommandLine.Option;
         description = "Compare Skipcast with NATS, JetStream, RabbitMQ, HiveMQ CE, Mosquitto and itself.")
 public final class PeerComparison extends Scenario {
     private static final String PRIMING = "-i -s 2000 -t 2000";
+
+    /** Under churn, the first subscriber leaves after this long. */
+    private static final double STAY_SECONDS = 1;
 
     /** Clients that stay connected to one entrant through all the runs of a row. */
     private record Lane(Entrant entrant, String flags, Load load) {}
@@ -187,22 +191,24 @@ public final class PeerComparison extends Scenario {
     /** The first new JVM is kept, and is the warm one that all are compared with. */
     private void raceNewJvms(Lab lab, Contest contest) throws IOException {
         Kind kind = Kind.of(contest, Product.SKIPCAST);
-        try (Entrant first = new Entrant(lab, kind, false)) {
-            Lane kept = open(first, contest.flags());
-            try (Load closing = kept.load) {
-                standings.add(contest, first.runner, throughput(run(kept, Contest.EARLY_SECONDS)));
-                warm(kept);
-                standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
-                for (int round = 1; round < repeats; round++) {
-                    try (Entrant next = new Entrant(lab, kind, false);
-                            Load load = next.open(contest.flags())) {
-                        Lane lane = new Lane(next, contest.flags(), load);
-                        standings.add(contest, next.runner, throughput(run(lane, Contest.EARLY_SECONDS)));
-                    }
-                    standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
+        try (Entrant first = new Entrant(lab, kind, false);
+                Load keptLoad = first.open(contest.flags())) {
+            Lane kept = new Lane(first, contest.flags(), keptLoad);
+            scoreEarly(contest, kept);
+            warm(kept);
+            standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
+            for (int round = 1; round < repeats; round++) {
+                try (Entrant next = new Entrant(lab, kind, false);
+                        Load load = next.open(contest.flags())) {
+                    scoreEarly(contest, new Lane(next, contest.flags(), load));
                 }
+                standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
             }
         }
+    }
+
+    private void scoreEarly(Contest contest, Lane lane) throws IOException {
+        standings.add(contest, lane.entrant.runner, throughput(run(lane, Contest.EARLY_SECONDS)));
     }
 
     private void weigh(Lab lab, Contest contest) throws IOException {
@@ -254,16 +260,18 @@ public final class PeerComparison extends Scenario {
     }
 
     private void score(Contest contest, List<Lane> lanes) throws IOException {
-        Result result = run(lanes.get(0), seconds / 2);
-        double figure = switch (contest.metric()) {
+        Lane own = lanes.get(0);
+        switch (contest.metric()) {
             case P99 ->
-                result.latencyMillis() == null
-                        ? Double.NaN
-                        : result.latencyMillis().p99();
-            case THROUGHPUT_LESS_JOINS -> lessJoins(result, run(lanes.get(2), 0));
-            default -> throughput(result);
-        };
-        standings.add(contest, lanes.get(0).entrant.runner, figure);
+                Optional.ofNullable(run(own, seconds / 2).latencyMillis())
+                        .ifPresent(latency -> standings.add(contest, own.entrant.runner, latency.p99()));
+            case THROUGHPUT_LESS_JOINS ->
+                standings.add(
+                        contest,
+                        own.entrant.runner,
+                        lessJoins(run(own, STAY_SECONDS), run(lanes.get(2), STAY_SECONDS)));
+            default -> standings.add(contest, own.entrant.runner, throughput(run(own, seconds / 2)));
+        }
         if (contest.baseline() != null) {
             standings.addBaseline(contest, throughput(run(lanes.get(1), seconds / 2)));
         }
@@ -271,12 +279,17 @@ public final class PeerComparison extends Scenario {
 
     private double lessJoins(Result churned, Result joinsAlone) {
         double joinSeconds = cpuShare(joinsAlone) / joinsAlone.joinsPerSecond();
+        double shareLeft = cpuShare(churned) - joinSeconds * churned.joinsPerSecond();
+        if (!(shareLeft > 0)) {
+            note("in a run under churn, the joins' own cost could not be told apart, and is left in");
+            return throughput(churned);
+        }
         joinMicros.add(joinSeconds * 1e6);
         speedWithJoins.add(throughput(churned));
         if (churned.joinsPerSecond() < 0.8 * joinsAlone.joinsPerSecond()) {
             note("in a run under churn, only " + Math.round(churned.joinsPerSecond()) + " joined a second");
         }
-        return churned.deliveriesPerSecond() / 1e3 / (cpuShare(churned) - joinSeconds * churned.joinsPerSecond());
+        return churned.deliveriesPerSecond() / 1e3 / shareLeft;
     }
 
     private void leave(Contest contest, List<Lane> lanes) throws IOException {

@@ -78,7 +78,7 @@ enum Product {
             }
             case JETSTREAM -> new Storage(Math.min(size, JetStream.COPIES), "2m");
             case RABBITMQ -> new Storage(size, "always");
-            case HIVEMQ -> new Storage(1, "not before it acknowledges");
+            case HIVEMQ -> new Storage(1, "1s");
             case NATS, MOSQUITTO -> Storage.NONE;
         };
     }

@@ -106,7 +106,7 @@ public final class Load implements Closeable {
         schedule = Schedule.start(workload, hub.publishers);
         churn.start();
         phase = "warming up";
-        serveFor(counted || workload.idle ? 0 : warmUpSeconds);
+        serveFor(counted || (workload.idle && workload.churn == 0) ? 0 : warmUpSeconds);
         phase = "measuring";
         Sample first = sample();
         tally.measuring = true;

@@ -12,7 +12,7 @@ import java.util.Map;
 /** Whether this broker's disk, and each other member's, has room for more. */
 final class DiskSpace {
     private static final long POLL_MILLIS = 1_000;
-    private static final String FILE_SYSTEM = "its file system has no more to spare";
+    private static final String FILE_SYSTEM = "limited by its file system";
     private static final RoomChanged ROOMY = new RoomChanged(Room.PLENTY, "");
     private static final double NEARLY_FULL = 0.8;
     /** Replacing a value may go this far past the limit, since what it frees comes back only with the next sweep. */
@@ -114,6 +114,7 @@ final class DiskSpace {
     }
 
     private void measured(long spareBytes) {
-        capacityBytes = Math.min(options.limitBytes(), copies.bytes() - queue.bytes() + spareBytes);
+        // Other programs may have eaten into the file system's reserve.
+        capacityBytes = Math.min(options.limitBytes(), Math.max(0, copies.bytes() - queue.bytes() + spareBytes));
     }
 }

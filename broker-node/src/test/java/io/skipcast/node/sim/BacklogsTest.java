@@ -114,13 +114,13 @@ class BacklogsTest {
         away("hoarder", 1, "t");
 
         String log = Logs.during(() -> {
-            world.broker(full).machine.disk.fileSystemBytes = 0;
+            world.broker(full).machine.disk.fileSystemBytes = -1_000_000;
             world.scheduler.runFor(35_000);
         });
 
         assertThat(publisher.publish("t", "m")).isEqualTo(PublishOutcome.STORAGE_FULL);
         assertThat(log)
-                .contains(whose + " storage is full (its file system has no more to spare)")
+                .contains("of the 0 bytes", whose + " storage is full (limited by its file system)")
                 .doesNotContain("storage is full (limits.disk)");
     }
 

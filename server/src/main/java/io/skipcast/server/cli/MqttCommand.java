@@ -20,6 +20,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Locale;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -106,12 +108,20 @@ abstract class MqttCommand extends Subcommand {
         try {
             client.connect(valid("-u or -P", () -> login(persistent))).join();
         } catch (CompletionException e) {
-            String remedy = e.getCause() instanceof Mqtt5ConnAckException
-                    ? "check -u, -P and -i"
-                    : "check that a broker runs there, or name one with -h and -p";
             throw new Failure("cannot connect to " + host + ":"
-                    + client.getConfig().getServerPort() + " (" + reason(e) + "); " + remedy);
+                    + client.getConfig().getServerPort() + " (" + reason(e) + "); " + remedy(e));
         }
+    }
+
+    private static String remedy(Throwable failure) {
+        if (failure instanceof Mqtt5ConnAckException) {
+            return "check -u, -P and -i";
+        } else if (failure instanceof SSLException || failure instanceof ClosedChannelException) {
+            return "check that both sides use TLS or neither, the certificates, and the name in -h";
+        }
+        return failure.getCause() != null
+                ? remedy(failure.getCause())
+                : "check that a broker runs there, or name one with -h and -p";
     }
 
     /** Says goodbye if the connection is still up, and waits for its end. */
@@ -142,6 +152,8 @@ abstract class MqttCommand extends Subcommand {
                     e.getMqttMessage().getReasonString());
         } else if (failure instanceof Mqtt5DisconnectException e) {
             return words(e.getMqttMessage().getReasonCode(), e.getMqttMessage().getReasonString());
+        } else if (failure instanceof ClosedChannelException) {
+            return "the connection was closed";
         }
         return failure.getCause() != null
                 ? reason(failure.getCause())
@@ -149,8 +161,12 @@ abstract class MqttCommand extends Subcommand {
     }
 
     private static String words(Enum<?> code, Optional<?> detail) {
-        return code.name().toLowerCase(Locale.ROOT).replace('_', ' ')
-                + detail.map(text -> ": " + text).orElse("");
+        String name = code.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return name
+                + detail.map(Object::toString)
+                        .filter(text -> !text.equals(name))
+                        .map(text -> ": " + text)
+                        .orElse("");
     }
 
     private Mqtt5Connect login(boolean persistent) {

@@ -127,7 +127,8 @@ class MqttCommandsTest {
 
     @Test
     void aRefusalIsOneLineWithTheBrokersReason() {
-        run("pub", "-t", "a", "-n", "-u", "ann", "-P", "wrong").assertFails(1, "cannot connect", "-P");
+        run("pub", "-t", "a", "-n", "-u", "ann", "-P", "wrong")
+                .assertFails(1, "cannot connect", "(bad user name or password)", "-P");
         run("pub", "-t", "secret", "-n", "-q", 1).assertFails(1, "not authorized");
         run("pub", "-t", "secret", "-n", "-q", 2).assertFails(1, "not authorized");
         run("sub", "-t", "fine", "-t", "secret").assertFails(1, "secret", "not authorized");
@@ -206,6 +207,9 @@ class MqttCommandsTest {
                             key)
                     .output();
             Cli.run("pub", "-p", port, "-t", "a", "-n", "--cafile", certificate).assertFails(1, "cannot connect");
+            Cli.run("pub", "-h", "localhost", "-p", port, "-t", "a", "-n", "--cafile", certificate)
+                    .assertFails(1, "localhost", "the name in -h");
+            run("pub", "-t", "a", "-n", "--cafile", certificate).assertFails(1, "the connection was closed", "TLS");
         }
     }
 

@@ -455,6 +455,7 @@ public final class Node {
             stats.add(Count.VIEW_CHANGES, 1);
             router.installed(view);
             coordinator.installed();
+            admin.installed(view);
         }
 
         @Override
@@ -476,6 +477,7 @@ public final class Node {
             boolean leavingAnyway = drain != null;
             stop();
             if (!leavingAnyway) {
+                admin.evicted(reason);
                 listener.evicted(reason);
             }
         }

@@ -10,6 +10,11 @@ public interface AdminListener {
         return "unknown";
     }
 
+    /** Asked once, when the node is made. Give each incarnation the same one. */
+    default EventLog events() {
+        return new EventLog();
+    }
+
     /**
      * Has the connections with a client id record what happens to them, for some seconds more. Gives what they have recorded
      * from a place on, or nothing if no more clients can be followed.

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Each member's version, disk use and lost state. It answers whether or not the cluster serves. */
+/** Each member's version, disk use, lost state and events. It answers whether or not the cluster serves. */
 public final class BrokerReports {
     private static final Logger LOG = LoggerFactory.getLogger(BrokerReports.class);
     private static final int REMEMBERED_LOSSES = 10;
@@ -28,7 +28,13 @@ public final class BrokerReports {
     record AskReport() implements Peers.Request<Report> {}
 
     /** @param losses the latest, since the broker last joined */
-    public record Report(String name, String version, long storedBytes, long capacityBytes, List<Loss> losses) {}
+    public record Report(
+            String name,
+            String version,
+            long storedBytes,
+            long capacityBytes,
+            List<Loss> losses,
+            List<ClusterEvent> events) {}
 
     /** A view that went on without some shards, and the brokers that had held them. */
     public record Loss(long view, long atMillis, int sessionShards, int retainedShards, List<String> holders) {}
@@ -48,6 +54,7 @@ public final class BrokerReports {
     private final Requests requests;
     private final Cluster cluster;
     private final Storage storage;
+    private final EventLog events;
     private final Deque<Loss> losses = new ArrayDeque<>();
     private long lastLossView;
 
@@ -58,7 +65,8 @@ public final class BrokerReports {
             Clock clock,
             Requests requests,
             Cluster cluster,
-            Storage storage) {
+            Storage storage,
+            EventLog events) {
         this.name = name;
         this.version = version;
         this.peers = peers;
@@ -66,6 +74,7 @@ public final class BrokerReports {
         this.requests = requests;
         this.cluster = cluster;
         this.storage = storage;
+        this.events = events;
         peers.answer(AskReport.class, Lane.CONTROL, Report.class, (from, ask, reply) -> reply.accept(report()));
     }
 
@@ -114,6 +123,7 @@ public final class BrokerReports {
     }
 
     private Report report() {
-        return new Report(name, version, storage.usedBytes(), storage.capacityBytes(), List.copyOf(losses));
+        return new Report(
+                name, version, storage.usedBytes(), storage.capacityBytes(), List.copyOf(losses), events.events());
     }
 }

@@ -17,7 +17,8 @@ public record SessionQuery(
         boolean withClean,
         long minQueuedBytes,
         Optional<Rank> after,
-        int limit) {
+        int limit,
+        long minDropped) {
     /** Whether a session's client must be there. */
     public enum State {
         ANY,
@@ -42,6 +43,7 @@ public record SessionQuery(
         return (withClean || client.persistent())
                 && (state == State.ANY || client.connected() == (state == State.CONNECTED))
                 && client.queuedBytes() >= minQueuedBytes
+                && client.droppedMessages() >= minDropped
                 && client.clientId().startsWith(idPrefix)
                 && (user.isEmpty() || user.get().equals(client.user()));
     }

@@ -9,4 +9,12 @@ import java.util.Map;
  */
 public record ConnectionQueue(int messages, long bytes, Map<String, Long> dropped) {
     public static final ConnectionQueue EMPTY = new ConnectionQueue(0, 0, Map.of());
+
+    public long droppedMessages() {
+        long total = 0;
+        for (long count : dropped.values()) {
+            total += count;
+        }
+        return total;
+    }
 }

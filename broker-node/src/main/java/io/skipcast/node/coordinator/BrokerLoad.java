@@ -1,5 +1,7 @@
 package io.skipcast.node.coordinator;
 
+import java.util.Map;
+
 /**
  * What one broker carries.
  *
@@ -7,6 +9,7 @@ package io.skipcast.node.coordinator;
  * @param pinned how many of them cannot be moved
  * @param topics how many different topics they are placed by
  * @param clientsMoved how many connected clients it has sent elsewhere since it started
+ * @param dropped the messages that its subscribers did not get since it started, by reason
  */
 public record BrokerLoad(
         String name,
@@ -17,4 +20,5 @@ public record BrokerLoad(
         int topics,
         long clientsMoved,
         Traffic.Rates perSecond,
-        Latency latency) {}
+        Latency latency,
+        Map<String, Long> dropped) {}

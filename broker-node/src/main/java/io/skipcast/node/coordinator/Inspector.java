@@ -12,8 +12,11 @@ import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.session.Sessions;
 import io.skipcast.node.session.TopicCounts;
+import io.skipcast.node.session.TopicSubscriptions;
 import io.skipcast.node.stats.Count;
+import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
+import io.skipcast.placement.DecidedBy;
 import io.skipcast.placement.DelayModel;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicPlan;
@@ -24,6 +27,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -47,7 +51,9 @@ public final class Inspector {
 
     record Findings(BrokerLoad load, Map<String, Figures> topics) {}
 
-    record Figures(int subscribers, long publishesPerHour) {}
+    record Figures(int subscribers, long publishesPerHour, TopicSubscriptions subscriptions) {
+        static final Figures NONE = new Figures(0, 0, TopicSubscriptions.NONE);
+    }
 
     private record Wait(long untilMillis, Runnable giveUp) {}
 
@@ -135,8 +141,10 @@ public final class Inspector {
         topics.forEach(topic -> {
             TopicCounts.TopicClients topicClients = topicCounts.find(topic);
             long perHour = Math.round(3_600 * traffic.publishesPerSecond(topic));
-            if (topicClients != null || perHour > 0) {
-                figures.put(topic, new Figures(topicClients == null ? 0 : topicClients.subscribers(), perHour));
+            Figures found = new Figures(
+                    topicClients == null ? 0 : topicClients.subscribers(), perHour, sessions.subscriptionsTo(topic));
+            if (!found.equals(Figures.NONE)) {
+                figures.put(topic, found);
             }
         });
         BrokerLoad load = new BrokerLoad(
@@ -148,8 +156,17 @@ public final class Inspector {
                 topicCounts.topics(),
                 stats.get(Count.CLIENTS_MOVED),
                 traffic.rates(),
-                traffic.latency());
+                traffic.latency(),
+                dropped());
         return new Findings(load, figures);
+    }
+
+    private Map<String, Long> dropped() {
+        Map<String, Long> dropped = new TreeMap<>();
+        Stream.of(Drop.values())
+                .filter(reason -> stats.get(reason) > 0)
+                .forEach(reason -> dropped.put(reason.name().toLowerCase(Locale.ROOT), stats.get(reason)));
+        return dropped;
     }
 
     private void survey(List<Long> brokers, List<String> topics, Consumer<Map<Long, Findings>> done) {
@@ -211,29 +228,39 @@ public final class Inspector {
 
     private TopicView view(String topic, Map<Long, Findings> found) {
         Map<String, Integer> seated = new TreeMap<>();
+        Map<String, Integer> subscribedOn = new TreeMap<>();
+        TopicSubscriptions subscriptions = TopicSubscriptions.NONE;
         long everyone = 0;
         long perHour = 0;
         for (Findings findings : found.values()) {
-            Figures figures = findings.topics.getOrDefault(topic, new Figures(0, 0));
+            Figures figures = findings.topics.getOrDefault(topic, Figures.NONE);
             everyone += findings.load.subscribers();
             perHour += figures.publishesPerHour;
             if (figures.subscribers > 0) {
                 seated.put(findings.load.name(), figures.subscribers);
             }
+            if (figures.subscriptions.total() > 0) {
+                subscriptions = subscriptions.plus(figures.subscriptions);
+                subscribedOn.put(findings.load.name(), figures.subscriptions.total());
+            }
         }
         long subscribers =
                 seated.values().stream().mapToLong(Integer::longValue).sum();
         TopicPlan placement = coordinator.lookup().plan().placement(topic);
+        // The plan treats each topic that it does not name as one with a subscriber, which may be over the threshold.
+        boolean needsNoGuard = subscribers == 0 && placement.decidedBy() == DecidedBy.GUARD;
         return new TopicView(
                 topic,
                 subscribers,
                 (double) subscribers / Math.max(1, everyone),
                 placement.threshold(),
                 placement.mode(),
-                placement.decidedBy(),
+                needsNoGuard ? DecidedBy.THRESHOLD : placement.decidedBy(),
                 coordinator.lookup().brokersOf(topic),
                 seated,
-                perHour / 3_600.0);
+                perHour / 3_600.0,
+                subscriptions,
+                subscribedOn);
     }
 
     private static List<String> largest(Map<Long, Findings> found) {

@@ -1,5 +1,6 @@
 package io.skipcast.node.coordinator;
 
+import io.skipcast.node.session.TopicSubscriptions;
 import io.skipcast.placement.DecidedBy;
 import io.skipcast.placement.Mode;
 import java.util.List;
@@ -14,6 +15,8 @@ import java.util.Map;
  * @param brokers where the plan wants its subscribers
  * @param seated where they are, by broker name
  * @param publishesPerSecond sampled, and averaged over a few seconds
+ * @param subscriptions all that match it, whichever topic their clients are placed by
+ * @param subscribedOn where those are, by broker name
  */
 public record TopicView(
         String topic,
@@ -24,4 +27,6 @@ public record TopicView(
         DecidedBy decidedBy,
         List<String> brokers,
         Map<String, Integer> seated,
-        double publishesPerSecond) {}
+        double publishesPerSecond,
+        TopicSubscriptions subscriptions,
+        Map<String, Integer> subscribedOn) {}

@@ -59,7 +59,7 @@ public final class Traffic implements PublishSampler.Observer {
     @Override
     public void published(String topic, int weight) {
         publishes += weight;
-        if (topic.length() <= MAX_TOPIC_CHARS && !topic.startsWith("$SYS/")) {
+        if (topic.length() <= MAX_TOPIC_CHARS) {
             sinceRoll.merge(topic, (double) weight, Double::sum);
             if (sinceRoll.size() >= 4 * TRACKED_TOPICS) {
                 sinceRoll = trimmed(sinceRoll);

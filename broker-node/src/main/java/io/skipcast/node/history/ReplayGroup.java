@@ -61,6 +61,10 @@ final class ReplayGroup {
         return -1;
     }
 
+    int size() {
+        return members.size();
+    }
+
     boolean isEmpty() {
         return members.isEmpty();
     }

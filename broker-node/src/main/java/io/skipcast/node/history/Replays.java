@@ -134,6 +134,17 @@ public final class Replays {
         }
     }
 
+    /** How many subscriptions have the topic itself as their filter. */
+    public int subscriptionsNaming(String topic) {
+        return members(Objects.requireNonNullElse(byPattern.get(topic), List.of()));
+    }
+
+    public int subscriptionsMatching(String topic) {
+        List<List<ReplayGroup>> matched = new ArrayList<>();
+        byPattern.match(topic, matched);
+        return matched.stream().mapToInt(Replays::members).sum();
+    }
+
     public void tick() {
         long now = clock.millis();
         feeds.values().forEach(feed -> feed.tick(now));
@@ -217,6 +228,10 @@ public final class Replays {
             }
         }
         matches.clear();
+    }
+
+    private static int members(List<ReplayGroup> groups) {
+        return groups.stream().mapToInt(ReplayGroup::size).sum();
     }
 
     private static void eachPattern(ReplayGroup group, Consumer<String> action) {

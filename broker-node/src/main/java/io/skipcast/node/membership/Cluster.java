@@ -110,7 +110,7 @@ public final class Cluster {
         List<Long> stragglers = activation.stragglers();
         return phase == MemberPhase.ACTIVE
                 ? "a lease from a majority of view " + view.number()
-                : names(view.members().stream()
+                : inWords(view.members().stream()
                                 .filter(member -> stragglers.contains(member.id()))
                                 .toList()) + " to be ready for view " + view.number();
     }
@@ -137,6 +137,12 @@ public final class Cluster {
         Heartbeats.Exit exit =
                 id == peers.self() ? membership.exit() : heartbeat == null ? Heartbeats.Exit.STAYING : heartbeat.exit();
         return exit != Heartbeats.Exit.STAYING;
+    }
+
+    /** Whether a broker's last word to this one was that it leaves because of its disk. */
+    public boolean leftForItsDisk(long id) {
+        Heartbeats.Heartbeat heartbeat = membership.heartbeats.latest(id);
+        return heartbeat != null && heartbeat.unableToStore();
     }
 
     /** The smoothed round trip on the link to a broker, or 0 before the first. */
@@ -400,6 +406,14 @@ public final class Cluster {
 
     private long awakeMillis() {
         return membership.heartbeats.awakeMillis();
+    }
+
+    private static String inWords(List<Member> members) {
+        int last = members.size() - 1;
+        return last < 1
+                ? "broker " + names(members)
+                : "brokers " + names(members.subList(0, last)) + " and "
+                        + members.get(last).name();
     }
 
     private static String names(List<Member> members) {

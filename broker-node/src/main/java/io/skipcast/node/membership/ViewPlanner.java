@@ -67,7 +67,8 @@ final class ViewPlanner {
         }
         return fork
                 ? plan(freshClusterId, List.of(), departed, drained)
-                : Plan.waitFor("a majority of view " + history.get(0).number() + "; missing " + names(departed));
+                : Plan.waitFor(
+                        "a majority of view " + history.get(0).number() + ", with no word from " + names(departed));
     }
 
     /** The first view of brokers that have all just started. It waits for everyone who may hold acknowledged state. */

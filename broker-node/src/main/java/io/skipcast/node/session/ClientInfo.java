@@ -3,7 +3,7 @@ package io.skipcast.node.session;
 import io.skipcast.node.backlog.Backlog;
 import io.skipcast.node.client.ConnectionQueue;
 
-/** A session, as operators see it. The queue is its backlog, with what waits in its connection. */
+/** A session, as operators see it. The queue is its backlog, with what waits in its connection, and the drops are that connection's. */
 public record ClientInfo(
         String clientId,
         String user,
@@ -12,7 +12,8 @@ public record ClientInfo(
         boolean persistent,
         int subscriptions,
         int queuedMessages,
-        long queuedBytes) {
+        long queuedBytes,
+        long droppedMessages) {
     static ClientInfo of(Session session) {
         Backlog backlog = session.backlog;
         ConnectionQueue queue = session.connectionQueue();
@@ -24,6 +25,7 @@ public record ClientInfo(
                 session.stored(),
                 session.subscriptions.size(),
                 (int) Math.min(Integer.MAX_VALUE, queue.messages() + (backlog == null ? 0 : backlog.count())),
-                queue.bytes() + (backlog == null ? 0 : backlog.bytes()));
+                queue.bytes() + (backlog == null ? 0 : backlog.bytes()),
+                queue.droppedMessages());
     }
 }

@@ -254,6 +254,10 @@ public final class Sessions {
         return table.all().size();
     }
 
+    public TopicSubscriptions subscriptionsTo(String topic) {
+        return TopicSubscriptions.count(topic, index, replays);
+    }
+
     public int subscriptionCount() {
         return index.size();
     }

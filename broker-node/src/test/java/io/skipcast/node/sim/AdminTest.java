@@ -118,7 +118,8 @@ class AdminTest {
         Optional<SessionQuery.Rank> after = Optional.empty();
         SessionSearch.Page page;
         do {
-            SessionQuery query = new SessionQuery(Optional.ofNullable(user), "", state, withClean, minBytes, after, 4);
+            SessionQuery query =
+                    new SessionQuery(Optional.ofNullable(user), "", state, withClean, minBytes, after, 4, 0);
             page = world.broker(0).ask((admin, done) -> admin.search().list(query, done));
             assertThat(page.sessions()).hasSizeLessThanOrEqualTo(4);
             page.sessions().forEach(session -> ids.add(session.client().clientId()));

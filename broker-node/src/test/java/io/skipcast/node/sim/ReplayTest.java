@@ -2,8 +2,10 @@ package io.skipcast.node.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.coordinator.TopicDetail;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.session.TopicSubscriptions;
 import io.skipcast.node.stats.Count;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -44,6 +46,21 @@ class ReplayTest {
         assertThat(totals)
                 .allSatisfy((what, total) ->
                         assertThat(total > 0 || SEEDS < 20).as(what).isTrue());
+    }
+
+    @Test
+    void subscriptionsWithCursorsCountForTheTopicsThatTheyMatch() {
+        World world = new World(1).grow(2);
+        world.histories.add(new ModelHistory(world, 0, "a", 1));
+        addPartition(world, world.histories.get(0));
+        Stream.of("a/1", "a/1", "a/#", "a/2")
+                .forEach(filter -> new Resumer(world, List.of(filter), false, false).restless = false);
+        world.scheduler.runFor(10_000);
+
+        List<TopicDetail> answer = new ArrayList<>();
+        world.broker(0).run(() -> world.broker(0).node.inspector().topic("a/1", answer::add));
+        world.await("the topic", () -> !answer.isEmpty());
+        assertThat(answer.get(0).placement().subscriptions()).isEqualTo(new TopicSubscriptions(3, 2, 1, 0, 0));
     }
 
     private void play(long seed) {

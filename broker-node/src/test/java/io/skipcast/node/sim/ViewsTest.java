@@ -3,6 +3,8 @@ package io.skipcast.node.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.skipcast.node.admin.BrokerReports;
+import io.skipcast.node.admin.ClusterEvent;
+import io.skipcast.node.admin.EventLog;
 import io.skipcast.node.membership.ClusterOptions;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.PublishOutcome;
@@ -249,6 +251,47 @@ class ViewsTest {
             assertThat(loss.holders()).containsExactly("b1", "b2");
             assertThat(loss.retainedShards()).isPositive();
         });
+    }
+
+    @Test
+    void aLostBrokerIsNamedUntilItReturnsAndOneThatDrainedIsNot() {
+        world.grow(1).grow(1).grow(1).grow(1).replicate();
+        world.broker(0).kill();
+        world.converge().replicate();
+        world.broker(3).drain();
+        world.await(
+                "the end of the drain", () -> world.broker(1).status().members().size() == 2);
+        world.converge().grow(1);
+
+        List<ClusterEvent> history = history(4);
+        assertThat(history)
+                .extracting(event -> event.kind() + " " + event.broker())
+                .endsWith("JOINED b3", "LOST b0", "ELECTED b1", "LEFT b3", "JOINED b4");
+        assertThat(EventLog.stillLost(history)).extracting(ClusterEvent::broker).containsExactly("b0");
+
+        world.start(world.machines.get(0));
+        world.converge();
+        assertThat(history(0)).anyMatch(event -> event.kind() == ClusterEvent.Kind.LOST);
+        assertThat(EventLog.stillLost(history(0))).isEmpty();
+    }
+
+    @Test
+    void theHistoryIsBoundedButAFlappingBrokerPushesNoLossOutOfIt() {
+        List<ClusterEvent> history = EventLog.merge(IntStream.range(0, 1_000)
+                .mapToObj(view -> new ClusterEvent(
+                        view,
+                        1,
+                        view % 2 == 0 ? ClusterEvent.Kind.LOST : ClusterEvent.Kind.JOINED,
+                        view == 0 ? "dead" : "flapping",
+                        "")));
+
+        assertThat(history).hasSize(EventLog.LENGTH + 1).last().returns(999L, ClusterEvent::view);
+        assertThat(EventLog.stillLost(history)).extracting(ClusterEvent::broker).containsExactly("dead");
+    }
+
+    private List<ClusterEvent> history(int asked) {
+        world.scheduler.runFor(100);
+        return EventLog.merge(reports(asked).brokers().stream().flatMap(report -> report.events().stream()));
     }
 
     private boolean declareGone(int asked, String name) {

@@ -64,8 +64,8 @@ final class AdminApi {
     void addTo(Router router) {
         answer(router.get("/api/v1/cluster"), 200, query -> broker.cluster());
         answer(router.get("/api/v1/placement"), 200, this::placement);
-        answer(router.get("/api/v1/overview"), 200, query -> await(inspection.overview()));
-        answer(router.get("/api/v1/topic"), 200, this::topicDetail);
+        answerLater(router.get("/api/v1/overview"), query -> inspection.overview());
+        answerLater(router.get("/api/v1/topic"), this::topicDetail);
         answer(router.get("/api/v1/clients"), 200, this::clients);
         answer(
                 router.get("/api/v1/clients/slowest"),
@@ -115,9 +115,9 @@ final class AdminApi {
         return broker.placement(topic(query));
     }
 
-    private Object topicDetail(Query query) {
+    private CompletionStage<?> topicDetail(Query query) {
         try {
-            return await(inspection.topic(query.required("topic")));
+            return inspection.topic(query.required("topic"));
         } catch (IllegalArgumentException e) {
             throw new Refusal(400, String.valueOf(e.getMessage()));
         }

@@ -142,6 +142,8 @@ public final class AdminServer implements AutoCloseable {
         // Probes carry no token, and may call the broker by any name.
         router.get("/health/live").handler(context -> AdminApi.send(context, 200, Map.of("status", "live")));
         router.get("/health/ready").handler(context -> readiness(context, broker));
+        // The console's files hold no data, and it must load in order to ask for the token.
+        ConsolePages.addTo(router);
         router.route().handler(new Guard(options.token()));
 
         router.get("/metrics")
@@ -152,7 +154,6 @@ public final class AdminServer implements AutoCloseable {
                         false);
         router.get("/api/v1/openapi.yaml").handler(resource("openapi.yaml", "application/yaml"));
         new AdminApi(broker, meters).addTo(router);
-        ConsolePages.addTo(router);
         return router;
     }
 

@@ -2,12 +2,15 @@ package io.skipcast.server.admin;
 
 import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.skipcast.node.admin.BrokerReports;
+import io.skipcast.node.admin.ClusterEvent;
+import io.skipcast.node.admin.EventLog;
 import io.vertx.ext.web.Router;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionStage;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes about the cluster's brokers. */
@@ -16,7 +19,20 @@ final class BrokerRoutes {
 
     record LossJson(long view, @Nullable String at, int sessionShards, int retainedShards, List<String> holders) {}
 
-    record BrokersJson(List<BrokerJson> brokers, List<String> silent, List<String> missing, List<LossJson> losses) {}
+    record EventJson(long view, @Nullable String at, ClusterEvent.Kind kind, String broker, String cause) {
+        static EventJson of(ClusterEvent event) {
+            return new EventJson(
+                    event.view(), Json.time(event.atMillis()), event.kind(), event.broker(), event.cause());
+        }
+    }
+
+    record BrokersJson(
+            List<BrokerJson> brokers,
+            List<String> silent,
+            List<String> missing,
+            List<LossJson> losses,
+            List<EventJson> lost,
+            List<EventJson> events) {}
 
     /** Between two incarnations there is no node to ask, and the cluster's own status says why. */
     private static final BrokerReports.Reports NONE = new BrokerReports.Reports(List.of(), List.of(), List.of());
@@ -40,7 +56,7 @@ final class BrokerRoutes {
                 .<BrokerReports.Reports>admin(
                         REPORT_LIMIT, (admin, done) -> admin.reports().gather(done))
                 .exceptionally(noNode -> NONE)
-                .thenApply(BrokerRoutes::json);
+                .thenApply(this::json);
     }
 
     private CompletionStage<Map<String, String>> declareGone(Query query) {
@@ -56,8 +72,10 @@ final class BrokerRoutes {
                 });
     }
 
-    /** Every member of a view notes its loss, so each is shown once. */
-    private static BrokersJson json(BrokerReports.Reports reports) {
+    /** Every member of a view notes its loss and its events, so each is shown once. */
+    private BrokersJson json(BrokerReports.Reports reports) {
+        List<ClusterEvent> events = EventLog.merge(Stream.concat(
+                reports.brokers().stream().flatMap(report -> report.events().stream()), inspection.events().stream()));
         Map<Long, LossJson> losses = new TreeMap<>();
         reports.brokers().stream()
                 .flatMap(report -> report.losses().stream())
@@ -76,6 +94,8 @@ final class BrokerRoutes {
                         .toList(),
                 reports.silent(),
                 reports.missing(),
-                List.copyOf(losses.values()));
+                List.copyOf(losses.values()),
+                EventLog.stillLost(events).stream().map(EventJson::of).toList(),
+                events.stream().map(EventJson::of).toList());
     }
 }

@@ -32,8 +32,9 @@ final class Guard implements Handler<RoutingContext> {
         if (token == null) {
             requireLoopbackHost(request);
         } else if (!MessageDigest.isEqual(shownToken(request), token.getBytes(StandardCharsets.UTF_8))) {
-            // Basic makes a browser ask for it, so the console needs no login page.
-            context.response().putHeader("WWW-Authenticate", "Basic realm=\"Skipcast admin token\"");
+            // Basic makes a browser ask for it, which must not happen over the console's own form.
+            String scheme = request.headers().contains("X-Requested-With") ? "Bearer" : "Basic";
+            context.response().putHeader("WWW-Authenticate", scheme + " realm=\"Skipcast admin token\"");
             throw new Refusal(401, "the admin token is missing or wrong");
         }
         if (request.method() != HttpMethod.GET && request.method() != HttpMethod.HEAD && isCrossSite(request)) {

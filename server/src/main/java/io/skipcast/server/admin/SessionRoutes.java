@@ -67,7 +67,8 @@ final class SessionRoutes {
                 query.oneOf("kind", "persistent", "all").equals("all"),
                 query.number("minQueuedBytes"),
                 query.optional("after").filter(text -> !text.isEmpty()).map(SessionRoutes::rank),
-                query.limit());
+                query.limit(),
+                query.number("minDropped"));
         return inspection
                 .<SessionSearch.Page>admin((admin, done) -> admin.search().list(wanted, done))
                 .thenApply(page -> new PageJson(

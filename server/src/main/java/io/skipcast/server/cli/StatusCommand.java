@@ -28,13 +28,12 @@ final class StatusCommand extends AdminCommand {
     }
 
     private static String describe(JsonNode status) {
-        String waitingFor = status.path("waitingFor").asText();
         String heading = "Broker %s is %s in view %s%s."
                 .formatted(
                         status.path("self").asText(),
                         status.path("state").asText(),
                         status.path("view"),
-                        waitingFor.isEmpty() ? "" : " (" + waitingFor + ")");
+                        whyNotReady(status));
         Table brokers = new Table("BROKER", "STATE", "ROLE", "REPLICATED", "MQTT", "WEBSOCKET", "VERSION", "DISK");
         for (JsonNode broker : status.path("brokers")) {
             String role = broker.path("name").equals(status.path("leader")) ? "leader" : "";
@@ -63,6 +62,15 @@ final class StatusCommand extends AdminCommand {
                 + losses(status)
                 + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins))
                 + kafkaRoutes(status);
+    }
+
+    private static String whyNotReady(JsonNode status) {
+        String waitingFor = status.path("waitingFor").asText();
+        return switch (status.path("state").asText()) {
+            case "joining", "paused" -> ". It does not serve while it waits for " + waitingFor;
+            case "stopped" -> ": " + waitingFor;
+            default -> "";
+        };
     }
 
     private static boolean isSilent(JsonNode broker, JsonNode status) {

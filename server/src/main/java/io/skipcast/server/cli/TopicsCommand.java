@@ -50,8 +50,9 @@ final class TopicsCommand extends AdminCommand {
     private static Table table(String heading, List<JsonNode> topics) {
         Table table = new Table(
                 heading,
-                "SUBSCRIBERS",
+                "SUBSCRIPTIONS",
                 "PUBLISHES/S",
+                "PLACED BY IT",
                 "SHARE",
                 "THRESHOLD",
                 "MODE",
@@ -61,8 +62,9 @@ final class TopicsCommand extends AdminCommand {
         for (JsonNode topic : topics) {
             table.row(
                     topic.path("topic"),
-                    topic.path("subscribers"),
+                    topic.at("/subscriptions/total"),
                     Chart.number(topic.path("publishesPerSecond").asDouble()),
+                    topic.path("subscribers"),
                     Chart.number(topic.path("popularity").asDouble()),
                     Chart.number(topic.path("threshold").asDouble()),
                     topic.path("mode"),

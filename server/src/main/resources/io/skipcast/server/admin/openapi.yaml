@@ -59,10 +59,10 @@ paths:
   /api/v1/brokers:
     get:
       operationId: brokers
-      summary: Each broker's version and disk use, and any lost state, found by asking every broker for up to 2 s
+      summary: Each broker's version and disk use, any lost state and the latest events, found by asking every broker for up to 2 s
       responses:
         "200":
-          description: What they say. All is empty while this broker rejoins.
+          description: What they say. While this broker rejoins, there are only its own events.
           content:
             application/json:
               schema:
@@ -90,6 +90,14 @@ paths:
                         sessionShards: {type: integer}
                         retainedShards: {type: integer}
                         holders: {type: array, items: {type: string}}
+                  lost:
+                    type: array
+                    description: The events that tell of a lost broker which has not come back
+                    items: {$ref: "#/components/schemas/Event"}
+                  events:
+                    type: array
+                    description: The last 50 that a running broker has seen, and any older ones of `lost`, oldest first
+                    items: {$ref: "#/components/schemas/Event"}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/broker/gone:
     post:
@@ -206,6 +214,7 @@ paths:
         - {name: state, in: query, schema: {enum: [any, connected, offline], default: any}}
         - {name: kind, in: query, schema: {enum: [persistent, all], default: persistent}}
         - {name: minQueuedBytes, in: query, schema: {type: integer, minimum: 0, default: 0}}
+        - {name: minDropped, in: query, description: By its present connection, schema: {type: integer, minimum: 0, default: 0}}
         - $ref: "#/components/parameters/After"
         - $ref: "#/components/parameters/Limit"
       responses:
@@ -508,6 +517,14 @@ components:
           properties:
             keys: {type: integer, description: This broker's own keys in the Skip Graph}
             links: {type: integer, description: Their links to other brokers}
+    Event:
+      type: object
+      properties:
+        view: {type: integer}
+        at: {type: string, format: date-time}
+        kind: {enum: [left, lost, joined, elected, evicted, declared_gone]}
+        broker: {type: string}
+        cause: {type: string, description: "Why it was lost or evicted, where that is known, or empty"}
     Placement:
       type: object
       properties:
@@ -622,11 +639,12 @@ components:
             medianNanos: {type: integer}
             p99Nanos: {type: integer}
             maxNanos: {type: integer}
+        dropped: {type: object, additionalProperties: {type: integer}, description: "Since it started, by reason"}
     Topic:
       type: object
       properties:
         topic: {type: string}
-        subscribers: {type: integer}
+        subscribers: {type: integer, description: "The connected clients that are placed by it, each by one topic only"}
         popularity: {type: number}
         threshold: {type: number}
         mode: {enum: [aggregated, distributed]}
@@ -634,6 +652,16 @@ components:
         brokers: {type: array, items: {type: string}, description: Where the plan wants its subscribers}
         seated: {type: object, additionalProperties: {type: integer}, description: "Where they are, by broker"}
         publishesPerSecond: {type: number}
+        subscriptions:
+          type: object
+          description: All that match it. A session counts once for each of its filters that does.
+          properties:
+            total: {type: integer, description: The sum of the next three}
+            named: {type: integer, description: Whose filter is the topic itself}
+            wildcard: {type: integer}
+            shared: {type: integer}
+            offline: {type: integer, description: How many of them all have no client connected}
+        subscribedOn: {type: object, additionalProperties: {type: integer}, description: "Where those are, by broker"}
     Route:
       type: [object, "null"]
       description: Null if the lookup did not finish in time

@@ -46,8 +46,15 @@ class GuardTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"GET /", "GET /metrics", "GET /api/v1/cluster", "GET /health/../api/v1/cluster", CHANGE})
-    void aTokenGuardsAllButTheProbes(String request) throws IOException {
+    @ValueSource(
+            strings = {
+                "GET /console/../metrics",
+                "GET /metrics",
+                "GET /api/v1/cluster",
+                "GET /health/../api/v1/cluster",
+                CHANGE
+            })
+    void aTokenGuardsAllButTheProbesAndTheConsolesFiles(String request) throws IOException {
         for (String header :
                 List.of("X: y", "Authorization: Bearer s3cre", "Authorization: Bearer", "Authorization: Basic !")) {
             assertThat(locked.send(request, header).status()).as(header).isEqualTo(401);
@@ -56,6 +63,15 @@ class GuardTest {
                         .status())
                 .isIn(200, 404);
         assertThat(locked.send(request, basic()).status()).isIn(200, 404);
+    }
+
+    @Test
+    void aBrowserIsAskedForAPasswordExceptOnBehalfOfTheConsole() throws IOException {
+        assertThat(locked.send("GET /").status()).isEqualTo(200);
+        assertThat(locked.send("GET /metrics").head()).contains(" 401 ", "Basic realm");
+        assertThat(locked.send("GET /api/v1/cluster", "X-Requested-With: console")
+                        .head())
+                .contains(" 401 ", "Bearer realm");
     }
 
     @Test

@@ -233,7 +233,7 @@ class ClusterCommandsTest {
 
     @Test
     @Order(Integer.MAX_VALUE)
-    void theSurvivorOfTwoSaysWhomItWaitsForAndGoesOnWhenTold() {
+    void theSurvivorOfTwoSaysWhomItWaitsForAndGoesOnWhenTold() throws IOException {
         publish("kept", new byte[1], true);
         await().atMost(Machine.PATIENCE)
                 .untilAsserted(() -> assertThat(run("status").output())
@@ -254,6 +254,13 @@ class ClusterCommandsTest {
 
             cluster.get(1).awaitReady(Machine.PATIENCE);
             assertThat(runOn(survivor, "retained", "list", "kept").output()).hasLineCount(2);
+            assertThat(Http.send(survivor.url(), "GET /api/v1/brokers")
+                            .json()
+                            .path("events")
+                            .valueStream()
+                            .map(event -> event.path("kind").asText() + " "
+                                    + event.path("broker").asText()))
+                    .containsSubsequence("joined b", "evicted b", "declared_gone a", "joined b");
         }
     }
 

@@ -4,6 +4,7 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.skipcast.broker.Broker;
 import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.lifecycle.Inspection;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.kafka.KafkaBridge;
 import io.skipcast.localkafka.LocalKafka;
@@ -21,7 +22,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Three brokers and a Kafka, with steady traffic on topics of Zipf sizes. Broker a has the admin port. */
+/** Three brokers and a Kafka, with steady traffic on topics of Zipf sizes. Each has an admin port. */
 final class BusyCluster implements AutoCloseable {
     private static final int LARGEST = 1_500;
     private static final int TOPICS = 60;
@@ -38,7 +39,7 @@ final class BusyCluster implements AutoCloseable {
     private final Random random = new Random(1);
     private final LocalKafka kafka;
     private final TestCluster cluster;
-    private final Embedded first;
+    private final List<Embedded> nodes;
 
     BusyCluster(Path directory) throws IOException {
         kafka = new LocalKafka(directory.resolve("kafka")).start();
@@ -51,9 +52,15 @@ final class BusyCluster implements AutoCloseable {
                         .meterRegistry(meters)
                         .set("placement.interval", "500ms")
                         .set("placement.hop-latency", "1ms")
-                        .set("placement.subscriber-cost", "2us"));
-        first = new Embedded(
-                cluster.get(0), meters, AdminServer.start(cluster.get(0), meters, AdminOptions.loopback(0)));
+                        .set("placement.subscriber-cost", "2us")
+                        .set("limits.max-packet", "64KiB")
+                        .set("limits.client-queue", "900KiB")
+                        // A failover waits this out.
+                        .set("cluster.lease", "4s"));
+        nodes = cluster.brokers().stream()
+                .map(broker ->
+                        new Embedded(broker, meters, AdminServer.start(broker, meters, AdminOptions.loopback(0))))
+                .toList();
         subscribe();
         traffic.scheduleWithFixedDelay(this::publish, 0, 50, TimeUnit.MILLISECONDS);
     }
@@ -62,14 +69,23 @@ final class BusyCluster implements AutoCloseable {
         return KINDS.get((rank - 1) % KINDS.size()) + rank;
     }
 
-    Embedded first() {
-        return first;
+    Embedded node(String name) {
+        return nodes.get(name.charAt(0) - 'a');
+    }
+
+    void stopTraffic() {
+        traffic.shutdownNow();
+    }
+
+    /** Stops a broker with no drain, and no word to the others. */
+    void crash(String name) {
+        Inspection.of(node(name).broker()).fail(Thread.currentThread(), new Error("a crash on purpose"));
     }
 
     @Override
     public void close() {
-        traffic.shutdownNow();
-        first.admin().close();
+        stopTraffic();
+        nodes.forEach(node -> node.admin().close());
         cluster.close();
         kafka.close();
     }

@@ -8,6 +8,7 @@ import io.skipcast.broker.internal.io.eventloop.Loop;
 import io.skipcast.broker.internal.mqtt.transport.SlowClient;
 import io.skipcast.node.Node;
 import io.skipcast.node.admin.Admin;
+import io.skipcast.node.admin.ClusterEvent;
 import io.skipcast.node.coordinator.Inspector;
 import io.skipcast.node.coordinator.Overview;
 import io.skipcast.node.coordinator.TopicDetail;
@@ -46,6 +47,11 @@ public final class Inspection {
     /** Stops the broker for an Error on a thread that is not its own, in a process that is. */
     public void fail(Thread thread, Error error) {
         parts.context.fatal().uncaughtException(thread, error);
+    }
+
+    /** What this broker has seen of its cluster, oldest first. It has them even while it rejoins. */
+    public List<ClusterEvent> events() {
+        return parts.context.board().events().events();
     }
 
     public CompletionStage<Overview> overview() {

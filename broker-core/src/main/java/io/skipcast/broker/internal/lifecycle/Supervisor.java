@@ -7,6 +7,7 @@ import io.skipcast.broker.internal.mqtt.transport.MqttTransport;
 import io.skipcast.node.Node;
 import io.skipcast.node.NodeListener;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.admin.EventLog;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.TracePage;
 import io.skipcast.node.coordinator.PlacementLookup;
@@ -296,6 +297,11 @@ final class Supervisor {
         @Override
         public String version() {
             return Objects.requireNonNullElse(Supervisor.class.getPackage().getImplementationVersion(), "unknown");
+        }
+
+        @Override
+        public EventLog events() {
+            return context.board().events();
         }
 
         @Override

@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.concurrent.FailureLog;
 import io.skipcast.broker.internal.concurrent.FatalErrors;
 import io.skipcast.broker.internal.concurrent.Serial;
 import io.skipcast.node.NodeStatus;
+import io.skipcast.node.admin.EventLog;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class StatusBoard {
     private final String name;
     private final Executor workers;
     private final Set<Watcher> watchers = ConcurrentHashMap.newKeySet();
+    private final EventLog events = new EventLog();
     private volatile NodeStatus node = withoutNode(NodeStatus.State.JOINING, "its own start");
     private volatile ClusterStatus cluster;
     private boolean draining;
@@ -46,6 +48,10 @@ public final class StatusBoard {
 
     public ClusterStatus cluster() {
         return cluster;
+    }
+
+    public EventLog events() {
+        return events;
     }
 
     public synchronized void show(NodeStatus status) {

@@ -1,12 +1,13 @@
 package io.skipcast.node.routing.publish;
 
+import io.skipcast.node.model.Position;
 import io.skipcast.node.model.PublishOutcome;
 import io.skipcast.node.rpc.Clock;
 import java.util.Random;
 
 /**
  * Picks a few of this broker's publishes to watch: all of them when it is quiet, and some dozens a tick however busy it
- * gets. Any other publish costs one decrement.
+ * gets. Any other publish costs a look at its first character, and one decrement.
  */
 public final class PublishSampler {
     private static final int SAMPLES_PER_TICK = 32;
@@ -35,7 +36,7 @@ public final class PublishSampler {
     }
 
     void admitted(PendingPublish pending) {
-        if (--untilNext > 0) {
+        if (isBrokersOwn(pending.message.topic()) || --untilNext > 0) {
             return;
         }
         observer.published(pending.message.topic(), gap);
@@ -64,5 +65,10 @@ public final class PublishSampler {
             untilNext -= skipped;
         }
         samples = 0;
+    }
+
+    /** Statistics, presence events and reports of a history's progress are nobody's traffic. */
+    private static boolean isBrokersOwn(String topic) {
+        return topic.startsWith("$") && (topic.startsWith("$SYS/") || topic.equals(Position.PROGRESS_TOPIC));
     }
 }

@@ -2,7 +2,13 @@
 
 export function choice() {
   const fragment = new URLSearchParams(location.hash.slice(1));
-  return { topic: fragment.get('topic') || null, list: fragment.get('list') === 'busiest' ? 'busiest' : 'largest' };
+  const oneOf = (name, ...values) => values.find(value => value === fragment.get(name)) ?? values[0];
+  return {
+    topic: fragment.get('topic') || null,
+    list: oneOf('list', 'largest', 'busiest'),
+    client: fragment.get('client') || null,
+    clients: oneOf('clients', 'waiting', 'dropping', 'offline', 'all'),
+  };
 }
 
 export function linkTo(change) {

@@ -1,24 +1,29 @@
-// The messages that this broker's subscribers did not get.
+// The messages that subscribers did not get, on every broker.
 
-import { count, legible, percent, sum } from './format.js';
-import { bar, empty, heading, table } from './widgets.js';
+import { count, percent, sum } from './format.js';
+import { bar, brokerChip, empty, heading, table } from './widgets.js';
 
-export function drops({ cluster, drops: answer }) {
-  const reasons = Object.entries(answer?.dropped ?? {})
-    .map(([reason, total]) => ({ reason, total }))
-    .filter(({ total }) => total > 0)
+export const reasonInWords = reason => reason.replaceAll('_', ' ').replace('qos', 'QoS');
+
+export function drops({ cluster, overview }) {
+  const rows = (overview?.brokers ?? [])
+    .flatMap(({ name, dropped }) => Object.entries(dropped).map(([reason, total]) => ({ broker: name, reason, total })))
     .sort((one, other) => other.total - one.total);
-  const all = sum(reasons.map(row => row.total));
+  const all = sum(rows.map(row => row.total));
   const share = row => bar([{ value: row.total, colour: 'warning' }], all, percent(row.total / all));
   const columns = [
-    { title: 'Reason', cell: row => row.reason.replaceAll('_', ' ').replace('qos', 'QoS') },
+    { title: 'Reason', kind: 'wrapping', cell: row => reasonInWords(row.reason) },
+    { title: 'Broker', cell: row => brokerChip(row.broker, cluster) },
     { title: 'Messages', kind: 'number', cell: row => count(row.total) },
-    { title: 'Share', kind: 'wide', cell: share },
+    { title: 'Share', kind: 'wide optional', cell: share },
   ];
+  const none = overview?.silent.length > 0
+    ? 'The brokers that answered have dropped nothing.'
+    : 'No broker has dropped anything.';
   return [
-    heading('Drops', `on broker ${legible(cluster.self, 40)}, since it started`),
-    reasons.length > 0
-      ? table(columns, reasons, row => row.reason)
-      : empty(answer ? 'Nothing has been dropped.' : 'The broker has not reported.'),
+    heading('Drops', 'since each broker started'),
+    rows.length > 0
+      ? table('Drops', columns, rows, row => `${row.broker} ${row.reason}`)
+      : empty(overview ? none : 'The brokers have not reported.'),
   ];
 }

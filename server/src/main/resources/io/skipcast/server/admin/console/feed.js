@@ -1,41 +1,22 @@
-// Asks the admin API again and again, one round at a time.
+// Asks one question again and again, one round at a time.
 
 const PERIOD_MILLIS = 2000;
-const PATIENCE_MILLIS = 10_000;
-
-/** Relative, so that a proxy may add a prefix; and without any password in the address, which fetch would refuse. */
-const API = new URL('api/v1/', location.origin + location.pathname);
-
-export const UNREACHABLE = 0;
-export const UNAUTHORIZED = 401;
-
-/** Gives {data}, or {status, error}. It never throws. */
-export async function ask(route, parameters = {}) {
-  const url = new URL(route, API);
-  url.search = new URLSearchParams(parameters);
-  try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MILLIS) });
-    if (response.ok) {
-      return { data: await response.json() };
-    }
-    const refusal = await response.json().catch(() => ({}));
-    return { status: response.status, error: refusal.error ?? `the answer was HTTP ${response.status}` };
-  } catch (failure) {
-    const timedOut = failure.name === 'TimeoutError';
-    return { status: UNREACHABLE, error: timedOut ? `no answer in ${PATIENCE_MILLIS / 1000} s` : 'no connection' };
-  }
-}
 
 export class Feed {
   #load;
   #show;
+  #restMillis;
   #timer;
   #round = 0;
 
-  /** @param load gives the promise of an answer, which goes to show */
-  constructor(load, show) {
+  /**
+   * @param load gives the promise of an answer, which goes to show; or null, if there is nothing to ask just now
+   * @param restMillis gives the least time between two rounds, for a question that can be dear
+   */
+  constructor(load, show, restMillis = () => 0) {
     this.#load = load;
     this.#show = show;
+    this.#restMillis = restMillis;
   }
 
   /** Asks now, and forgets any round under way. */
@@ -45,9 +26,11 @@ export class Feed {
     const answer = await this.#load();
     if (round === this.#round) {
       if (repeat) {
-        this.#timer = setTimeout(() => this.start(), PERIOD_MILLIS);
+        this.#timer = setTimeout(() => this.start(), Math.max(PERIOD_MILLIS, this.#restMillis()));
       }
-      this.#show(answer);
+      if (answer !== null) {
+        this.#show(answer);
+      }
     }
   }
 

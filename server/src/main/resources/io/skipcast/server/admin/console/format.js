@@ -2,6 +2,7 @@
 
 const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 const rough = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const conjunction = new Intl.ListFormat('en-GB');
 
 /** Characters that cannot be seen, or that reorder the text around them. */
 const HIDDEN = /[\p{Cc}\p{Bidi_Control}\u200b\u2028\u2029\ufeff]/gu;
@@ -22,6 +23,14 @@ export const bytes = value => scaled(value, 1024, ['B', 'KiB', 'MiB', 'GiB', 'Ti
 export const duration = nanos => scaled(nanos, 1000, ['ns', 'µs', 'ms', 's']);
 
 export const sum = values => values.reduce((total, value) => total + value, 0);
+
+export const brokersInWords = names => `broker${names.length === 1 ? '' : 's'} ${conjunction.format(names)}`;
+
+/** In the reader's own time zone, with the date unless that is today's. */
+export function moment(when) {
+  const date = new Date(when);
+  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString() : date.toLocaleString();
+}
 
 /** At most so many characters of the text, with the hidden ones spelt out. */
 export function legible(text, maxCharacters = 300) {

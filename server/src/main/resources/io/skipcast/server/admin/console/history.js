@@ -5,13 +5,14 @@ import { sum } from './format.js';
 const SPAN_MILLIS = 120_000;
 
 /** The samples with one more, less those that are too old. A figure that is not known is null. */
-export function record(history, { overview, drops }, atMillis) {
+export function record(history, overview, atMillis) {
   const last = history.at(-1);
-  const total = measure => (overview ? sum(overview.brokers.map(measure)) : null);
-  const timed = overview?.brokers.filter(broker => broker.latency.samples > 0) ?? [];
-  const dropped = drops ? sum(Object.values(drops.dropped)) : null;
-  // A restarted broker counts from 0 again.
-  const comparable = dropped !== null && last && last.dropped !== null && dropped >= last.dropped;
+  const brokers = overview?.brokers ?? [];
+  const total = measure => (brokers.length > 0 ? sum(brokers.map(measure)) : null);
+  const timed = brokers.filter(broker => broker.latency.samples > 0);
+  const dropped = new Map(brokers.map(broker => [broker.name, sum(Object.values(broker.dropped))]));
+  // A broker that has just appeared has nothing to compare with, and one that has restarted counts from 0 again.
+  const newDrops = total(({ name }) => Math.max(0, dropped.get(name) - (last?.dropped.get(name) ?? Infinity)));
   const sample = {
     atMillis,
     publishes: total(broker => broker.perSecond.publishes),
@@ -20,7 +21,7 @@ export function record(history, { overview, drops }, atMillis) {
     subscribers: total(broker => broker.subscribers),
     p99Nanos: timed.length > 0 ? Math.max(...timed.map(broker => broker.latency.p99Nanos)) : null,
     dropped,
-    drops: comparable ? (1000 * (dropped - last.dropped)) / (atMillis - last.atMillis) : null,
+    drops: last && newDrops !== null ? (1000 * newDrops) / (atMillis - last.atMillis) : null,
   };
   return [...history.filter(old => atMillis - old.atMillis <= SPAN_MILLIS), sample];
 }

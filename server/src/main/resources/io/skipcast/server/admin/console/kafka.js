@@ -1,7 +1,7 @@
 // This broker's share of the Kafka routes.
 
 import { html } from './dom.js';
-import { bytes, count, legible, rate } from './format.js';
+import { bytes, count, legible, moment, rate } from './format.js';
 import { NONE, badge, empty, heading, name, table } from './widgets.js';
 
 const isInbound = route => route.direction === 'in';
@@ -11,14 +11,14 @@ const routeName = route => [html('span', { class: 'direction' }, route.direction
 const state = route => badge(route.state, route.state === 'running' ? 'good' : 'warning');
 
 const COLUMNS = [
-  { title: 'Route', kind: 'clipped', cell: routeName },
+  { title: 'Route', kind: 'names', cell: routeName },
   { title: 'State', cell: state },
   { title: 'Records/s', kind: 'number', cell: route => rate(route.perSecond) },
   { title: 'Lag', hint: 'In: offsets behind. Out: bytes not yet acknowledged.', kind: 'number', cell: lag },
 ];
 
 export function kafka({ cluster, plugins, replays }) {
-  const title = heading('Kafka', `on broker ${legible(cluster.self, 40)}`);
+  const title = heading('Kafka', `on broker ${cluster.self}`);
   const bridge = plugins?.plugins.find(plugin => plugin.name === 'kafka');
   if (bridge?.failure) {
     return [title, html('p', { class: 'problem' }, `The bridge is not running: ${legible(bridge.failure)}`)];
@@ -30,10 +30,11 @@ export function kafka({ cluster, plugins, replays }) {
   }
   const errors = routes.filter(route => route.lastError).map(({ route, lastError }) =>
     html('p', { class: 'problem' },
-      name(route), ` last failed at ${new Date(lastError.at).toLocaleString()}: ${legible(lastError.message)}`));
+      name(route), ` last failed at ${moment(lastError.at)}: ${legible(lastError.message)}`));
   const causes = routes.filter(route => route.cause).map(({ route, cause }) =>
     html('p', { class: 'problem' }, name(route), `: ${legible(cause)}`));
-  return [title, table(COLUMNS, routes, route => `${route.direction} ${route.route}`), replayLine(replays), causes, errors];
+  const list = table('Routes', COLUMNS, routes, route => `${route.direction} ${route.route}`);
+  return [title, list, replayLine(replays), causes, errors];
 }
 
 function replayLine(replays) {
@@ -43,7 +44,8 @@ function replayLine(replays) {
   return html('p', {},
     `Replays: ${count(replays.catchingUp)} catching up, with ${bytes(replays.cacheBytes)} cached. `,
     `So far ${count(replays.started)} started, ${count(replays.messages)} messages replayed, `,
-    `${count(replays.fellBehind)} fell behind, ${count(replays.gaps)} met a gap and ${count(replays.refused)} were refused.`);
+    `${count(replays.fellBehind)} fell behind, ${count(replays.gaps)} met a gap `,
+    `and ${count(replays.refused)} were refused.`);
 }
 
 function lag(route) {

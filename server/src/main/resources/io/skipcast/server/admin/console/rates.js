@@ -10,7 +10,7 @@ const TILES = [
   { title: 'Subscribers', figure: 'subscribers', format: count },
   { title: 'Worst p99 to acknowledge', figure: 'p99Nanos', format: duration },
   { title: 'Between brokers', figure: 'linkBytes', format: bytes, unit: '/s' },
-  { title: 'Drops on this broker', figure: 'drops', format: rate, unit: '/s', alarming: true },
+  { title: 'Drops', figure: 'drops', format: rate, unit: '/s', alarming: true },
 ];
 
 const WIDTH = 100;

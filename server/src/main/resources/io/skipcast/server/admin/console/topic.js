@@ -3,7 +3,9 @@
 import { html } from './dom.js';
 import { count, legible, percent, plural, rate } from './format.js';
 import { tree } from './tree.js';
-import { brokerChip, empty, facts, heading, modeBadge, name, seatingBar } from './widgets.js';
+import {
+  brokerChip, column, empty, facts, heading, modeBadge, name, scroller, seatingBar, wholeName,
+} from './widgets.js';
 
 const MAX_FILTERS = 50;
 
@@ -11,7 +13,7 @@ export function topic({ cluster, topicName, topicAnswer }) {
   if (topicName === null) {
     return [heading('Topic'), empty('Look up a topic to see its keys and its tree.')];
   }
-  const title = ['Topic ', name(topicName)];
+  const title = ['Topic ', wholeName(topicName)];
   if (!topicAnswer?.data) {
     return [heading(title), empty(topicAnswer ? `Cannot show it: ${legible(topicAnswer.error)}.` : 'Looking it up…')];
   }
@@ -20,19 +22,37 @@ export function topic({ cluster, topicName, topicAnswer }) {
   return [
     heading(title, modeBadge(placement)),
     html('div', { class: 'columns' },
-      column('seating', 'Subscribers', reason(placement), seating(placement, cluster)),
+      column('subscriptions', 'Subscriptions', audience(placement.subscriptions), subscriptions(placement, cluster)),
+      column('seating', 'Placement', reason(placement), seating(placement, cluster)),
       column('keys', 'Keys in the Skip Graph', route && `In key order, found in ${plural(route.lookupHops, 'hop')}.`,
         route ? keys(route, cluster) : late()),
-      column('tree', `A publish on broker ${legible(cluster.self, 40)}`, route && reach(route),
-        route ? html('div', { class: 'scroll' }, tree(route.tree, placement.seated, cluster)) : late())),
+      column('tree', `A publish on broker ${cluster.self}`, route && reach(route),
+        route ? scroller('Tree', tree(route.tree, placement.subscribedOn, cluster)) : late())),
   ];
 }
 
-const column = (kind, title, note, content) =>
-  html('div', { class: kind }, html('h3', {}, title), html('p', { class: 'quiet' }, note), content);
+function audience({ total }) {
+  return total === 0 ? 'Nobody subscribes to it.' : `It matches ${plural(total, 'subscription')}.`;
+}
 
-function reason({ mode, decidedBy, threshold }) {
-  if (decidedBy === 'policy') {
+function subscriptions(placement, cluster) {
+  const { total, named, wildcard, shared, offline } = placement.subscriptions;
+  const seats = Object.entries(placement.subscribedOn).map(([broker, subscribed]) =>
+    html('span', {}, brokerChip(broker, cluster), ' ', html('span', { class: 'quiet' }, count(subscribed))));
+  return total > 0 && [
+    seatingBar(placement, cluster),
+    html('p', { class: 'seats' }, seats),
+    facts([
+      ['By name', count(named)], ['Wildcard', count(wildcard)], ['Shared', count(shared)],
+      ['Of these, offline', count(offline)],
+    ]),
+  ];
+}
+
+function reason({ subscribers, mode, decidedBy, threshold }) {
+  if (subscribers === 0) {
+    return 'No connected client is placed by this topic.';
+  } else if (decidedBy === 'policy') {
     return 'The policy decides, without the threshold.';
   } else if (decidedBy === 'guard') {
     return 'Over the threshold, but too few to pay for more hops.';
@@ -49,20 +69,13 @@ function reach(route) {
     : `Reaches ${plural(route.tree.length, 'other broker')} in ${plural(depth, 'hop')}.`;
 }
 
-function seating(placement, cluster) {
-  const seats = Object.entries(placement.seated).map(([broker, subscribers]) =>
-    html('span', {}, brokerChip(broker, cluster), html('span', { class: 'quiet' }, count(subscribers))));
-  return [
-    seatingBar(placement, cluster),
-    html('p', { class: 'seats' }, seats),
-    facts([
-      ['Placed by it', count(placement.subscribers)],
-      ['Share', percent(placement.popularity)],
-      ['In/s', rate(placement.publishesPerSecond)],
-      ['Planned on', placement.brokers.map(broker => brokerChip(broker, cluster))],
-    ]),
-  ];
-}
+const seating = (placement, cluster) =>
+  facts([
+    ['Placed by it', count(placement.subscribers)],
+    ['Share', percent(placement.popularity)],
+    ['In/s', rate(placement.publishesPerSecond)],
+    ['Planned on', placement.brokers.map(broker => brokerChip(broker, cluster))],
+  ]);
 
 /** One line for each filter, with the brokers that hold a key for it. */
 function keys(route, cluster) {
@@ -80,7 +93,7 @@ function keys(route, cluster) {
       name(filter),
       html('span', { class: 'owners' }, owners.sort().map(owner => brokerChip(owner, cluster)))));
   const more = route.truncated || filters.size > MAX_FILTERS;
-  return html('div', { class: 'scroll' },
+  return scroller('Keys',
     html('ol', { class: 'chain' }, lines),
     more && html('p', { class: 'quiet' }, 'There are more keys than these.'));
 }

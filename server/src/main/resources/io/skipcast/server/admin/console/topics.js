@@ -1,32 +1,30 @@
 // The largest or the busiest topics, and where their subscribers sit.
 
 import { choice, linkTo } from './address.js';
-import { html } from './dom.js';
 import { count, rate } from './format.js';
-import { empty, heading, modeBadge, name, seatingBar, table } from './widgets.js';
+import { NONE, empty, heading, modeBadge, nameLink, seatingBar, table, tabs } from './widgets.js';
 
 const LISTS = {
-  largest: { title: 'Largest', whenEmpty: 'No client subscribes to a topic by its name.' },
+  largest: { title: 'Largest', whenEmpty: 'No connected client subscribes to a topic by its name.' },
   busiest: { title: 'Busiest', whenEmpty: 'Nothing is being published.' },
 };
 
 export function topics({ cluster, overview, topicName }) {
   const shown = choice().list;
   const rows = overview?.[shown] ?? [];
-  const tabs = Object.entries(LISTS).map(([list, { title }]) =>
-    html('a', { href: linkTo({ list }), 'aria-current': list === shown && 'true' }, title));
+  const number = (title, hint, cell, kind = '') => ({ title, hint, cell, kind: `number ${kind}` });
   const columns = [
-    { title: 'Topic', kind: 'clipped', cell: ({ topic }) => html('a', { href: linkTo({ topic }) }, name(topic)) },
-    { title: 'Placement', cell: modeBadge },
-    { title: 'In/s', hint: 'Publishes a second', kind: 'number', cell: row => rate(row.publishesPerSecond) },
-    { title: 'Subscribers', kind: 'number', cell: row => count(row.subscribers) },
-    { title: 'Where they sit', kind: 'wide', cell: row => seatingBar(row, cluster) },
+    { title: 'Topic', kind: 'names', cell: ({ topic }) => nameLink(topic, linkTo({ topic })) },
+    { title: 'Placement', kind: 'optional', cell: row => modeBadge(row) || NONE },
+    number('Placed', 'The clients that are placed by it', row => count(row.subscribers), 'optional'),
+    number('In/s', 'Publishes a second', row => rate(row.publishesPerSecond)),
+    number('Subscriptions', 'All that match it', row => count(row.subscriptions.total)),
+    { title: 'Where', kind: 'wide optional', cell: row => seatingBar(row, cluster) },
   ];
   return [
-    heading('Topics', rows.length > 0 && `top ${rows.length}`,
-      html('nav', { class: 'tabs', 'aria-label': 'Order' }, tabs)),
+    heading('Topics', rows.length > 0 && `top ${rows.length}`, tabs('Order', 'list', LISTS, shown)),
     rows.length > 0
-      ? table(columns, rows, row => row.topic, row => row.topic === topicName)
+      ? table('Topics', columns, rows, row => row.topic, row => row.topic === topicName)
       : empty(overview ? LISTS[shown].whenEmpty : 'The brokers have not reported.'),
   ];
 }

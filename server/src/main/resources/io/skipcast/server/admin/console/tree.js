@@ -10,7 +10,7 @@ const GAP = 44;
 const CHARACTER_WIDTH = 7.5;
 const MAX_NAME_CHARACTERS = 14;
 
-/** @param seated the topic's subscribers, by broker */
+/** @param seated the topic's subscriptions, by broker */
 export function tree(hops, seated, cluster) {
   const { places, rows } = arrange(cluster.self, hops);
   const seats = new Map(Object.entries(seated).map(([broker, subscribers]) => [broker, count(subscribers)]));
@@ -28,7 +28,7 @@ export function tree(hops, seated, cluster) {
   });
   const boxes = [...places.keys()].map(broker =>
     svg('g', { class: `node ${colourOf(broker, cluster)}`, transform: `translate(${x(broker)} ${y(broker)})` },
-      svg('title', {}, `${broker}: ${seats.get(broker) ?? 'no'} subscribers placed by this topic`),
+      svg('title', {}, `${broker}: ${seats.get(broker) ?? 'no'} subscriptions`),
       svg('rect', { y: -BOX_HEIGHT / 2, width: boxWidth, height: BOX_HEIGHT, rx: 6 }),
       svg('circle', { cx: 13, r: 4 }),
       svg('text', { x: 23 }, legible(broker, MAX_NAME_CHARACTERS)),

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.skipcast.server.bench.Names;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -17,7 +19,7 @@ final class JetStream extends Nats {
     static final int COPIES = 2;
 
     /** For each server. Streams have a Raft group each, and a consumer must pass over the other topics of its stream. */
-    private static final int STREAMS_PER_SERVER = Integer.getInteger("streams", 10);
+    private static final int STREAMS_PER_SERVER = 10;
 
     /** Limits, unlike interest, delete nothing for each acknowledgement. */
     private static final String STREAM = """
@@ -97,6 +99,8 @@ final class JetStream extends Nats {
     private void declare(JetStreamApi api, int servers) throws IOException {
         String prefix = names.prefix('.');
         int streams = STREAMS_PER_SERVER * servers;
+        Map<String, String> streamRequests = new HashMap<>();
+        Map<String, String> consumerRequests = new HashMap<>();
         for (int i = 0; i < Math.min(streams, names.topics()); i++) {
             String stream = names.prefix('_') + i;
             int[] topics = IntStream.iterate(i, topic -> topic < names.topics(), topic -> topic + streams)
@@ -104,15 +108,17 @@ final class JetStream extends Nats {
             String subjects = IntStream.of(topics)
                     .mapToObj(topic -> '"' + subject(prefix, topic) + '"')
                     .collect(Collectors.joining(","));
-            api.request(
+            streamRequests.put(
                     "STREAM.CREATE." + stream,
                     STREAM.formatted(stream, subjects, Math.min(COPIES, servers), tag(i % servers)));
             for (int topic : topics) {
-                api.request(
+                consumerRequests.put(
                         "CONSUMER.DURABLE.CREATE." + stream + ".c" + topic,
                         CONSUMER.formatted(stream, topic, subject(prefix, topic), subject(deliveries, topic)));
             }
         }
+        api.request(streamRequests);
+        api.request(consumerRequests);
     }
 
     private String subject(String prefix, int topic) {

@@ -35,8 +35,8 @@ final class RabbitMq {
             cluster_formation.peer_discovery_backend = classic_config
             """;
 
-    /** Given as {@code ERL_FLAGS}, these also reach the short-lived nodes that RabbitMQ starts to look after epmd. */
-    private static final String ERLANG_FLAGS = "-noinput -start_epmd false -kernel inet_dist_use_interface {127,0,0,1}";
+    /** Given as {@code ERL_FLAGS}, these also reach the short-lived nodes that RabbitMQ starts for epmd and discovery. */
+    private static final String ERLANG_FLAGS = "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}";
 
     private final Lab lab;
     private final Path program = Path.of(Product.RABBITMQ.path());
@@ -105,7 +105,8 @@ final class RabbitMq {
                 "RABBITMQ_ENABLED_PLUGINS_FILE=" + folder.resolve("plugins"),
                 "RABBITMQ_MNESIA_BASE=" + folder.resolve("data"),
                 "RABBITMQ_LOG_BASE=" + folder,
-                program.toString());
+                program.toString(),
+                "-noinput");
         return lab.start(command, folder.resolve(index + ".log"));
     }
 

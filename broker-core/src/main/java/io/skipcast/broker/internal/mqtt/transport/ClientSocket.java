@@ -6,8 +6,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -16,6 +18,7 @@ import io.skipcast.node.stats.Count;
 import io.vertx.core.net.SocketAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
 import java.security.cert.X509Certificate;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +35,7 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(ClientSocket.class);
 
     /** Two reads of at most 64 KiB in a turn, so that a flooding client shares its loop. */
-    private static final int READS_PER_TURN = 2;
+    static final int READS_PER_TURN = 2;
 
     private static final int LINGER_SECONDS = 5;
 
@@ -61,6 +64,25 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     ClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         this.advertised = advertised;
         address = addressOf(pipelineEnd.channel(), remote);
+    }
+
+    /** For a socket that carries its bytes with no framing. An application's own Vert.x may use a native transport. */
+    static ClientSocket of(
+            ChannelHandlerContext pipelineEnd,
+            @Nullable SocketAddress remote,
+            boolean advertised,
+            ConnectionLoop loop) {
+        if (!(pipelineEnd.channel() instanceof NioSocketChannel)) {
+            return new ClientSocket(pipelineEnd, remote, advertised);
+        }
+        return pipelineEnd.pipeline().get(SslHandler.class) == null
+                ? new PlainClientSocket(pipelineEnd, remote, advertised)
+                : new TlsClientSocket(pipelineEnd, remote, advertised, loop.tlsRecords());
+    }
+
+    static SocketChannel jdkSocket(ChannelHandlerContext pipelineEnd) {
+        return (SocketChannel)
+                ((NioSocketChannel) pipelineEnd.channel()).unsafe().ch();
     }
 
     static InetSocketAddress addressOf(Channel channel, @Nullable SocketAddress remote) {
@@ -127,7 +149,7 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         return context.alloc().directBuffer(bytes);
     }
 
-    /** Consumes what the socket takes now, if this kind of socket can. False if any bytes remain for {@link #write}. */
+    /** Consumes what the socket takes now, if this kind of socket can. False if {@link #write} and {@link #flush} must follow. */
     boolean writeAtOnce(ByteBuffer bytes) {
         return false;
     }
@@ -136,9 +158,13 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         if (inBudget) {
             // One that has emptied meanwhile loses its place among those that are full.
             updateBudget();
-            bytesBehindSlices += encrypted && payloadBytes > 0 ? bytes.readableBytes() + WRITE_OVERHEAD_BYTES : 0;
+            bytesBehindSlices += encrypted && holdsPayloads() ? bytes.readableBytes() + WRITE_OVERHEAD_BYTES : 0;
         }
-        context.write(frame(bytes), context.voidPromise());
+        context.write(frame(bytes), writePromise());
+    }
+
+    ChannelPromise writePromise() {
+        return context.voidPromise();
     }
 
     /** Writes a payload that other sockets may be sending too. */
@@ -169,6 +195,10 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
     /** Whether the operating system has yet to take some of what was written. */
     final boolean holdsBytes() {
         return bytesInNetty() > 0;
+    }
+
+    final boolean holdsPayloads() {
+        return payloadBytes > 0;
     }
 
     /** What it holds apart from shared payloads. */

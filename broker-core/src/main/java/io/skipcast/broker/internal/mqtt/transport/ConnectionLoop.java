@@ -14,6 +14,7 @@ import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Count;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -43,6 +44,8 @@ public final class ConnectionLoop implements Audience.Host {
     private final Handoff toNode;
     private final Handoff fromNode;
     private final byte[] scratch = new byte[PacketReceiver.SCRATCH_BYTES];
+    private final ReadBuffers readBuffers = new ReadBuffers();
+    private final ByteBuffer tlsRecords = ByteBuffer.allocate(TlsClientSocket.RECORDS_BYTES);
     private final PacketReader reader = new PacketReader();
     private final Set<ClientConnection> connections = Collections.newSetFromMap(new IdentityHashMap<>());
     private final Set<ClientConnection> throttled = new LinkedHashSet<>();
@@ -102,6 +105,14 @@ public final class ConnectionLoop implements Audience.Host {
 
     byte[] scratch() {
         return scratch;
+    }
+
+    ReadBuffers readBuffers() {
+        return readBuffers;
+    }
+
+    ByteBuffer tlsRecords() {
+        return tlsRecords;
     }
 
     PacketReader reader() {

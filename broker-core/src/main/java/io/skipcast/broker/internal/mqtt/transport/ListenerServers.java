@@ -57,10 +57,12 @@ final class ListenerServers {
                     .connectHandler(socket -> {
                         ChannelHandlerContext end = VertxInternals.pipelineEnd(socket);
                         if (loop.services().limits().takeSocket(end.channel())) {
-                            ClientSocket client = listener.tls() == null && PlainClientSocket.suits(end)
-                                    ? new PlainClientSocket(end, socket.remoteAddress(), advertised)
-                                    : new ClientSocket(end, socket.remoteAddress(), advertised);
+                            ClientSocket client = ClientSocket.of(end, socket.remoteAddress(), advertised, loop);
                             loop.open(client, end);
+                            // No decoder stands before such a socket, to keep what was read.
+                            if (client instanceof PlainClientSocket && !listener.proxyProtocol()) {
+                                end.channel().config().setRecvByteBufAllocator(loop.readBuffers());
+                            }
                             dropVertxSocket(vertx(loop), end);
                         }
                     })

@@ -17,7 +17,7 @@ final class PacketReceiver {
     /** So little is held without being counted against the broker's limit. */
     static final int SMALL_BYTES = 4 << 10;
 
-    private static final int CHUNK_BYTES = 64 << 10;
+    static final int CHUNK_BYTES = 64 << 10;
     static final int SCRATCH_BYTES = SMALL_BYTES + CHUNK_BYTES;
 
     private static final byte[] NOTHING = {};

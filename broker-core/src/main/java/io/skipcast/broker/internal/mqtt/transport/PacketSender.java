@@ -188,12 +188,13 @@ final class PacketSender {
             return;
         }
         ByteBuffer bytes = output.take(outbox);
-        if (largePayload == null && socket.writeAtOnce(bytes)) {
-            return;
-        }
+
         // A large write makes the socket unwritable and writable again, which is no news.
         flushing = true;
         try {
+            if (largePayload == null && socket.writeAtOnce(bytes)) {
+                return;
+            }
             socket.write(socket.allocate(bytes.remaining()).writeBytes(bytes));
             if (largePayload != null) {
                 socket.write(largePayload);

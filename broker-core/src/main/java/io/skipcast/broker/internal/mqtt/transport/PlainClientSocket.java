@@ -3,7 +3,6 @@ package io.skipcast.broker.internal.mqtt.transport;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,13 +19,7 @@ final class PlainClientSocket extends ClientSocket {
 
     PlainClientSocket(ChannelHandlerContext pipelineEnd, @Nullable SocketAddress remote, boolean advertised) {
         super(pipelineEnd, remote, advertised);
-        socket = (SocketChannel)
-                ((NioSocketChannel) pipelineEnd.channel()).unsafe().ch();
-    }
-
-    /** An application's own Vert.x may use a native transport instead. */
-    static boolean suits(ChannelHandlerContext pipelineEnd) {
-        return pipelineEnd.channel() instanceof NioSocketChannel;
+        socket = jdkSocket(pipelineEnd);
     }
 
     @Override

@@ -75,9 +75,7 @@ public final class WebSocketEndpoint {
             return;
         }
         stopIdleTimer(request.connection());
-        ClientSocket socket = !request.isSSL() && PlainClientSocket.suits(end)
-                ? new PlainClientSocket(end, request.remoteAddress(), false)
-                : new ClientSocket(end, request.remoteAddress(), false);
+        ClientSocket socket = ClientSocket.of(end, request.remoteAddress(), false, loop);
         end.pipeline().remove(HttpResponseEncoder.class);
         ClientConnection connection = loop.open(socket, end);
         connection.serve(new ClientStream(connection, protocol, subscription), ClientStream.connect(user, password));

@@ -25,14 +25,19 @@ import java.net.http.HttpClient;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** TLS and the PROXY protocol. */
 class ListenerTest {
@@ -79,6 +84,33 @@ class ListenerTest {
                     .hasSize(300_000);
             plain.greet(HELLO);
             rig.awaitCount(Count.HANDSHAKES_FAILED, 1);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TLSv1.3", "TLSv1.2"})
+    void tlsKeepsTheOrderThroughAFullSocketLargePayloadsAndNewKeys(String protocol) throws Exception {
+        int port = listen(new Tls(pkcs12(broker.pkcs12()), null, false));
+        SSLSocket socket = (SSLSocket) broker.trustedBy(null).getSocketFactory().createSocket("127.0.0.1", port);
+        socket.setEnabledProtocols(new String[] {protocol});
+        RawClient publisher = rig.connect("publisher");
+
+        try (RawClient subscriber = new RawClient(socket).connect(HELLO).subscribe("t", 0)) {
+            for (int largeBytes : List.of(15_000, 100_000)) {
+                List<byte[]> sent = new ArrayList<>();
+                Random random = new Random(largeBytes);
+                while (rig.transport.slowestClients(1).await().isEmpty()) {
+                    byte[] payload = new byte[sent.size() % 2 == 0 ? largeBytes : 100];
+                    random.nextBytes(payload);
+                    sent.add(payload);
+                    publisher.publish(post("t", payload).qos(1));
+                }
+                for (byte[] payload : sent) {
+                    assertThat(subscriber.receive().body()).isEqualTo(payload);
+                }
+                socket.startHandshake();
+                subscriber.ping().ping();
+            }
         }
     }
 

@@ -131,8 +131,9 @@ public final class Relocation {
             topicCounts.uncount(session);
             return;
         }
-        String topic = session.subscriptions.keySet().stream()
+        String topic = session.subscriptions.values().stream()
                 .limit(FILTERS_SEARCHED)
+                .map(SessionSubscription::filter)
                 .filter(filter -> !filter.shared() && !Topics.hasWildcard(filter.pattern()))
                 .map(Filter::pattern)
                 .findFirst()

@@ -58,7 +58,7 @@ final class ReplayHandler {
     private void replace(Session session, List<String> patterns) {
         List<Filter> ordinary = patterns.stream()
                 .map(pattern -> new Filter(pattern, ""))
-                .filter(session.subscriptions::containsKey)
+                .filter(session.subscriptions::contains)
                 .toList();
         if (!ordinary.isEmpty()) {
             table.unsubscribe(session, ordinary);

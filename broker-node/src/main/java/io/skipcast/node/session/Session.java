@@ -5,11 +5,9 @@ import io.skipcast.node.backlog.BacklogSender;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.model.DeliveryOptions;
-import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.pacing.TopicPacer;
 import io.skipcast.node.rpc.ViewScope;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Session {
     final String clientId;
     final String user;
-    final Map<Filter, SessionSubscription> subscriptions = new LinkedHashMap<>(2);
+    final SessionSubscriptions subscriptions = new SessionSubscriptions();
     final @Nullable Backlog backlog;
 
     @Nullable

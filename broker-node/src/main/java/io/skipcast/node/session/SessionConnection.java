@@ -71,6 +71,9 @@ final class SessionConnection implements ClientHandle {
 
     private record Deferred(int bytes, boolean isSubscribe, Runnable action) {}
 
+    /** The open SUBSCRIBEs and the requests behind them. A connection with neither keeps none of this. */
+    private record Waiting(Deque<SubscribeHandler.Request> subscribes, Deque<Deferred> deferred) {}
+
     final ConnectedClient client;
     final ConnectRequest request;
 
@@ -90,8 +93,7 @@ final class SessionConnection implements ClientHandle {
     boolean evacuated;
 
     private final Services services;
-    private final Deque<SubscribeHandler.Request> subscribes = new ArrayDeque<>(0);
-    private final Deque<Deferred> deferred = new ArrayDeque<>(0);
+    private @Nullable Waiting waiting;
     private @Nullable Deque<Runnable> awaitingDrain;
     private @Nullable RetainedSender retained;
     private @Nullable Outlet replays;
@@ -113,7 +115,7 @@ final class SessionConnection implements ClientHandle {
 
     @Override
     public void publish(InternalMessage message, int packetId) {
-        if (subscribes.isEmpty() && deferred.isEmpty()) {
+        if (waiting == null) {
             publishNow(message, packetId);
         } else {
             inOrder(message.weight(), false, () -> publishNow(message, packetId));
@@ -144,7 +146,7 @@ final class SessionConnection implements ClientHandle {
                 .sum();
         inOrder(bytes, true, () -> {
             services.waitingBytes += REQUEST_BYTES;
-            services.subscribing.start(this, packetId, subscriptions, subscribes, this::resume);
+            services.subscribing.start(this, packetId, subscriptions, waiting().subscribes, this::resume);
         });
     }
 
@@ -220,7 +222,7 @@ final class SessionConnection implements ClientHandle {
     @Override
     public void closed(boolean graceful, boolean publishWill, long expirySeconds) {
         // What the client published before it left still goes out, without waiting for its subscriptions.
-        List<Deferred> left = ended ? List.of() : List.copyOf(deferred);
+        List<Deferred> left = ended || waiting == null ? List.of() : List.copyOf(waiting.deferred);
         dropWaiting();
         left.stream().filter(request -> !request.isSubscribe).forEach(request -> request.action.run());
         services.binder.detach(this, publishWill, expirySeconds, graceful ? "normal" : "tcp_closed");
@@ -322,12 +324,22 @@ final class SessionConnection implements ClientHandle {
         return allowance;
     }
 
+    private Waiting waiting() {
+        if (waiting == null) {
+            waiting = new Waiting(new ArrayDeque<>(1), new ArrayDeque<>(1));
+        }
+        return waiting;
+    }
+
     private void dropWaiting() {
-        deferred.forEach(request -> services.waitingBytes -= request.bytes);
-        deferred.clear();
-        services.waitingBytes -= (long) REQUEST_BYTES * subscribes.size();
-        subscribes.forEach(services.subscribing::abandon);
-        subscribes.clear();
+        Waiting dropped = waiting;
+        if (dropped != null) {
+            dropped.deferred.forEach(request -> services.waitingBytes -= request.bytes);
+            dropped.deferred.clear();
+            services.waitingBytes -= (long) REQUEST_BYTES * dropped.subscribes.size();
+            dropped.subscribes.forEach(services.subscribing::abandon);
+            dropped.subscribes.clear();
+        }
     }
 
     private void publishNow(InternalMessage message, int packetId) {
@@ -338,16 +350,18 @@ final class SessionConnection implements ClientHandle {
 
     private void inOrder(int bytes, boolean isSubscribe, Runnable action) {
         if (!ended) {
-            deferred.add(new Deferred(bytes, isSubscribe, action));
+            waiting().deferred.add(new Deferred(bytes, isSubscribe, action));
             services.waitingBytes += bytes;
             resume();
         }
     }
 
     private void resume() {
-        if (resuming) {
+        if (resuming || waiting == null) {
             return;
         }
+        Deque<SubscribeHandler.Request> subscribes = waiting.subscribes;
+        Deque<Deferred> deferred = waiting.deferred;
         resuming = true;
         while (true) {
             if (!subscribes.isEmpty() && subscribes.getFirst().ready()) {
@@ -359,6 +373,7 @@ final class SessionConnection implements ClientHandle {
                 next.action.run();
             } else {
                 resuming = false;
+                waiting = subscribes.isEmpty() ? null : waiting;
                 return;
             }
         }

@@ -88,7 +88,7 @@ final class SubscriptionIndex implements Replays.Routes {
         account(session, subscribers, subscribers.size++ == 0, 1);
         subscribers.join(subscription);
         lastTopic = null;
-        session.subscriptions.put(filter, subscription);
+        session.subscriptions.add(subscription);
         size++;
         relocation.subscriptionsChanged(session);
         if (recount(subscription, session.client != null)) {

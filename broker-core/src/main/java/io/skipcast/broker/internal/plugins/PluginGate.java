@@ -14,11 +14,11 @@ import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.plugin.Authenticator;
-import io.skipcast.broker.plugin.Identity;
 import io.skipcast.broker.plugin.Verdict;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.stats.Denial;
 import io.skipcast.node.stats.Stats;
+import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
@@ -104,6 +104,10 @@ public final class PluginGate implements Gatekeeper {
                 : completedFuture(Admission.Refused.STARTING);
     }
 
+    static String describe(InetSocketAddress address) {
+        return new HostPort(address.getHostString(), address.getPort()).toString();
+    }
+
     private static Admission refusalAfter(Throwable failure) {
         return failure.getCause() instanceof TimeoutException ? LATE : FAILED;
     }
@@ -147,7 +151,7 @@ public final class PluginGate implements Gatekeeper {
                 && events.isEmpty()) {
             return completedFuture(new Admission.Granted(user, endsAtMillis, Permissions.ALL, ConnectionHooks.NONE));
         }
-        PluginHooks hooks = new PluginHooks(this, new Identity(client.clientId(), user, client.address()));
+        PluginHooks hooks = new PluginHooks(this, client.shown, user);
         Admission granted = new Admission.Granted(user, endsAtMillis, Permissions.ALL, hooks);
         InternalMessage will = client.shown.will();
         return will == null
@@ -189,7 +193,7 @@ public final class PluginGate implements Gatekeeper {
 
         @Override
         public String address() {
-            return new HostPort(shown.address().getHostString(), shown.address().getPort()).toString();
+            return describe(shown.address());
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
+import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.InterceptResult;
 import io.skipcast.broker.plugin.Authorizer;
@@ -14,6 +15,7 @@ import io.skipcast.broker.plugin.Origin;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.SubscribeOptions;
+import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -24,17 +26,22 @@ import org.jspecify.annotations.Nullable;
 /** Shows one connection to the plugins. */
 final class PluginHooks implements ConnectionHooks {
     private final PluginGate gate;
-    private final Identity client;
-    private final Origin origin;
+    private final String clientId;
+    private final String user;
+    private final InetSocketAddress address;
 
-    PluginHooks(PluginGate gate, Identity client) {
+    /** Made when a plugin first needs it, which a sink never does. Threads that race make equal ones. */
+    private @Nullable Identity identity;
+
+    PluginHooks(PluginGate gate, ConnectAttempt attempt, String user) {
         this.gate = gate;
-        this.client = client;
-        this.origin = new Origin(Origin.Kind.CLIENT, client.clientId());
+        this.clientId = attempt.clientId();
+        this.user = user;
+        this.address = attempt.address();
     }
 
     CompletableFuture<Boolean> mayPublish(String topic) {
-        return allAgree("mayPublish", authorizer -> authorizer.mayPublish(client, topic));
+        return allAgree("mayPublish", authorizer -> authorizer.mayPublish(client(), topic));
     }
 
     @Override
@@ -58,7 +65,9 @@ final class PluginHooks implements ConnectionHooks {
 
     @Override
     public @Nullable CompletionStage<?> sink(InternalMessage message) {
-        return gate.sinks.want(message.topic()) ? gate.sinks.offer(MessageConversion.toMessage(message), origin) : null;
+        return gate.sinks.want(message.topic())
+                ? gate.sinks.offer(MessageConversion.toMessage(message), new Origin(Origin.Kind.CLIENT, clientId))
+                : null;
     }
 
     @Override
@@ -66,33 +75,42 @@ final class PluginHooks implements ConnectionHooks {
         String filter = subscription.filter().pattern();
         return gate.plugins.authorizers.isEmpty()
                 ? null
-                : allAgree("maySubscribe", authorizer -> authorizer.maySubscribe(client, filter));
+                : allAgree("maySubscribe", authorizer -> authorizer.maySubscribe(client(), filter));
     }
 
     @Override
     public void connected(boolean sessionPresent) {
-        announce("", listener -> listener.connected(client));
+        announce("", listener -> listener.connected(client()));
     }
 
     @Override
     public void subscribed(SubscribeOptions subscription) {
         String filter = subscription.filter().toString();
-        announce(filter, listener -> listener.subscribed(client, filter, Qos.of(subscription.qos())));
+        announce(filter, listener -> listener.subscribed(client(), filter, Qos.of(subscription.qos())));
     }
 
     @Override
     public void unsubscribed(Filter gone) {
         String filter = gone.toString();
-        announce(filter, listener -> listener.unsubscribed(client, filter));
+        announce(filter, listener -> listener.unsubscribed(client(), filter));
     }
 
     @Override
     public void disconnected(boolean graceful, String reason) {
-        announce("", listener -> listener.disconnected(client));
+        announce("", listener -> listener.disconnected(client()));
+    }
+
+    private Identity client() {
+        Identity known = identity;
+        if (known == null) {
+            known = new Identity(clientId, user, PluginGate.describe(address));
+            identity = known;
+        }
+        return known;
     }
 
     private void announce(String filter, Consumer<ClientListener> event) {
-        int textLength = client.clientId().length() + client.user().length() + filter.length();
+        int textLength = clientId.length() + user.length() + filter.length();
         gate.events.forEach(queue -> queue.add(textLength, event));
     }
 
@@ -116,7 +134,7 @@ final class PluginHooks implements ConnectionHooks {
             result = result.thenCompose(soFar -> soFar.isPresent()
                             && next.wants(soFar.get().topic())
                     ? next.host()
-                            .ask("intercept", gate.limit, () -> next.plugin().intercept(client, soFar.get()))
+                            .ask("intercept", gate.limit, () -> next.plugin().intercept(client(), soFar.get()))
                     : completedFuture(soFar));
         }
         return result.thenApply(

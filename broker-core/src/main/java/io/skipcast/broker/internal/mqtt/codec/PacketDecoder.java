@@ -219,10 +219,12 @@ public final class PacketDecoder {
 
     /** The user properties that are options. The others are the application's own. */
     private static String query(Properties properties) {
-        return properties.userProperties().stream()
+        String query = properties.userProperties().stream()
                 .filter(pair -> FilterOptions.NAMES.contains(pair.name()))
                 .map(pair -> FilterOptions.pair(pair.name(), pair.value()))
                 .collect(Collectors.joining("&"));
+        // Each subscription keeps it, and joining makes a new empty string every time.
+        return query.isEmpty() ? "" : query;
     }
 
     private SubscribeOptions subscription(Filter filter, int options, int subscriptionId, String query) {

@@ -13,52 +13,88 @@ import io.skipcast.broker.internal.security.gate.UserQuotas;
 import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
-/** The parts that a connection has once its client is authenticated. */
-record AuthenticatedState(
-        NodeHandoff node,
-        OutboundPublishHandler deliveries,
-        InboundPublishHandler publishes,
-        SubscriptionHandler subscriptions,
-        ConnectionHooks hooks,
-        Login login,
-        TokenRenewal renewal,
-        UserQuotas.Share share,
-        @Nullable String willTopic) {
+/** The parts that a connection has once its client is authenticated. Those that many never use are made on first use. */
+final class AuthenticatedState {
+    private final ClientConnection connection;
+    private final NodeHandoff node;
+    private final ConnectionHooks hooks;
+    private final Login login;
+    private final UserQuotas.Share share;
+    private final @Nullable String authenticationMethod;
+    private final @Nullable String willTopic;
+    private final OutboundPublishHandler deliveries;
+    private @Nullable InboundPublishHandler publishes;
+    private @Nullable SubscriptionHandler subscriptions;
+    private @Nullable TokenRenewal renewal;
 
-    static AuthenticatedState of(
+    AuthenticatedState(
             ClientConnection connection,
             ConnectionLoop loop,
             Connect packet,
             ConnectAttempt attempt,
-            Admission.Granted first) {
+            Admission.Granted granted) {
         Gatekeeper gatekeeper = connection.services().gatekeeper();
-        UserQuotas.Share share = gatekeeper.takeShare(first.user(), attempt.clientId());
-        if (share == null) {
+        UserQuotas.Share taken = gatekeeper.takeShare(granted.user(), attempt.clientId());
+        if (taken == null) {
             throw new Violation(
                     Reason.QUOTA_EXCEEDED, "the user has too many connections (limits.per-user.connections)");
         }
-        Login login = new Login(gatekeeper, attempt, first);
-        TokenRenewal renewal = new TokenRenewal(connection, login, packet.authenticationMethod());
-        Admission.Granted granted = new Admission.Granted(first.user(), first.endsAtMillis(), login, first.hooks());
-        OutboundPublishHandler deliveries = new OutboundPublishHandler(connection, packet, granted.permissions());
-        NodeHandoff node = new NodeHandoff(connection, deliveries, loop);
-        return new AuthenticatedState(
-                node,
-                deliveries,
-                new InboundPublishHandler(connection, node, granted, renewal, share),
-                new SubscriptionHandler(connection, node, granted),
-                granted.hooks(),
-                login,
-                renewal,
-                share,
-                packet.will() == null ? null : packet.will().message().topic());
+        this.connection = connection;
+        share = taken;
+        hooks = granted.hooks();
+        login = new Login(gatekeeper, attempt, granted);
+        authenticationMethod = packet.authenticationMethod();
+        willTopic = packet.will() == null ? null : packet.will().message().topic();
+        deliveries = new OutboundPublishHandler(connection, packet, login);
+        node = new NodeHandoff(connection, deliveries, loop);
+    }
+
+    NodeHandoff node() {
+        return node;
+    }
+
+    ConnectionHooks hooks() {
+        return hooks;
+    }
+
+    Login login() {
+        return login;
+    }
+
+    UserQuotas.Share share() {
+        return share;
+    }
+
+    OutboundPublishHandler deliveries() {
+        return deliveries;
+    }
+
+    InboundPublishHandler publishes() {
+        if (publishes == null) {
+            publishes = new InboundPublishHandler(connection, this);
+        }
+        return publishes;
+    }
+
+    SubscriptionHandler subscriptions() {
+        if (subscriptions == null) {
+            subscriptions = new SubscriptionHandler(connection, this);
+        }
+        return subscriptions;
+    }
+
+    TokenRenewal renewal() {
+        if (renewal == null) {
+            renewal = new TokenRenewal(connection, login, authenticationMethod);
+        }
+        return renewal;
     }
 
     /** Whether the client has room for another request, or so many wait for their answers that it must wait too. */
     boolean hasRoomFor(int type) {
         return switch (type) {
-            case PacketType.PUBLISH, PacketType.PUBREL -> publishes.hasRoom();
-            case PacketType.SUBSCRIBE, PacketType.UNSUBSCRIBE -> subscriptions.hasRoom();
+            case PacketType.PUBLISH, PacketType.PUBREL -> publishes().hasRoom();
+            case PacketType.SUBSCRIBE, PacketType.UNSUBSCRIBE -> subscriptions().hasRoom();
             default -> true;
         };
     }
@@ -70,7 +106,7 @@ record AuthenticatedState(
 
     /** Whether every request that was taken has had its answer. */
     boolean answered() {
-        return publishes.allAnswered() && subscriptions.allAnswered();
+        return (publishes == null || publishes.allAnswered()) && (subscriptions == null || subscriptions.allAnswered());
     }
 
     /** Completes once the new rights hold for the will too. */
@@ -79,7 +115,9 @@ record AuthenticatedState(
             throw new Violation(Reason.NOT_AUTHORIZED, "the client's credentials have been withdrawn");
         }
         deliveries.permissionsChanged();
-        publishes.permissionsChanged();
+        if (publishes != null) {
+            publishes.permissionsChanged();
+        }
         return node.allowWill(mayPublishWill());
     }
 

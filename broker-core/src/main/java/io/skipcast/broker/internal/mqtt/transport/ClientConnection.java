@@ -46,12 +46,13 @@ final class ClientConnection implements PacketHandler {
     private final ClientSocket socket;
     private final PacketSender sender;
     private final PacketReceiver receiver;
-    private final ConnectionCloser closer;
+
     private final long openedMillis = ConnectionLoop.uptimeMillis();
     private State state = State.AWAITING_CONNECT;
     private @Nullable ClientStream stream;
     private @Nullable ConnectNegotiation negotiation;
     private @Nullable AuthenticatedState admitted;
+    private @Nullable ConnectionCloser closer;
     private @Nullable String clientId;
     private @Nullable String user;
     private long lastHeardMillis = openedMillis;
@@ -68,7 +69,6 @@ final class ClientConnection implements PacketHandler {
         this.socket = socket;
         this.sender = new PacketSender(this, loop.output(), socket);
         this.receiver = new PacketReceiver(this, loop, socket);
-        this.closer = new ConnectionCloser(this, socket);
     }
 
     /** Has it answer an HTTP request with a stream, in place of speaking MQTT. */
@@ -105,6 +105,9 @@ final class ClientConnection implements PacketHandler {
     }
 
     ConnectionCloser closer() {
+        if (closer == null) {
+            closer = new ConnectionCloser(this, socket);
+        }
         return closer;
     }
 
@@ -174,7 +177,7 @@ final class ClientConnection implements PacketHandler {
                 reportReceived();
             }
         } catch (RuntimeException e) {
-            closer.failed(e);
+            closer().failed(e);
         }
     }
 
@@ -269,7 +272,7 @@ final class ClientConnection implements PacketHandler {
         await(services().gatekeeper().admit(attempt), failed, admission -> {
             Admission.Granted granted = terms.require(admission);
             user = granted.user().isEmpty() ? null : granted.user();
-            admitted = AuthenticatedState.of(this, loop, packet, attempt, granted);
+            admitted = new AuthenticatedState(this, loop, packet, attempt, granted);
             state = State.AWAITING_SESSION;
             node().connect(terms.request(granted.user(), socket));
             // A bridge is let in with a will that it may not publish.
@@ -378,11 +381,11 @@ final class ClientConnection implements PacketHandler {
                     logRefusal("connection", "no CONNECT came within limits.connect-timeout");
                     end(false, false, "no CONNECT came in time");
                 } else {
-                    closer.close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
+                    closer().close(Reason.SERVER_UNAVAILABLE, "the credentials were not checked in time");
                 }
             }
         } else if (nowMillis >= admitted.login().endsAtMillis()) {
-            closer.close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
+            closer().close(Reason.MAXIMUM_CONNECT_TIME, "the client's credentials have expired");
         } else if (stream != null) {
             guarded(() -> Objects.requireNonNull(stream).keepAlive(uptimeMillis));
         } else if (state == State.OPEN
@@ -390,7 +393,7 @@ final class ClientConnection implements PacketHandler {
                 && uptimeMillis - lastHeardMillis > 1500L * keepAliveSeconds
                 && !receiver.stalled()) {
             services().stats().add(Count.KEEP_ALIVE_TIMEOUTS, 1);
-            closer.close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
+            closer().close(Reason.KEEP_ALIVE_TIMEOUT, "nothing came for one and a half keep-alive periods");
         }
     }
 
@@ -419,7 +422,7 @@ final class ClientConnection implements PacketHandler {
     }
 
     void moveTo(String address) {
-        windUp(() -> closer.sendAway(address));
+        windUp(() -> closer().sendAway(address));
     }
 
     /** Reads no further, and ends once all that was read is answered. So the client sends again just what was not taken. */
@@ -480,7 +483,7 @@ final class ClientConnection implements PacketHandler {
                 task.run();
             }
         } catch (RuntimeException e) {
-            closer.failed(e);
+            closer().failed(e);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.skipcast.broker.internal.mqtt.transport;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Violation;
@@ -17,6 +18,7 @@ public final class ConnectionLimits {
     private final TransportOptions options;
     private final Stats stats;
     private final AtomicInteger sockets = new AtomicInteger();
+    private final ChannelFutureListener socketClosed = closed -> sockets.decrementAndGet();
     private final AtomicLong partialBytes = new AtomicLong();
     private final RateLimit connectRate;
     private int clients;
@@ -31,7 +33,7 @@ public final class ConnectionLimits {
     /** Counts a socket until it closes. False if it was one too many, and has been closed. */
     boolean takeSocket(Channel channel) {
         int open = sockets.incrementAndGet();
-        channel.closeFuture().addListener(closed -> sockets.decrementAndGet());
+        channel.closeFuture().addListener(socketClosed);
         if (open - SPARE_SOCKETS > options.maxConnections()) {
             stats.add(Count.REFUSED_CONNECTION_LIMIT, 1);
             channel.close();

@@ -4,10 +4,8 @@ import io.skipcast.broker.internal.concurrent.RateLimit;
 import io.skipcast.broker.internal.mqtt.codec.PacketType;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
-import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.InterceptResult;
-import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.internal.security.gate.UserQuotas;
 import io.skipcast.broker.plugin.Sink;
 import io.skipcast.node.client.PublishWindow;
@@ -28,10 +26,10 @@ final class InboundPublishHandler {
 
     private final ClientConnection connection;
     private final NodeHandoff node;
-    private final Permissions permissions;
+    private final AuthenticatedState client;
     private final ConnectionHooks hooks;
     private final int receiveMaximum;
-    private final TokenRenewal renewal;
+
     private final UserQuotas.Share share;
     private final RateLimit rate;
     private final PublishWindow window;
@@ -67,18 +65,12 @@ final class InboundPublishHandler {
         }
     }
 
-    InboundPublishHandler(
-            ClientConnection connection,
-            NodeHandoff node,
-            Admission.Granted granted,
-            TokenRenewal renewal,
-            UserQuotas.Share share) {
-        this.renewal = renewal;
-        this.share = share;
+    InboundPublishHandler(ClientConnection connection, AuthenticatedState client) {
         this.connection = connection;
-        this.node = node;
-        this.permissions = granted.permissions();
-        this.hooks = granted.hooks();
+        this.client = client;
+        this.share = client.share();
+        this.node = client.node();
+        this.hooks = client.hooks();
         this.receiveMaximum = connection.services().options().receiveMaximum();
         this.window = new PublishWindow(connection.services().options().windowBytes());
         this.rate = new RateLimit(connection.services().options().publishesPerSecond());
@@ -196,7 +188,7 @@ final class InboundPublishHandler {
     /** The token reaches no plugin, subscriber or disk. */
     private void renew(InternalMessage message, int packetId) {
         int qos = message.qos();
-        renewal.renew(message.payload(), qos > 0 && connection.version() == Version.MQTT_5, reason -> {
+        client.renewal().renew(message.payload(), qos > 0 && connection.version() == Version.MQTT_5, reason -> {
             if (qos > 0) {
                 Ack ack = new Ack(qos, packetId);
                 ack.renews = true;
@@ -215,7 +207,8 @@ final class InboundPublishHandler {
         String topic = message.topic();
         if (!topic.equals(lastAllowedTopic)) {
             TopicRules.requireWithinLimits(message, connection.services());
-            if (TopicRules.reserved(topic, connection.clientId()) || !permissions.mayPublish(topic)) {
+            if (TopicRules.reserved(topic, connection.clientId())
+                    || !client.login().mayPublish(topic)) {
                 return false;
             }
             lastAllowedTopic = topic;

@@ -6,7 +6,6 @@ import io.skipcast.broker.internal.mqtt.codec.PacketEncoder;
 import io.skipcast.broker.internal.mqtt.codec.Properties;
 import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.transport.SubscribeRequest.Part;
-import io.skipcast.broker.internal.security.gate.Admission;
 import io.skipcast.broker.internal.security.gate.ConnectionHooks;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.broker.internal.subscription.FilterOptions;
@@ -14,10 +13,10 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.Start;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.stats.Count;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -42,28 +41,34 @@ final class SubscriptionHandler {
     private final Permissions permissions;
     private final ConnectionHooks hooks;
 
-    // Linked, because they are nearly always empty.
-    private final Queue<SubscribeRequest> subscribing = new LinkedList<>();
-    private final Queue<Unsubscribing> unsubscribing = new LinkedList<>();
     private @Nullable ReplaySubscriptions replays;
-    private int pendingBytes;
+
+    /** Null while every request has had its answer, which is nearly always. */
+    private @Nullable Pending pending;
 
     /** {@code withdrawals} has an entry for each filter that the connection held, and not the session. */
     private record Unsubscribing(List<Filter> filters, Map<Filter, Runnable> withdrawals) {}
 
-    SubscriptionHandler(ClientConnection connection, NodeHandoff node, Admission.Granted granted) {
+    /** The requests that are with the node. */
+    private static final class Pending {
+        final Queue<SubscribeRequest> subscribing = new ArrayDeque<>(1);
+        final Queue<Unsubscribing> unsubscribing = new ArrayDeque<>(1);
+        int bytes;
+    }
+
+    SubscriptionHandler(ClientConnection connection, AuthenticatedState client) {
         this.connection = connection;
-        this.node = node;
-        this.permissions = granted.permissions();
-        this.hooks = granted.hooks();
+        this.node = client.node();
+        this.permissions = client.login();
+        this.hooks = client.hooks();
     }
 
     boolean hasRoom() {
-        return pendingBytes < MAX_PENDING_BYTES;
+        return pending == null || pending.bytes < MAX_PENDING_BYTES;
     }
 
     boolean allAnswered() {
-        return pendingBytes == 0;
+        return pending == null;
     }
 
     void subscribe(int packetId, List<SubscribeOptions> requested) {
@@ -89,7 +94,7 @@ final class SubscriptionHandler {
     }
 
     void subscribed(List<Boolean> withinLimit) {
-        SubscribeRequest request = subscribing.remove();
+        SubscribeRequest request = pending().subscribing.remove();
         Iterator<Boolean> answers = withinLimit.iterator();
         for (Part part : request.parts) {
             if (part.isOrdinary() && !answers.next()) {
@@ -133,13 +138,13 @@ final class SubscriptionHandler {
         Map<Filter, Runnable> withdrawals = new HashMap<>();
         filters.forEach(filter -> withdrawals.computeIfAbsent(filter, this::closeReplay));
         int weight = weight(filters.stream());
-        unsubscribing.add(new Unsubscribing(filters, withdrawals));
-        pendingBytes += weight;
+        pending().unsubscribing.add(new Unsubscribing(filters, withdrawals));
+        pending().bytes += weight;
         node.unsubscribe(packetId, filters, weight);
     }
 
     void unsubscribed(int packetId, List<Boolean> inSession) {
-        Unsubscribing request = unsubscribing.remove();
+        Unsubscribing request = pending().unsubscribing.remove();
         request.withdrawals.values().forEach(Runnable::run);
         List<Filter> ended = new ArrayList<>();
         int[] codes = new int[inSession.size()];
@@ -258,8 +263,8 @@ final class SubscriptionHandler {
             }
         }
         int weight = weight(request);
-        subscribing.add(request);
-        pendingBytes += weight;
+        pending().subscribing.add(request);
+        pending().bytes += weight;
         node.subscribe(request.packetId, ordinary, weight);
     }
 
@@ -286,7 +291,18 @@ final class SubscriptionHandler {
         if (!hasRoom()) {
             connection.resumeLater();
         }
-        pendingBytes -= weight;
+        Pending left = pending();
+        left.bytes -= weight;
+        if (left.subscribing.isEmpty() && left.unsubscribing.isEmpty()) {
+            pending = null;
+        }
+    }
+
+    private Pending pending() {
+        if (pending == null) {
+            pending = new Pending();
+        }
+        return pending;
     }
 
     private static int weight(SubscribeRequest request) {

@@ -276,6 +276,17 @@ class ViewsTest {
     }
 
     @Test
+    void aBrokerThatLeavesForItsDiskCountsAsLost() {
+        world.grow(3).replicate();
+        world.broker(2).machine.disk.full = true;
+        world.grow(1);
+
+        assertThat(EventLog.stillLost(history(3)))
+                .extracting(event -> event.broker() + ": " + event.cause())
+                .containsExactly("b2: its disk is full, fails or hangs");
+    }
+
+    @Test
     void theHistoryIsBoundedButAFlappingBrokerPushesNoLossOutOfIt() {
         List<ClusterEvent> history = EventLog.merge(IntStream.range(0, 1_000)
                 .mapToObj(view -> new ClusterEvent(

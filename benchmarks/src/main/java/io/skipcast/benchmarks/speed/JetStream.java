@@ -18,9 +18,6 @@ import java.util.stream.IntStream;
 final class JetStream extends Nats {
     static final int COPIES = 2;
 
-    /** For each server. Streams have a Raft group each, and a consumer must pass over the other topics of its stream. */
-    private static final int STREAMS_PER_SERVER = 10;
-
     /** Limits, unlike interest, delete nothing for each acknowledgement. */
     private static final String STREAM = """
             {"name":"%s","subjects":[%s],"storage":"file","retention":"limits","num_replicas":%d,"placement":{"tags":["%s"]}}""";
@@ -98,7 +95,8 @@ final class JetStream extends Nats {
 
     private void declare(JetStreamApi api, int servers) throws IOException {
         String prefix = names.prefix('.');
-        int streams = STREAMS_PER_SERVER * servers;
+        // One for each pair of neighbours. More streams are no faster, and take longer to create.
+        int streams = servers;
         Map<String, String> streamRequests = new HashMap<>();
         Map<String, String> consumerRequests = new HashMap<>();
         for (int i = 0; i < Math.min(streams, names.topics()); i++) {
@@ -109,8 +107,7 @@ final class JetStream extends Nats {
                     .mapToObj(topic -> '"' + subject(prefix, topic) + '"')
                     .collect(Collectors.joining(","));
             streamRequests.put(
-                    "STREAM.CREATE." + stream,
-                    STREAM.formatted(stream, subjects, Math.min(COPIES, servers), tag(i % servers)));
+                    "STREAM.CREATE." + stream, STREAM.formatted(stream, subjects, Math.min(COPIES, servers), tag(i)));
             for (int topic : topics) {
                 consumerRequests.put(
                         "CONSUMER.DURABLE.CREATE." + stream + ".c" + topic,

@@ -52,8 +52,11 @@ final class NatsServer {
                         folder.resolve("data" + i), JetStream.tag(i), JetStream.tag((i + size - 1) % size));
             }
             Path file = Files.writeString(folder.resolve(i + ".conf"), config);
+            // JetStream makes much garbage, and is faster if it collects less often.
             nodes.add(lab.start(
-                    lab.pinned(product.path(), "-c", file.toString()), folder.resolve(i + ".log"), ports.get(i)));
+                    lab.pinned("env", "GOGC=" + (storing ? 400 : 100), product.path(), "-c", file.toString()),
+                    folder.resolve(i + ".log"),
+                    ports.get(i)));
         }
         String name = product.title() + " " + nodes.get(0).awaitOutput("Version: +(\\S+)");
         return new Deployment(name, nodes, ports, storing ? Kind.JETSTREAM : Kind.NATS, List.of());

@@ -36,6 +36,9 @@ public final class PeerComparison extends Scenario {
     /** Under churn, the first subscriber leaves after this long. */
     private static final double STAY_SECONDS = 1;
 
+    /** The peers' durable clusters take seconds over one window of messages, and a run must span several. */
+    private static final int SLOW_RUN_FACTOR = 3;
+
     /** Clients that stay connected to one entrant through all the runs of a row. */
     private record Lane(Entrant entrant, String flags, Load load) {}
 
@@ -179,7 +182,8 @@ public final class PeerComparison extends Scenario {
                 // Its first seconds go to finding leaders and opening files.
                 run(lane, 0);
                 for (int round = 0; round < repeats; round++) {
-                    score(contest, List.of(lane));
+                    standings.add(
+                            contest, entrant.runner, throughput(run(lane, seconds / 2, SLOW_RUN_FACTOR * seconds)));
                 }
             } finally {
                 lane.load.abandon();
@@ -321,8 +325,12 @@ public final class PeerComparison extends Scenario {
     }
 
     private Result run(Lane lane, double leadInSeconds) throws IOException {
+        return run(lane, leadInSeconds, seconds);
+    }
+
+    private Result run(Lane lane, double leadInSeconds, double measuredSeconds) throws IOException {
         Deployment deployment = lane.entrant.deployment;
-        Result result = lane.entrant.inTurn(() -> lane.load.run(leadInSeconds, seconds));
+        Result result = lane.entrant.inTurn(() -> lane.load.run(leadInSeconds, measuredSeconds));
         return shown(deployment, lane.flags, checked(deployment, lane.flags, result));
     }
 

@@ -139,7 +139,7 @@ public final class Node {
         storage.fillShardsWith(shard ->
                 shard.identity().slot() == Manifest.Identity.SESSIONS ? sessions.open(shard) : retained.open(shard));
         coordinator = new Coordinator(
-                self, peers, clock, stats, cluster, sessions.relocation(), options.placement(), listener);
+                self, peers, clock, stats, cluster, router, sessions.relocation(), options.placement(), listener);
         inspector = new Inspector(self, peers, clock, stats, cluster, router, sessions, coordinator, traffic);
         admin = new Admin(self, peers, lease, clock, cluster, storage, sessions, retained, router, listener);
         gateway = new NodeGateway(peers, lease, router.pipeline(), retained, sessions, coordinator, this::refusal);

@@ -4,6 +4,7 @@ import io.skipcast.node.membership.Cluster;
 import io.skipcast.node.membership.Member;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.model.ConnectRequest;
+import io.skipcast.node.routing.Router;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
@@ -49,6 +50,7 @@ public final class Coordinator {
             Clock clock,
             Stats stats,
             Cluster cluster,
+            Router router,
             Relocation relocation,
             PlacementOptions options,
             CoordinatorListener listener) {
@@ -59,7 +61,7 @@ public final class Coordinator {
         this.topicCounts = relocation.topicCounts();
         this.listener = listener;
         measuredAtMillis = clock.millis();
-        leader = new Leader(peers, clock, stats, options);
+        leader = new Leader(peers, clock, stats, options, router.treeDegree());
         mover = new Mover(self, relocation, options.movesPerSecond(), measuredAtMillis);
         lookup = new PlacementLookup(null, Map.of(), self.name());
         peers.answer(
@@ -91,8 +93,8 @@ public final class Coordinator {
     }
 
     /** An event loop took this long to serve so many subscribers; of one topic, unless that is empty. */
-    public void fanOutMeasured(String topic, long deliveries, long nanos) {
-        costs.fanOut(lookup.plan().names(topic) ? topic : "", deliveries, nanos);
+    public void fanOutMeasured(String topic, long subscribers, long nanos) {
+        costs.fanOut(lookup.plan().names(topic) ? topic : "", subscribers, nanos);
     }
 
     public void installed() {

@@ -38,10 +38,10 @@ final class CostMeter {
     }
 
     /** {@code topic} is empty unless the cost is that of one topic which the plan names. */
-    void fanOut(String topic, long deliveries, long nanos) {
-        double picos = 1_000.0 * nanos / deliveries;
+    void fanOut(String topic, long subscribers, long nanos) {
+        double picos = 1_000.0 * nanos / subscribers;
         subscriber.add(picos);
-        if (!topic.isEmpty() && deliveries >= ENOUGH) {
+        if (!topic.isEmpty() && subscribers >= ENOUGH) {
             topics.computeIfAbsent(topic, unused -> new Smoothed(FAN_OUT_MEMORY))
                     .add(picos);
             if (topics.size() > MAX_TOPICS) {

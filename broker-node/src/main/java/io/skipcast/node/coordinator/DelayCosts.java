@@ -23,8 +23,10 @@ record DelayCosts(Cost hop, Cost subscriber, Map<String, Long> topicPicos) {
 
     private static final double DEAD_BAND = 1.25;
 
-    DelayCosts next(List<CostMeter.Reading> readings, PlacementOptions options) {
-        long hopPicos = CostMeter.median(readings.stream().mapToLong(reading -> 1_000 * reading.hopNanos()));
+    /** There is a reading from each broker that takes clients. A pinned {@code t_c} is used as it is. */
+    DelayCosts next(List<CostMeter.Reading> readings, PlacementOptions options, int treeDegree) {
+        long linkPicos = CostMeter.median(readings.stream().mapToLong(reading -> 1_000 * reading.hopNanos()));
+        long hopPicos = Math.round(linkPicos * TreeCost.hopsPerDoubling(readings.size(), treeDegree));
         long subscriberPicos = CostMeter.median(readings.stream().mapToLong(CostMeter.Reading::subscriberPicos));
         return new DelayCosts(
                 next(hop, hopPicos, options.hopNanos()),

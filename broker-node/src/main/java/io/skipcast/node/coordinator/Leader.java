@@ -36,16 +36,18 @@ final class Leader {
     private final Clock clock;
     private final Stats stats;
     private final PlacementOptions options;
+    private final int treeDegree;
     private Map<String, Member> plannedFor = Map.of();
     private long dueAtMillis;
     private boolean polling;
     private boolean failing;
 
-    Leader(Peers peers, Clock clock, Stats stats, PlacementOptions options) {
+    Leader(Peers peers, Clock clock, Stats stats, PlacementOptions options, int treeDegree) {
         this.peers = peers;
         this.clock = clock;
         this.stats = stats;
         this.options = options;
+        this.treeDegree = treeDegree;
     }
 
     void installed() {
@@ -91,7 +93,7 @@ final class Leader {
 
     private void publish(@Nullable VersionedPlan last, List<Report> reports) {
         DelayCosts delayCosts = (last == null ? DelayCosts.ASSUMED : last.delayCosts())
-                .next(reports.stream().map(Report::costs).toList(), options);
+                .next(reports.stream().map(Report::costs).toList(), options, treeDegree);
         Plan plan = options.planner()
                 .plan(
                         last == null ? null : last.decoded(),

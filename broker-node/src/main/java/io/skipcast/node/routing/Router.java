@@ -71,6 +71,10 @@ public final class Router {
         return advertiser;
     }
 
+    public int treeDegree() {
+        return treeDegree;
+    }
+
     public Pipeline pipeline() {
         return pipeline;
     }

@@ -132,6 +132,7 @@ class PlanningTest extends SimulatedPlacement {
     @Test
     void measuredCostsAreSteadyAndMayDifferByTopic() {
         world.options = world.options.withPlacement(PlacementOptions.DEFAULTS);
+        world.maxDelayMillis = 10;
         world.grow(3);
         connectInTurn(new long[] {3, 3});
         world.scheduler.runFor(5_000);

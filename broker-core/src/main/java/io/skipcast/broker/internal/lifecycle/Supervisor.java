@@ -78,9 +78,9 @@ final class Supervisor {
             }
         });
         transport.onBackedUp(this::backedUp);
-        transport.onFanOut((topic, deliveries, nanos) -> {
+        transport.onFanOut((topic, subscribers, nanos) -> {
             if (gateway.node != null) {
-                gateway.node.coordinator().fanOutMeasured(topic, deliveries, nanos);
+                gateway.node.coordinator().fanOutMeasured(topic, subscribers, nanos);
             }
         });
         open();

@@ -14,7 +14,7 @@ public final class FanOutMeter {
     @FunctionalInterface
     public interface Listener {
         /** {@code topic} is empty if the turn served several. */
-        void measured(String topic, long deliveries, long nanos);
+        void measured(String topic, long subscribers, long nanos);
     }
 
     private final Listener listener;
@@ -42,9 +42,13 @@ public final class FanOutMeter {
         }
     }
 
-    void written(long deliveries) {
-        if (topic != null && deliveries > 0) {
-            listener.measured(topic, deliveries, System.nanoTime() - startedAtNanos);
+    /**
+     * A socket counts once, however many messages it got. The last subscriber waits for the writes before its own, and a cost
+     * for each message would fall as a topic got busier, and so gather the busiest on one broker.
+     */
+    void written(int sockets) {
+        if (topic != null && sockets > 0) {
+            listener.measured(topic, sockets, System.nanoTime() - startedAtNanos);
         }
         inTurn = false;
         topic = null;

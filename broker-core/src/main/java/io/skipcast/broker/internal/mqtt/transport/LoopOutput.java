@@ -154,7 +154,7 @@ final class LoopOutput {
         for (int i = 0; i < senders.size(); i++) {
             senders.get(i).returnOutbox();
         }
-        meter.written(messagesSent);
+        meter.written(senders.size());
         senders.clear();
         encoded.clear();
         ranges = 0;

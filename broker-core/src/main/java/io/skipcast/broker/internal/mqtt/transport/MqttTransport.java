@@ -27,7 +27,7 @@ public final class MqttTransport {
     private final ListenerServers listeners;
     private final AtomicLong socketBytes = new AtomicLong();
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
-    private volatile FanOutMeter.Listener onFanOut = (topic, deliveries, nanos) -> {};
+    private volatile FanOutMeter.Listener onFanOut = (topic, subscribers, nanos) -> {};
 
     // Confined to the node's loop.
     private Congestion congestion = Congestion.NONE;
@@ -107,8 +107,8 @@ public final class MqttTransport {
      */
     public void onFanOut(FanOutMeter.Listener listener) {
         int parallel = Math.min(loops.size(), Runtime.getRuntime().availableProcessors());
-        onFanOut = (topic, deliveries, nanos) ->
-                services.node().execute(() -> listener.measured(topic, deliveries, nanos / parallel));
+        onFanOut = (topic, subscribers, nanos) ->
+                services.node().execute(() -> listener.measured(topic, subscribers, nanos / parallel));
     }
 
     /** Makes every connection forget the answers that it had from its {@link Permissions}. */
@@ -163,8 +163,8 @@ public final class MqttTransport {
                 .transform(told -> listeners.close());
     }
 
-    private void fanOutMeasured(String topic, long deliveries, long nanos) {
-        onFanOut.measured(topic, deliveries, nanos);
+    private void fanOutMeasured(String topic, long subscribers, long nanos) {
+        onFanOut.measured(topic, subscribers, nanos);
     }
 
     private void handOver() {

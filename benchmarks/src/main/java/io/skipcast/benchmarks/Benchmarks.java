@@ -6,6 +6,7 @@ import io.skipcast.benchmarks.kafka.CursorCost;
 import io.skipcast.benchmarks.kafka.KafkaTakeover;
 import io.skipcast.benchmarks.kafka.KafkaToSocket;
 import io.skipcast.benchmarks.kafka.MassResume;
+import io.skipcast.benchmarks.placement.PlacedClients;
 import io.skipcast.benchmarks.placement.PlacementStudy;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.benchmarks.requests.LargeRequests;
@@ -19,7 +20,6 @@ import io.skipcast.benchmarks.speed.Soak;
 import io.skipcast.benchmarks.speed.Where;
 import io.skipcast.benchmarks.storage.LargeBacklog;
 import io.skipcast.benchmarks.storage.OfflineSessions;
-import io.skipcast.benchmarks.traffic.LinkTraffic;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -47,7 +47,7 @@ import picocli.CommandLine.ExitCode;
             KafkaTakeover.class,
             MassResume.class,
             CursorCost.class,
-            LinkTraffic.class,
+            PlacedClients.class,
             Scale.class,
         })
 public final class Benchmarks {

@@ -41,6 +41,7 @@ public final class Relay implements AutoCloseable {
     private final Map<Socket, Way> connections = new ConcurrentHashMap<>();
     private volatile @Nullable ServerSocket listener;
     private volatile boolean closed;
+    private volatile Duration delay = Duration.ZERO;
 
     public Relay(int targetPort, LinkCuts network, Tracer tracer) {
         this.targetPort = targetPort;
@@ -49,6 +50,16 @@ public final class Relay implements AutoCloseable {
         Thread acceptor = new Thread(this::followTarget, "relay-" + port);
         acceptor.setDaemon(true);
         acceptor.start();
+    }
+
+    /** One that nothing cuts, so it need not know who dials. */
+    public static Relay uncut(int targetPort) {
+        return new Relay(targetPort, new LinkCuts(), accepted -> Optional.of(new Way("anyone", "target", true)));
+    }
+
+    /** From now on bytes take this much longer in each direction, on open connections too. */
+    public void delay(Duration oneWay) {
+        delay = oneWay;
     }
 
     public int port() {
@@ -133,10 +144,10 @@ public final class Relay implements AutoCloseable {
     private void pump(Socket from, Socket to, Way way) throws IOException, InterruptedException {
         to.setTcpNoDelay(true);
         byte[] bytes = new byte[16 << 10];
-        try {
+        try (DelayLine line = new DelayLine(to.getOutputStream())) {
             for (int count; (count = from.getInputStream().read(bytes)) >= 0; ) {
                 network.awaitOpen(way);
-                to.getOutputStream().write(bytes, 0, count);
+                line.write(bytes, count, delay);
             }
         } finally {
             network.awaitOpen(way);

@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
 @Command(
         name = "placement",
         mixinStandardHelpOptions = true,
-        description = "Simulates each placement policy on 16 to 1,024 brokers.")
+        description =
+                "Simulates each placement policy on 16 to 1,024 brokers, and the default's worst case on small clusters.")
 public final class PlacementStudy implements Callable<Integer> {
     static final String RANDOM = "random";
 
@@ -62,6 +63,7 @@ public final class PlacementStudy implements Callable<Integer> {
             }
         }
         Files.writeString(directory.resolve("placement-scale.svg"), scalePicture(runs));
+        System.out.print("\n" + WorstCase.table());
         return 0;
     }
 
@@ -76,7 +78,7 @@ public final class PlacementStudy implements Callable<Integer> {
                 continue;
             }
             SimulatedCluster cluster = new SimulatedCluster(brokers, topics, Costs.PAPER, SEED);
-            int plans = cluster.settle(new Planner(policy));
+            int plans = cluster.settle(new Planner(policy), Costs.PAPER);
             runs.add(new Run(brokers, policy.label(), cluster.measure(), plans, cluster.guarded()));
         }
         return runs;

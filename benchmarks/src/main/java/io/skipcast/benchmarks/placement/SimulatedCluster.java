@@ -17,8 +17,9 @@ import java.util.stream.LongStream;
 
 /** Brokers that hold nothing but counts of subscribers. They report and move as real ones do. */
 final class SimulatedCluster {
+    static final int TREE_DEGREE = 2;
     private static final int MAX_PLANS = 20;
-    private static final int TREE_DEGREE = 2;
+
     private static final int PUBLISHES_PER_TOPIC = 16;
 
     /**
@@ -56,12 +57,12 @@ final class SimulatedCluster {
         }
     }
 
-    /** Reports, plans and moves until a plan moves nobody. Says how many plans that took. */
-    int settle(Planner planner) {
+    /** Reports, plans and moves until a plan moves nobody. Says how many plans that took. The planner sees {@code planned}. */
+    int settle(Planner planner, Costs planned) {
         for (int plans = 1; plans <= MAX_PLANS; plans++) {
             List<LoadReport> reports =
                     IntStream.range(0, brokers.size()).mapToObj(this::report).toList();
-            plan = planner.plan(plan, reports, costs);
+            plan = planner.plan(plan, reports, planned);
             if (IntStream.range(0, held.length).mapToLong(this::move).sum() == 0) {
                 return plans;
             }

@@ -1,4 +1,4 @@
-/** What placement gains by the delay model, with the real planner and the real tree on simulated brokers. */
+/** What placement gains: on real brokers, and by the delay model on simulated ones. */
 @NullMarked
 package io.skipcast.benchmarks.placement;
 

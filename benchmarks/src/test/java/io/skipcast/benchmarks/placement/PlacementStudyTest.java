@@ -25,6 +25,14 @@ class PlacementStudyTest {
     }
 
     @Test
+    void onSmallClustersTheDefaultPolicyNeverLosesOnceTheHopCostFitsTheTree() {
+        assertThat(WorstCase.delayRatio(3, 1)).isGreaterThan(1.1);
+        for (int brokers = 2; brokers <= 7; brokers++) {
+            assertThat(WorstCase.delayRatio(brokers)).as("%d brokers", brokers).isLessThan(1);
+        }
+    }
+
+    @Test
     void theManualsPictureIsCurrent() {
         assertThat(Path.of("../docs/img/placement-threshold.svg"))
                 .content(StandardCharsets.UTF_8)

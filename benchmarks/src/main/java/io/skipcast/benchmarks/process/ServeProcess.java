@@ -28,8 +28,13 @@ public final class ServeProcess implements AutoCloseable {
     private static final int ADMIN_TIMEOUT_MILLIS = 5_000;
 
     /** What the launcher gives a broker. */
-    private static final List<String> JVM_FLAGS = List.of(
+    static final List<String> JVM_FLAGS = List.of(
             "-XX:+ExitOnOutOfMemoryError",
+            "-XX:InlineSmallCode=1000",
+            "-XX:Tier4InvocationThreshold=15000",
+            "-XX:Tier4MinInvocationThreshold=2000",
+            "-XX:Tier4CompileThreshold=40000",
+            "-XX:Tier4BackEdgeThreshold=400000",
             "--enable-native-access=ALL-UNNAMED",
             "-Dsun.misc.unsafe.memory.access=allow",
             "--add-modules=java.se",
@@ -62,7 +67,8 @@ public final class ServeProcess implements AutoCloseable {
         this.host = host;
         this.folder = folder.toAbsolutePath();
         command = new ArrayList<>(java);
-        command.addAll(JVM_FLAGS);
+        // Before the caller's flags, which so override them.
+        command.addAll(command.indexOf(Child.jdk("java")) + 1, JVM_FLAGS);
         command.addAll(List.of("-cp", classPath(), Main.class.getName(), "serve"));
         set("name=" + name).set("bind=" + host).set("data-dir=" + dataDirectory());
         set("mqtt.port=" + mqttPort).set("websocket.port=" + websocketPort).set("admin.port=" + adminPort);

@@ -17,51 +17,43 @@ import picocli.CommandLine.Option;
         name = "cold",
         description = "Per-user topics on three brokers: their speed, subscribing, and rebuilding after a crash.")
 public final class Cold extends Scenario {
-    /** Longer than a broker takes to refresh its status. */
-    private static final Duration STEADY = Duration.ofSeconds(4);
+    /** Twice what a broker takes to refresh its status. */
+    private static final Duration STEADY = Duration.ofSeconds(2);
 
-    /** Long enough to fill the route caches, and to collect the garbage of subscribing. */
-    private static final int LEAD_IN_SECONDS = 15;
+    /** More than the keys under which a broker caches the routes of the hot pairs. */
+    private static final int FEW_KEYS = 2_000;
 
     @Option(names = "--topics", description = "How many topics, which 500 pairs of clients share.")
     private int topics = 200_000;
+
+    @Option(
+            names = "--lead-in",
+            paramLabel = "SECONDS",
+            description = "How long the route caches have to fill before cold topics are measured.")
+    private double leadInSeconds = 8;
+
+    @Option(names = "--no-speed", description = "Measure only subscribing and the rebuild.")
+    private boolean skipsSpeed;
 
     private final Markdown table = new Markdown("Measure", "Figure", "Compared with", "Ratio");
 
     public Cold() {
         super("1g");
-        seconds = 6;
+        warmUpSeconds = 6;
     }
 
     @Override
     void validate() {
         require(topics >= 500 && topics <= 10_000_000, "--topics is from 500 to 10,000,000");
+        require(leadInSeconds >= 0, "--lead-in is not negative");
     }
 
     @Override
     String measure(Lab lab) throws IOException {
         String cold = PAIRS + " -t " + topics;
         Deployment cluster = lab.skipcast(3);
-        warm(cluster, cluster.target(), List.of(PAIRS));
-        String settled = cold + " -W " + LEAD_IN_SECONDS;
-        runTimed(cluster, cluster.target(), settled);
-        Figures hotSpeed = new Figures();
-        Figures coldSpeed = new Figures();
-        Figures subscribing = new Figures();
-        for (int round = 0; round < repeats; round++) {
-            awaitSteadyOverlay(cluster.brokers());
-            warm(cluster, cluster.target(), List.of(PAIRS));
-            hotSpeed.add(throughput(runTimed(cluster, cluster.target(), PAIRS)));
-            Result result = runTimed(cluster, cluster.target(), settled);
-            coldSpeed.add(throughput(result));
-            subscribing.add(result.setup().subscribesPerSecond());
-        }
-        table.row(
-                "Cold topics, " + THROUGHPUT,
-                coldSpeed,
-                hotSpeed + " on hot pairs",
-                ratio(coldSpeed.median(), hotSpeed.median()));
-        compareSubscribing(lab, cluster, cold, subscribing);
+        warmUp(lab, cluster, cold);
+        compareSubscribing(lab, cluster, cold, skipsSpeed ? subscribe(cluster, cold) : compareSpeed(cluster, cold));
         crash(cluster, cold);
         return table
                 + "\n%s topics, `%s`. The target for cold topics is half of hot pairs.\n"
@@ -69,16 +61,63 @@ public final class Cold extends Scenario {
                 + "NATS confirms a subscription before its other nodes know of it, and Skipcast after.\n";
     }
 
+    /** It subscribes twice, since much is compiled again after the first removals. */
+    private void warmUp(Lab lab, Deployment cluster, String flags) throws IOException {
+        lab.lendAllCores(cluster, true);
+        if (skipsSpeed) {
+            subscribesPerSecond(cluster, flags);
+        } else {
+            runTimed(cluster, cluster.target(), flags + " -W " + leadInSeconds);
+            warm(cluster, cluster.target(), List.of(PAIRS));
+        }
+        awaitKeysGone(cluster);
+        subscribesPerSecond(cluster, flags);
+        awaitKeysGone(cluster);
+        lab.lendAllCores(cluster, false);
+    }
+
+    /** Returns the subscribes a second of its rounds. */
+    private Figures compareSpeed(Deployment cluster, String flags) throws IOException {
+        String settled = flags + " -W " + leadInSeconds;
+        Figures hot = new Figures();
+        Figures cold = new Figures();
+        Figures subscribing = new Figures();
+        for (int round = 0; round < repeats; round++) {
+            awaitKeysGone(cluster);
+            hot.add(throughput(runTimed(cluster, cluster.target(), PAIRS)));
+            Result result = runTimed(cluster, cluster.target(), settled);
+            cold.add(throughput(result));
+            subscribing.add(result.setup().subscribesPerSecond());
+        }
+        table.row("Cold topics, " + THROUGHPUT, cold, hot + " on hot pairs", ratio(cold.median(), hot.median()));
+        return subscribing;
+    }
+
+    private Figures subscribe(Deployment cluster, String flags) throws IOException {
+        Figures subscribing = new Figures();
+        for (int round = 0; round < repeats; round++) {
+            awaitKeysGone(cluster);
+            subscribing.add(subscribesPerSecond(cluster, flags));
+        }
+        return subscribing;
+    }
+
+    private static double subscribesPerSecond(Deployment deployment, String flags) throws IOException {
+        double rate = deployment.run(flags + " -i -d 0").setup().subscribesPerSecond();
+        progress(deployment.name() + ": " + Markdown.show(rate) + " subscribes a second");
+        return rate;
+    }
+
     private void compareSubscribing(Lab lab, Deployment cluster, String flags, Figures own) throws IOException {
         if (Product.NATS.missingProgram().isPresent()) {
             table.row("Subscribes a second", own, "", "");
             return;
         }
-        awaitSteadyOverlay(cluster.brokers());
+        awaitKeysGone(cluster);
         Figures rival = new Figures();
         try (Deployment nats = Product.NATS.start(lab, 3, false)) {
             for (int round = 0; round < repeats; round++) {
-                rival.add(nats.run(flags + " -i -d 0").setup().subscribesPerSecond());
+                rival.add(subscribesPerSecond(nats, flags));
                 Wait.hold(Duration.ofSeconds(1));
             }
         }
@@ -99,6 +138,19 @@ public final class Cold extends Scenario {
                     "",
                     "");
             checked(cluster, flags + " after the crash", load.run());
+        }
+    }
+
+    /** The keys of clients that have left linger for some seconds, and removing them must not disturb the next round. */
+    private static void awaitKeysGone(Deployment cluster) {
+        for (ServeProcess broker : cluster.brokers()) {
+            Wait.until(
+                    "the keys of " + broker + " to go",
+                    () -> broker.status()
+                            .map(status -> status.path("overlay"))
+                            .filter(overlay -> overlay.path("keys").asInt() < FEW_KEYS
+                                    && overlay.path("links").asInt() < 2 * FEW_KEYS)
+                            .isPresent());
         }
     }
 

@@ -123,6 +123,16 @@ final class Lab implements AutoCloseable {
         return child;
     }
 
+    /** Lets the brokers use the load's core too, or confines them again. Their compilers finish sooner with it. */
+    void lendAllCores(Deployment deployment, boolean lent) {
+        if (!pinning.isEmpty()) {
+            String allowed = firstCores(lent ? cores.size() : 1);
+            for (long pid : deployment.pids()) {
+                Child.run(List.of(pinning.get(0), "-a", "-c", "-p", allowed, Long.toString(pid)), toolLog());
+            }
+        }
+    }
+
     /** The live heap after a full collection. */
     long liveHeapBytes(Child jvm) throws IOException {
         Path histogram = scratch.path().resolve("histogram-" + jvm.pid() + ".txt");
@@ -207,10 +217,14 @@ final class Lab implements AutoCloseable {
     private List<String> pinned(int coreCount, List<String> command) {
         List<String> all = new ArrayList<>(pinning);
         if (!pinning.isEmpty()) {
-            all.add(cores.stream().limit(coreCount).map(String::valueOf).collect(Collectors.joining(",")));
+            all.add(firstCores(coreCount));
         }
         all.addAll(command);
         return all;
+    }
+
+    private String firstCores(int count) {
+        return cores.stream().limit(count).map(String::valueOf).collect(Collectors.joining(","));
     }
 
     /** In a container these need not start at 0. */

@@ -8,12 +8,15 @@ import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
-/** Spreads long jobs over turns, so that other clients are served in between. The jobs take their steps in rotation. */
+/** Spreads long jobs over turns, so that other clients are served in between. The jobs take a few steps each, in rotation. */
 public final class Slices {
     /** A job takes this many steps at once, so a short one never waits for a long one. */
     public static final int FIRST_STEPS = 64;
 
     private static final int STEPS_PER_TURN = 1_000;
+
+    /** With one step each, every client of a storm would have its socket written in every turn. */
+    private static final int STEPS_IN_A_ROW = 64;
 
     private final Deque<BooleanSupplier> jobs = new ArrayDeque<>();
     private final List<Runnable> forNextTurn = new ArrayList<>();
@@ -49,9 +52,14 @@ public final class Slices {
         while (!due.isEmpty()) {
             due.removeFirst().run();
         }
-        for (; stepsLeft > 0 && !jobs.isEmpty(); stepsLeft--) {
+        while (stepsLeft > 0 && !jobs.isEmpty()) {
             BooleanSupplier step = jobs.removeFirst();
-            if (step.getAsBoolean()) {
+            boolean more = true;
+            for (int run = Math.min(stepsLeft, STEPS_IN_A_ROW); more && run > 0; run--) {
+                stepsLeft--;
+                more = step.getAsBoolean();
+            }
+            if (more) {
                 jobs.add(step);
             }
         }

@@ -9,6 +9,7 @@ import io.skipcast.node.session.TopicCounts.Mobility;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Stats;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
@@ -131,13 +132,7 @@ public final class Relocation {
             topicCounts.uncount(session);
             return;
         }
-        String topic = session.subscriptions.values().stream()
-                .limit(FILTERS_SEARCHED)
-                .map(SessionSubscription::filter)
-                .filter(filter -> !filter.shared() && !Topics.hasWildcard(filter.pattern()))
-                .map(Filter::pattern)
-                .findFirst()
-                .orElse(TopicCounts.UNPLACED);
+        String topic = firstPlainTopic(session);
         if (session.counted == null || !session.counted.topicClients().topic().equals(topic)) {
             topicCounts.count(session, topic, Mobility.PINNED);
         }
@@ -204,6 +199,17 @@ public final class Relocation {
     private void recount(Session session, Mobility mobility) {
         topicCounts.count(
                 session, Objects.requireNonNull(session.connection).request.placementTopic(), mobility);
+    }
+
+    private static String firstPlainTopic(Session session) {
+        Iterator<SessionSubscription> rest = session.subscriptions.values().iterator();
+        for (int searched = 0; searched < FILTERS_SEARCHED && rest.hasNext(); searched++) {
+            Filter filter = rest.next().filter();
+            if (!filter.shared() && !Topics.hasWildcard(filter.pattern())) {
+                return filter.pattern();
+            }
+        }
+        return TopicCounts.UNPLACED;
     }
 
     private static boolean is(Session session, Mobility mobility) {

@@ -141,9 +141,10 @@ final class SessionConnection implements ClientHandle {
 
     @Override
     public void subscribe(int packetId, List<SubscribeOptions> subscriptions) {
-        int bytes = subscriptions.stream()
-                .mapToInt(options -> REQUEST_BYTES + options.query().length())
-                .sum();
+        int bytes = 0;
+        for (SubscribeOptions options : subscriptions) {
+            bytes += REQUEST_BYTES + options.query().length();
+        }
         inOrder(bytes, true, () -> {
             services.waitingBytes += REQUEST_BYTES;
             services.subscribing.start(this, packetId, subscriptions, waiting().subscribes, this::resume);

@@ -12,6 +12,7 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -31,8 +32,8 @@ final class SubscribeHandler {
         /** Shared by a connection's open requests, so that their filters take effect in order. */
         private final PacedTasks tasks;
 
-        private final List<Boolean> granted = new ArrayList<>();
-        private final List<Part> parts = new ArrayList<>();
+        private final List<Boolean> granted = new ArrayList<>(1);
+        private final List<Part> parts = new ArrayList<>(1);
         private boolean storing;
         private boolean replacesOptions;
         private boolean ready;
@@ -116,22 +117,28 @@ final class SubscribeHandler {
             request.ready = true;
             onReady.run();
         }));
-        for (SubscribeOptions options : subscriptions) {
-            request.tasks.add(finished -> {
+        Iterator<SubscribeOptions> rest = subscriptions.iterator();
+        Consumer<Runnable> next = finished -> {
+            if (rest.hasNext()) {
                 Runnable step = steps.add();
-                begin(connection, request, options, () -> {
+                begin(connection, request, rest.next(), () -> {
                     finished.run();
                     step.run();
                 });
-            });
-        }
-        request.tasks.add(finished -> {
-            if (request.storing) {
-                storage.whenStored(steps.add());
+            } else {
+                finished.run();
             }
-            finished.run();
-            steps.start();
-        });
+            if (!rest.hasNext()) {
+                if (request.storing) {
+                    storage.whenStored(steps.add());
+                }
+                steps.start();
+            }
+        };
+        // A request whose filters were all refused takes its turn too.
+        for (int left = Math.max(1, subscriptions.size()); left > 0; left--) {
+            request.tasks.add(next);
+        }
     }
 
     void complete(Request request, SessionConnection connection) {

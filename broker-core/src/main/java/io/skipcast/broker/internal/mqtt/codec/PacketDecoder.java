@@ -197,7 +197,7 @@ public final class PacketDecoder {
         int packetId = packetId(in);
         Properties properties = properties(in, IN_SUBSCRIBE);
         int subscriptionId = (int) properties.number(Property.SUBSCRIPTION_ID, 0);
-        String shared = query(properties);
+        String shared = properties.has(Property.USER_PROPERTY) ? query(properties) : "";
         List<SubscribeOptions> subscriptions = new ArrayList<>();
         long queryChars = 0;
         while (in.remaining() > 0) {

@@ -10,10 +10,9 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.where.Expression;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A SUBSCRIBE on its way to its SUBACK. */
@@ -87,27 +86,25 @@ final class SubscribeRequest {
     SubscribeRequest(int packetId, List<SubscribeOptions> requested, Consumer<SubscribeRequest> answer) {
         this.answer = answer;
         this.packetId = packetId;
-        parts = requested.stream().map(Part::new).toList();
-    }
-
-    Stream<Filter> filters() {
-        return parts.stream().map(Part::filter);
+        parts = new ArrayList<>(requested.size());
+        requested.forEach(options -> parts.add(new Part(options)));
     }
 
     int[] codes() {
-        return parts.stream().mapToInt(part -> part.code).toArray();
+        int[] codes = new int[parts.size()];
+        Arrays.setAll(codes, i -> parts.get(i).code);
+        return codes;
     }
 
     /** The first cause of a refusal and the first cursors, unless they would make the SUBACK too large for the client. */
     Properties properties(int maxPacketBytes) {
-        Properties properties = new Properties()
-                .add(
-                        Property.REASON_STRING,
-                        parts.stream()
-                                .map(part -> part.cause)
-                                .filter(Objects::nonNull)
-                                .findFirst()
-                                .orElse(null));
+        Properties properties = new Properties();
+        for (Part part : parts) {
+            if (part.cause != null) {
+                properties.add(Property.REASON_STRING, part.cause);
+                break;
+            }
+        }
         for (Part part : parts) {
             if (part.replay != null && part.granted()) {
                 properties.add(

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,10 +72,12 @@ final class SubscriptionHandler {
 
     void subscribe(int packetId, List<SubscribeOptions> requested) {
         SubscribeRequest request = new SubscribeRequest(packetId, requested, this::sendSuback);
-        request.parts.stream().filter(Part::isToCursors).forEach(part -> {
-            part.code = Math.min(part.code, ReplaySubscriptions.MAX_QOS);
-            replays().subscribeToCursors(part.options);
-        });
+        for (Part part : request.parts) {
+            if (part.isToCursors()) {
+                part.code = Math.min(part.code, ReplaySubscriptions.MAX_QOS);
+                replays().subscribeToCursors(part.options);
+            }
+        }
         judge(request, () -> openReplays(request));
     }
 
@@ -137,7 +138,7 @@ final class SubscriptionHandler {
     void unsubscribe(int packetId, List<Filter> filters) {
         Map<Filter, Runnable> withdrawals = new HashMap<>();
         filters.forEach(filter -> withdrawals.computeIfAbsent(filter, this::closeReplay));
-        int weight = weight(filters.stream());
+        int weight = weight(filters);
         pending().unsubscribing.add(new Unsubscribing(filters, withdrawals));
         pending().bytes += weight;
         node.unsubscribe(packetId, filters, weight);
@@ -157,7 +158,7 @@ final class SubscriptionHandler {
             }
         }
         connection.sender().control(out -> PacketEncoder.unsuback(out, connection.version(), packetId, codes));
-        answered(weight(request.filters.stream()));
+        answered(weight(request.filters));
         ended.forEach(filter -> connection.tell(() -> hooks.unsubscribed(filter)));
     }
 
@@ -270,6 +271,10 @@ final class SubscriptionHandler {
 
     /** The client's later packets wait meanwhile. */
     private void afterAll(List<CompletableFuture<?>> steps, Runnable next) {
+        if (steps.isEmpty()) {
+            next.run();
+            return;
+        }
         connection.await(
                 CompletableFuture.allOf(steps.toArray(CompletableFuture[]::new)).thenApply(all -> true),
                 true,
@@ -306,14 +311,20 @@ final class SubscriptionHandler {
     }
 
     private static int weight(SubscribeRequest request) {
-        return weight(request.filters())
-                + request.parts.stream().mapToInt(Part::optionsWeight).sum();
+        int weight = 0;
+        for (Part part : request.parts) {
+            weight += weight(part.filter()) + part.optionsWeight();
+        }
+        return weight;
     }
 
-    private static int weight(Stream<Filter> filters) {
-        return filters.mapToInt(filter -> FILTER_OVERHEAD_BYTES
-                        + filter.pattern().length()
-                        + filter.group().length())
-                .sum();
+    private static int weight(List<Filter> filters) {
+        return filters.stream().mapToInt(SubscriptionHandler::weight).sum();
+    }
+
+    private static int weight(Filter filter) {
+        return FILTER_OVERHEAD_BYTES
+                + filter.pattern().length()
+                + filter.group().length();
     }
 }

@@ -108,6 +108,7 @@ public final class Node {
                 frames,
                 peers,
                 lease,
+                slices,
                 storage,
                 clock,
                 outside.random(),

@@ -7,6 +7,8 @@ import io.skipcast.node.sim.World;
 import io.skipcast.placement.LoadReport;
 import io.skipcast.placement.Plan;
 import io.skipcast.skipgraph.SkipGraphCodec;
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -36,7 +38,7 @@ public final class LinkFuzzer {
         }
         try {
             switch (choice) {
-                case 0 -> SkipGraphCodec.encode(SkipGraphCodec.decode(input));
+                case 0 -> SkipGraphCodec.write(SkipGraphCodec.read(new WireReader(input)), new WireWriter());
                 case 1 -> ElectionMessage.decode(input).encode();
                 case 2 -> Plan.decode(input).encode();
                 case 3 -> LoadReport.decode(input).encode();

@@ -22,34 +22,41 @@ final class Gaps {
         this.mailbox = mailbox;
     }
 
-    /** Links the key at as many levels in a row as have their gap here, which saves a round trip for each. */
     void link(Link request) {
+        link(request, index.before(request.key(), request.level()));
+    }
+
+    /** Links the key at as many levels in a row as have their gap here, which saves a round trip for each. */
+    void link(Link request, GraphNode nearest) {
         Position key = request.key();
-        GraphNode node = index.before(key, request.level());
-        if (!canChange(node, key, request.level())) {
-            passOn(request, node, key, request.level());
+        int level = request.level();
+        if (!canChange(nearest, key, level)) {
+            passOn(request, nearest, key, level);
             return;
         }
-        List<Position> oldLinks = new ArrayList<>();
+        List<Position> oldLinks = new ArrayList<>(MembershipVector.LEVELS - level);
         int sharedLevels = MembershipVector.sharedLevels(self, key.owner());
-        for (int level = request.level(); level < sharedLevels; level++) {
-            if (node.height() <= level) {
-                node = index.before(key, level);
+        GraphNode node = nearest;
+        do {
+            int end = Math.min(sharedLevels, Math.min(node.unfrozenHeight(), node.endOfLink(level)));
+            for (int same = level; same < end; same++) {
+                oldLinks.add(node.link(level));
             }
-            if (!canChange(node, key, level)) {
-                break;
-            }
-            oldLinks.add(node.link(level));
-            index.setLink(node, level, key);
-        }
+            index.setLinks(node, level, end, key);
+            level = end;
+            node = level < sharedLevels ? index.atOrBefore(node, level) : null;
+        } while (node != null && canChange(node, key, level));
         mailbox.send(key.owner(), new Linked(key, request.level(), oldLinks));
     }
 
     void unlink(Unlink request) {
+        unlink(request, index.before(request.key(), request.level()));
+    }
+
+    void unlink(Unlink request, GraphNode node) {
         Position key = request.key();
-        GraphNode node = index.before(key, request.level());
         if (canChange(node, key, request.level())) {
-            index.setLink(node, request.level(), request.link());
+            index.setLinks(node, request.level(), request.level() + 1, request.link());
             mailbox.send(key.owner(), new Unlinked(key, request.level()));
         } else {
             passOn(request, node, key, request.level());

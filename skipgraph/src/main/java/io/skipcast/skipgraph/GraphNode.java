@@ -1,6 +1,7 @@
 package io.skipcast.skipgraph;
 
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,13 @@ final class GraphNode {
     State state;
     boolean hidden;
 
+    /** What runs once it is linked at level 0. */
+    List<Runnable> awaitingVisibility = List.of();
+
     // These belong to NodeIndex. Keeping them here saves an object per key.
+    @Nullable
+    GraphNode parent;
+
     @Nullable
     GraphNode lower;
 
@@ -33,6 +40,9 @@ final class GraphNode {
     GraphNode higher;
 
     byte tallestInSubtree;
+
+    /** Kept here as well, because the way through {@link #position} costs each step of a search two more cache misses. */
+    private final byte[] keyBytes;
 
     private byte height;
 
@@ -42,6 +52,14 @@ final class GraphNode {
     GraphNode(Position position, State state) {
         this.position = position;
         this.state = state;
+        keyBytes = position.key().array();
+    }
+
+    boolean isAfter(Position other) {
+        int order = other.kind() == Position.Kind.KEY
+                ? Arrays.compareUnsigned(keyBytes, other.key().array())
+                : 0;
+        return order == 0 ? other.isBefore(position) : order > 0;
     }
 
     /** The node is linked at the levels below this. */
@@ -58,6 +76,16 @@ final class GraphNode {
         return links[Math.min(level, links.length - 1)];
     }
 
+    /** The first level above this one at which the link may be another. */
+    int endOfLink(int level) {
+        return level < links.length - 1 ? level + 1 : MembershipVector.LEVELS;
+    }
+
+    /** The links can change at the levels below this. */
+    int unfrozenHeight() {
+        return state == State.LEAVING ? height - 1 : height;
+    }
+
     boolean isFrozenAt(int level) {
         return state == State.LEAVING && level == height - 1;
     }
@@ -67,18 +95,19 @@ final class GraphNode {
         return !link(level).isBefore(target);
     }
 
-    void addLevel(Position link) {
-        setLink(height++, link);
+    void addLevels(int count, Position link) {
+        height += (byte) count;
+        setLinks(height - count, height, link);
     }
 
     void dropLevel() {
         height--;
     }
 
-    void setLink(int level, Position link) {
-        Position[] all = new Position[Math.min(height, Math.max(links.length, level + 2))];
+    void setLinks(int fromLevel, int toLevel, Position link) {
+        Position[] all = new Position[toLevel == height ? fromLevel + 1 : Math.max(topDistinctLevel(), toLevel) + 1];
         for (int i = 0; i < all.length; i++) {
-            Position next = i == level ? link : link(i);
+            Position next = i >= fromLevel && i < toLevel ? link : link(i);
             all[i] = i > 0 && next.equals(all[i - 1]) ? all[i - 1] : next; // Equal links share one object.
         }
         int length = all.length;

@@ -42,7 +42,7 @@ public final class HeadGraph {
         List<Long> neighbours = rightNeighbours(membersOldestFirst, index);
         GraphNode head = new GraphNode(Position.head(self), GraphNode.State.LINKED);
         for (int level = 0; level < MembershipVector.LEVELS; level++) {
-            head.addLevel(level < neighbours.size() ? Position.head(neighbours.get(level)) : Position.END);
+            head.addLevels(1, level < neighbours.size() ? Position.head(neighbours.get(level)) : Position.END);
         }
         return head;
     }

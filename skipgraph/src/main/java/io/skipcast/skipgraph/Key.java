@@ -1,5 +1,8 @@
 package io.skipcast.skipgraph;
 
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +20,19 @@ public final class Key implements Comparable<Key> {
         return new Key(bytes.clone());
     }
 
+    /** The text's UTF-8 bytes. */
+    public static Key of(String text) {
+        return new Key(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    static Key readFrom(WireReader in) {
+        return new Key(in.readBytes());
+    }
+
+    WireWriter writeTo(WireWriter out) {
+        return out.writeBytes(bytes);
+    }
+
     /** Returns a copy. */
     public byte[] bytes() {
         return bytes.clone();
@@ -29,6 +45,11 @@ public final class Key implements Comparable<Key> {
     public boolean startsWith(Key prefix) {
         int length = prefix.length();
         return length <= length() && Arrays.equals(bytes, 0, length, prefix.bytes, 0, length);
+    }
+
+    /** The array itself, which must not be changed. */
+    byte[] array() {
+        return bytes;
     }
 
     /** The least key above this one. */

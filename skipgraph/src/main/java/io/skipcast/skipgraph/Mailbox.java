@@ -52,7 +52,7 @@ final class Mailbox {
 
     /** Routes anew what the node had parked. */
     void release(GraphNode node) {
-        List<SkipGraphMessage> messages = parked.remove(node);
+        List<SkipGraphMessage> messages = parked.isEmpty() ? null : parked.remove(node);
         if (messages != null) {
             messages.forEach(message -> accept(self, message));
         }

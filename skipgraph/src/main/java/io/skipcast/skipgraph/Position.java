@@ -1,5 +1,8 @@
 package io.skipcast.skipgraph;
 
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** A point in the graph's total order. Owner and incarnation break the tie between equal keys. */
 record Position(Kind kind, Key key, long owner, long incarnation) implements Comparable<Position> {
     /** Where the last link of every level points. */
@@ -36,6 +39,21 @@ record Position(Kind kind, Key key, long owner, long incarnation) implements Com
 
     Position max(Position other) {
         return isBefore(other) ? other : this;
+    }
+
+    /** Compares the key last, since the numbers nearly always settle it. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Position that
+                && incarnation == that.incarnation
+                && owner == that.owner
+                && kind == that.kind
+                && key.equals(that.key);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(kind, key, owner, incarnation);
     }
 
     @Override

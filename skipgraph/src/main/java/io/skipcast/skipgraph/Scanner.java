@@ -72,7 +72,7 @@ final class Scanner {
                 if (!node.hidden && node.position.equals(from) && !collect(from.key())) {
                     return false;
                 }
-                GraphNode next = index.after(from);
+                GraphNode next = index.after(node);
                 if (next == null || !next.position.isBefore(span.to())) {
                     cutAtLinks(node, from, span.to());
                     return true;

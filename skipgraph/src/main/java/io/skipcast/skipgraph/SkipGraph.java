@@ -53,7 +53,7 @@ public final class SkipGraph {
         index = new NodeIndex(HeadGraph.headOf(self, membersOldestFirst));
         mailbox = new Mailbox(self, effects, this::handle);
         gaps = new Gaps(self, index, mailbox);
-        ownKeys = new OwnKeys(self, index, mailbox, random);
+        ownKeys = new OwnKeys(self, index, gaps, mailbox, random);
         scanner = new Scanner(self, index, gaps, mailbox, effects);
         openScans = new OpenScans(self, mailbox);
     }
@@ -63,7 +63,12 @@ public final class SkipGraph {
      * it. It runs even if the key was removed in the meantime, and not always in the order of the calls.
      */
     public void insert(Key key, Runnable visible) {
-        ownKeys.insert(key, visible);
+        insert(List.of(key), visible);
+    }
+
+    /** Adds many keys at far less cost for each, least of all if they are sorted. {@code visible} runs once, for all. */
+    public void insert(List<Key> keys, Runnable visible) {
+        ownKeys.insert(keys, visible);
         mailbox.drain();
     }
 

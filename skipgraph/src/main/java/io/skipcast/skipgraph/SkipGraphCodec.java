@@ -14,7 +14,7 @@ import io.skipcast.wire.WireReader;
 import io.skipcast.wire.WireWriter;
 import java.util.List;
 
-/** The wire form of a message: a type, then its fields. Each message has exactly one encoding. */
+/** The wire form of a message: a type, then its fields. Each message has exactly one encoding, and needs no length before it. */
 public final class SkipGraphCodec {
     private static final int LINK = 1;
     private static final int LINKED = 2;
@@ -33,8 +33,7 @@ public final class SkipGraphCodec {
 
     private SkipGraphCodec() {}
 
-    public static byte[] encode(SkipGraphMessage message) {
-        WireWriter out = new WireWriter();
+    public static void write(SkipGraphMessage message, WireWriter out) {
         if (message instanceof Link link) {
             writePosition(out.writeVarLong(LINK), link.key()).writeVarLong(link.level());
         } else if (message instanceof Linked linked) {
@@ -50,14 +49,12 @@ public final class SkipGraphCodec {
         } else {
             writeAnswer(out, (Answer) message);
         }
-        return out.toByteArray();
     }
 
-    /** @throws IllegalArgumentException if the bytes are not exactly one well-formed message */
-    public static SkipGraphMessage decode(byte[] bytes) {
-        WireReader in = new WireReader(bytes);
+    /** @throws MalformedException if no well-formed message comes next */
+    public static SkipGraphMessage read(WireReader in) {
         int type = in.readUpTo(MAX_COUNT, "the type");
-        SkipGraphMessage message = switch (type) {
+        return switch (type) {
             case LINK -> new Link(readHeldKey(in), readLevel(in));
             case LINKED -> readLinked(in);
             case UNLINK -> readUnlink(in);
@@ -67,8 +64,6 @@ public final class SkipGraphCodec {
             case ANSWER -> readAnswer(in);
             default -> throw new MalformedException("type " + type + " is unknown");
         };
-        in.expectEnd();
-        return message;
     }
 
     private static Linked readLinked(WireReader in) {
@@ -118,7 +113,7 @@ public final class SkipGraphCodec {
                 .writeVarLong(answer.depth())
                 .writeVarLong(answer.hops());
         out.writeVarLong(answer.children()).writeVarLong(answer.truncated() ? 1 : 0);
-        out.writeList(answer.keys(), key -> out.writeBytes(key.bytes()));
+        out.writeList(answer.keys(), key -> key.writeTo(out));
     }
 
     private static Answer readAnswer(WireReader in) {
@@ -128,15 +123,14 @@ public final class SkipGraphCodec {
                 in.readUpTo(MAX_COUNT, "the hop count"),
                 in.readUpTo(MAX_COUNT, "the count of children"),
                 in.readUpTo(1, "the truncation flag") == 1,
-                in.readList(() -> Key.of(in.readBytes())));
+                in.readList(() -> Key.readFrom(in)));
     }
 
     private static WireWriter writePosition(WireWriter out, Position position) {
         if (position.equals(Position.END)) {
             return out.writeVarLong(END);
         }
-        out.writeVarLong(BELOW_KEY + position.incarnation())
-                .writeBytes(position.key().bytes());
+        position.key().writeTo(out.writeVarLong(BELOW_KEY + position.incarnation()));
         return position.incarnation() == 0 ? out : out.writeLong(position.owner());
     }
 
@@ -145,7 +139,7 @@ public final class SkipGraphCodec {
         if (tag == END) {
             return Position.END;
         }
-        Key key = Key.of(in.readBytes());
+        Key key = Key.readFrom(in);
         return tag == BELOW_KEY ? Position.below(key) : Position.of(key, in.readLong(), tag - BELOW_KEY);
     }
 

@@ -102,7 +102,8 @@ final class Churn {
         operations++;
         Entry entry = new Entry(Cluster.key(random.nextInt(distinctKeys)), broker);
         switch (random.nextInt(9)) {
-            case 0, 1, 2 -> insert(entry);
+            case 0, 1 -> insert(entry);
+            case 2 -> insertSeveral(broker);
             case 3, 4 -> remove(entry);
             case 5 -> {
                 remove(entry);
@@ -124,6 +125,24 @@ final class Churn {
             if (random.nextInt(4) == 0) {
                 operate(entry.owner());
             }
+        });
+    }
+
+    /** The keys are in any order, and may repeat. */
+    private void insertSeveral(long broker) {
+        List<Key> keys = random.ints(random.nextInt(random.nextInt(8) == 0 ? 20 : 3), 0, distinctKeys)
+                .mapToObj(Cluster::key)
+                .toList();
+        List<Life> lives = keys.stream()
+                .map(key -> oracle.computeIfAbsent(new Entry(key, broker), unused -> new Life()))
+                .toList();
+        unfinished++;
+        cluster.graphs.get(broker).insert(keys, () -> {
+            unfinished--;
+            lives.forEach(life -> life.visible = true);
+            query(
+                    cluster.anyRunningBroker(),
+                    keys.stream().map(KeyRange::exactly).toList());
         });
     }
 

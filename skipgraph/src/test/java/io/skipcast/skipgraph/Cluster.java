@@ -1,7 +1,7 @@
 package io.skipcast.skipgraph;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.skipcast.wire.WireReader;
+import io.skipcast.wire.WireWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -48,12 +48,25 @@ final class Cluster {
     }
 
     static Key key(String text) {
-        return Key.of(text.getBytes(UTF_8));
+        return Key.of(text);
     }
 
     /** Keys that sort as their numbers do. */
     static Key key(int number) {
         return key("k/" + Integer.toString(10_000_000 + number).substring(1));
+    }
+
+    static byte[] encode(SkipGraphMessage message) {
+        WireWriter out = new WireWriter();
+        SkipGraphCodec.write(message, out);
+        return out.toByteArray();
+    }
+
+    static SkipGraphMessage decode(byte[] bytes) {
+        WireReader in = new WireReader(bytes);
+        SkipGraphMessage message = SkipGraphCodec.read(in);
+        in.expectEnd();
+        return message;
     }
 
     /** Adds a member that has not built its graph yet. */
@@ -154,7 +167,7 @@ final class Cluster {
             throw new AssertionError("A broker sent itself " + message);
         }
         wiretap.accept(message);
-        byte[] bytes = SkipGraphCodec.encode(message);
+        byte[] bytes = encode(message);
         messages++;
         largestMessageBytes = Math.max(largestMessageBytes, bytes.length);
         long delay = 1 + random.nextInt(random.nextInt(10) == 0 ? 300 : 10);
@@ -167,7 +180,7 @@ final class Cluster {
         if (graph == null) {
             heldUntilStart.computeIfAbsent(to, unused -> new ArrayList<>()).add(() -> deliver(from, to, bytes));
         } else {
-            graph.receive(from, SkipGraphCodec.decode(bytes));
+            graph.receive(from, decode(bytes));
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.skipcast.skipgraph;
 
+import static io.skipcast.skipgraph.Cluster.decode;
+import static io.skipcast.skipgraph.Cluster.encode;
 import static io.skipcast.skipgraph.Cluster.key;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -38,19 +40,17 @@ class SkipGraphCodecTest {
     @ParameterizedTest
     @MethodSource("messages")
     void roundTrips(SkipGraphMessage message) {
-        assertThat(SkipGraphCodec.decode(SkipGraphCodec.encode(message)))
-                .usingRecursiveComparison()
-                .isEqualTo(message);
+        assertThat(decode(encode(message))).usingRecursiveComparison().isEqualTo(message);
     }
 
     @ParameterizedTest
     @MethodSource("messages")
     void refusesEveryOtherLength(SkipGraphMessage message) {
-        byte[] bytes = SkipGraphCodec.encode(message);
+        byte[] bytes = encode(message);
         for (int length = 0; length <= bytes.length + 1; length++) {
             byte[] resized = Arrays.copyOf(bytes, length);
             if (length != bytes.length) {
-                assertThatIllegalArgumentException().isThrownBy(() -> SkipGraphCodec.decode(resized));
+                assertThatIllegalArgumentException().isThrownBy(() -> decode(resized));
             }
         }
     }
@@ -58,12 +58,12 @@ class SkipGraphCodecTest {
     @ParameterizedTest
     @MethodSource("messages")
     void aFlippedBitIsRefusedOrReadsAsTheMessageThatEncodesSo(SkipGraphMessage message) {
-        byte[] original = SkipGraphCodec.encode(message);
+        byte[] original = encode(message);
         for (int bit = 0; bit < original.length * Byte.SIZE; bit++) {
             byte[] bytes = original.clone();
             bytes[bit / Byte.SIZE] ^= (byte) (1 << bit % Byte.SIZE);
             try {
-                assertThat(SkipGraphCodec.encode(SkipGraphCodec.decode(bytes))).isEqualTo(bytes);
+                assertThat(encode(decode(bytes))).isEqualTo(bytes);
             } catch (IllegalArgumentException e) {
                 assertThat(e).isInstanceOf(MalformedException.class);
             }
@@ -86,7 +86,7 @@ class SkipGraphCodecTest {
     })
     void namesTheFault(String hex, String fault) {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> SkipGraphCodec.decode(HexFormat.of().parseHex(hex)))
+                .isThrownBy(() -> decode(HexFormat.of().parseHex(hex)))
                 .withMessageContaining(fault);
     }
 }

@@ -52,8 +52,8 @@ final class Structure {
         assertThat(graph.settled()).as("settled").isTrue();
         List<GraphNode> nodes = new ArrayList<>();
         long remoteLinks = 0;
-        GraphNode node = graph.index().after(Position.below(Key.EMPTY));
-        for (; node != null; node = graph.index().after(node.position)) {
+        GraphNode node = graph.index().after(graph.index().atOrBefore(Position.below(Key.EMPTY)));
+        for (; node != null; node = graph.index().after(node)) {
             if (node.hidden || node.state != GraphNode.State.LINKED || node.height() != MembershipVector.LEVELS) {
                 throw new AssertionError(node.position + " is left behind as " + node.state);
             }

@@ -9,7 +9,9 @@ import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.rpc.ViewLocal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * Reads the retained messages for subscriptions, a page at a time. A page must not bring an older value after a newer
  * live one, nor the other way round. So each retained message that is routed here while a page is read overrides the
  * page, and the page waits until all that was published before it has arrived.
+ *
+ * <p>Most topics have no retained message. So plain patterns are sifted first, many in one question to their owner, and
+ * only those that may have one get a query of their own.
  */
 public final class RetainedReads {
     /** Bounds the answers that wait on the links. In a storm of subscriptions, those that wait share a query. */
@@ -32,6 +37,8 @@ public final class RetainedReads {
     // A broker answers its own queries within the turn. One with a wildcard may have a page of topics to search.
     private static final int COST_PER_TURN = 2_048;
     private static final int WILDCARD_COST = 16;
+
+    private static final int TOPICS_PER_SIFT = 1_024;
 
     private record Query(String pattern, String after) {}
 
@@ -47,6 +54,7 @@ public final class RetainedReads {
 
     /** A new view starts with every read that has no answer yet. */
     private final class Queries {
+        final Deque<Read> unsifted = new ArrayDeque<>();
         final Map<Query, List<Read>> unsent = new LinkedHashMap<>();
         final Set<Query> asked = new HashSet<>();
 
@@ -55,6 +63,14 @@ public final class RetainedReads {
         }
 
         void add(Read read) {
+            if (Topics.hasWildcard(read.query.pattern)) {
+                addQuery(read);
+            } else {
+                unsifted.add(read);
+            }
+        }
+
+        void addQuery(Read read) {
             unsent.computeIfAbsent(read.query, unused -> new ArrayList<>(1)).add(read);
         }
     }
@@ -94,7 +110,11 @@ public final class RetainedReads {
 
         /** The weight of what was found. */
         public long bytes() {
-            return found.messages().stream().mapToLong(InternalMessage::weight).sum();
+            return isEmpty()
+                    ? 0
+                    : found.messages().stream()
+                            .mapToLong(InternalMessage::weight)
+                            .sum();
         }
 
         private void applyLive(boolean missed) {
@@ -138,7 +158,7 @@ public final class RetainedReads {
         Read read = new Read(new Query(pattern, after), ready);
         queries.get().add(read);
         open.add(read);
-        openByPattern.computeIfAbsent(pattern, unused -> new LinkedHashSet<>()).add(read);
+        openByPattern.computeIfAbsent(pattern, unused -> new LinkedHashSet<>(2)).add(read);
         return read;
     }
 
@@ -151,9 +171,40 @@ public final class RetainedReads {
         }
     }
 
-    /** Sends each query once, however many subscriptions wait for it. False if none could be sent. */
+    /** False if nothing could be sent. */
     public boolean flush() {
         Queries now = queries.get();
+        boolean sifts = !now.unsifted.isEmpty() && lease.now();
+        while (sifts && !now.unsifted.isEmpty()) {
+            sendSifts(now);
+        }
+        return sendQueries(now) || sifts;
+    }
+
+    private void sendSifts(Queries now) {
+        Map<Long, List<Read>> byOwner = new LinkedHashMap<>();
+        for (int left = TOPICS_PER_SIFT; left > 0 && !now.unsifted.isEmpty(); left--) {
+            Read read = now.unsifted.removeFirst();
+            byOwner.computeIfAbsent(store.ownerOf(read.query.pattern), owner -> new ArrayList<>())
+                    .add(read);
+        }
+        byOwner.forEach((owner, reads) -> store.sift(
+                owner, reads.stream().map(read -> read.query.pattern).toList(), places -> sifted(now, reads, places)));
+    }
+
+    private static void sifted(Queries now, List<Read> reads, List<Integer> places) {
+        Set<Integer> promising = new HashSet<>(places);
+        for (int place = 0; place < reads.size(); place++) {
+            if (promising.contains(place)) {
+                now.addQuery(reads.get(place));
+            } else {
+                reads.get(place).finish(RetainedPage.EMPTY);
+            }
+        }
+    }
+
+    /** Sends each query once, however many subscriptions wait for it. */
+    private boolean sendQueries(Queries now) {
         if (now.unsent.isEmpty() || credit <= 0 || !lease.now()) {
             return false;
         }

@@ -51,6 +51,12 @@ public final class RetainedStore {
 
     record Share(boolean granted) {}
 
+    @Tag(24)
+    record Sift(List<String> topics) implements Peers.Request<Sifted> {}
+
+    /** The places in the question of the topics that may have a message. */
+    record Sifted(List<Integer> places) {}
+
     private final Peers peers;
     private final LeaseGate lease;
     private final Storage storage;
@@ -84,6 +90,7 @@ public final class RetainedStore {
                 Retained.class,
                 (from, request, reply) -> onRetain(request, outcome -> reply.accept(new Retained(outcome))));
         peers.answer(Find.class, Lane.PAYLOAD, RetainedPage.class, (from, find, reply) -> onFind(find, reply));
+        peers.answer(Sift.class, Lane.PAYLOAD, Sifted.class, (from, sift, reply) -> reply.accept(onSift(sift)));
         peers.answer(
                 AskShare.class,
                 Lane.CONTROL,
@@ -118,7 +125,7 @@ public final class RetainedStore {
     /** An empty payload clears the topic. A new view cancels the answer. */
     public void retain(InternalMessage message, Author author, Consumer<PublishOutcome> done) {
         peers.ask(
-                storage.ownerOfSlot(slotOf(message.topic())),
+                ownerOf(message.topic()),
                 new Retain(message, author.user(), author.promised()),
                 (Retained answer) -> done.accept(answer.outcome));
     }
@@ -130,19 +137,28 @@ public final class RetainedStore {
             return;
         }
         peers.ask(
-                storage.ownerOfSlot(slotOf(message.topic())),
+                ownerOf(message.topic()),
                 new AskShare(message.topic(), message.weight(), user),
                 (Share share) -> granted.accept(share.granted));
     }
 
     /** Call it while the broker serves. A new view cancels the answer. */
     public void find(String pattern, String after, long maxBytes, Consumer<RetainedPage> done) {
-        List<Long> owners =
-                Topics.hasWildcard(pattern) ? peers.members() : List.of(storage.ownerOfSlot(slotOf(pattern)));
+        List<Long> owners = Topics.hasWildcard(pattern) ? peers.members() : List.of(ownerOf(pattern));
         peers.askEach(
                 owners,
                 new Find(pattern, after, Math.max(1, maxBytes / owners.size())),
                 (Map<Long, RetainedPage> pages) -> done.accept(RetainedScan.join(pages.values())));
+    }
+
+    /** Call it while the broker serves. */
+    long ownerOf(String topic) {
+        return storage.ownerOfSlot(slotOf(topic));
+    }
+
+    /** Asks the owner of some topics which of them, by their places, may have a message. A new view cancels the answer. */
+    void sift(long owner, List<String> topics, Consumer<List<Integer>> done) {
+        peers.ask(owner, new Sift(topics), (Sifted answer) -> done.accept(answer.places));
     }
 
     /**
@@ -172,6 +188,18 @@ public final class RetainedStore {
         whenLoaded(
                 sources,
                 () -> RetainedScan.read(sources, find.pattern, find.after, find.maxBytes, clock.epochMillis(), reply));
+    }
+
+    private Sifted onSift(Sift sift) {
+        List<Integer> places = new ArrayList<>();
+        for (int place = 0; place < sift.topics.size(); place++) {
+            String topic = sift.topics.get(place);
+            RetainedShard shard = shardOf(topic);
+            if (!shard.store.isLoaded() || shard.get(topic) != null) {
+                places.add(place);
+            }
+        }
+        return new Sifted(places);
     }
 
     private static void whenLoaded(List<RetainedShard> awaited, Runnable action) {
@@ -276,7 +304,7 @@ public final class RetainedStore {
                             Map<Long, List<Dated>> byOwner = page.messages().stream()
                                     .map(message -> dated(stray, message))
                                     .collect(Collectors.groupingBy(
-                                            dated -> storage.ownerOfSlot(slotOf(dated.message.topic())),
+                                            dated -> ownerOf(dated.message.topic()),
                                             TreeMap::new,
                                             Collectors.toList()));
                             Countdown owners = new Countdown(() ->

@@ -17,6 +17,7 @@ import io.skipcast.node.routing.publish.Tree;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Frames;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Storage;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ public final class Router {
             Frames frames,
             Peers peers,
             LeaseGate lease,
+            Slices slices,
             Storage storage,
             Clock clock,
             RandomGenerator random,
@@ -49,8 +51,8 @@ public final class Router {
         self = peers.self();
         treeDegree = options.treeDegree();
         this.clock = clock;
-        overlay = new Overlay(peers, random, this::onNotice);
-        Witness witness = new Witness(peers);
+        overlay = new Overlay(peers, slices, random, this::onNotice);
+        Witness witness = new Witness(peers, overlay);
         routes = new RouteCache(overlay, new Lookups(peers, overlay, witness), peers, stats, options.cacheBytes());
         advertiser = new Advertiser(overlay, witness, peers, clock, options.lingerMillis());
         inbound = new InboundStreams(frames, peers, lease, storage, localDelivery, options.windowBytes());

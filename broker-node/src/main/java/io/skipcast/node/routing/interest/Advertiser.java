@@ -4,6 +4,7 @@ import io.skipcast.node.codec.Records;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Countdown;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.KeyRange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,11 @@ import org.jspecify.annotations.Nullable;
  * told. A publisher inserts its own key before it queries, so one of the two always sees the other.
  *
  * <p>A key goes ADDING, LIVE, and when it is no longer wanted lingers, goes REMOVING, and is gone or starts over. Each
- * key has one notice under way at most, since notices can overtake one another.
+ * key has one notice under way at most, since notices can overtake one another. The keys of one turn take each
+ * step together.
  */
 public final class Advertiser {
+    private static final int KEYS_PER_INSERT = 2_048;
     private static final int NOTICES_PER_MULTICAST = 256;
     private static final int REMOVALS_PER_TICK = 2_048;
 
@@ -47,15 +50,21 @@ public final class Advertiser {
         }
     }
 
+    /** Adverts that are being placed, or noticed, together. */
+    private static final class Batch {
+        final List<Advert> adverts = new ArrayList<>();
+    }
+
     private final Overlay overlay;
     private final Witness witness;
     private final Peers peers;
     private final Clock clock;
     private final long lingerMillis;
     private final Map<Interest, Advert> adverts = new HashMap<>();
-    private final Set<Advert> changing = new LinkedHashSet<>();
     private final Set<Advert> lingering = new LinkedHashSet<>();
+    private final Deque<Advert> toPlace = new ArrayDeque<>();
     private final Deque<Advert> toNotice = new ArrayDeque<>();
+    private final Set<Batch> underWay = new LinkedHashSet<>();
 
     public Advertiser(Overlay overlay, Witness witness, Peers peers, Clock clock, long lingerMillis) {
         this.overlay = overlay;
@@ -69,8 +78,7 @@ public final class Advertiser {
     public void want(Interest interest, Runnable routed) {
         Advert known = adverts.get(interest);
         Advert advert = known == null ? new Advert(interest) : known;
-        advert.wanted = true;
-        lingering.remove(advert);
+        keep(advert);
         if (known != null && advert.phase == Phase.LIVE) {
             routed.run();
             return;
@@ -87,9 +95,7 @@ public final class Advertiser {
 
     /** For the filters of adopted sessions. No broker caches a route until the barrier is passed, so nobody is told. */
     public void wantBeforeActivation(Interest interest) {
-        Advert advert = adverts.computeIfAbsent(interest, Advert::new);
-        advert.wanted = true;
-        lingering.remove(advert);
+        keep(adverts.computeIfAbsent(interest, Advert::new));
         overlay.addBeforeActivation(RouteKeys.subscriber(interest));
     }
 
@@ -105,9 +111,15 @@ public final class Advertiser {
 
     /** Every cache is dropped before the new view serves, so whatever was being announced needs no notice now. */
     public void installed() {
+        List<Advert> changing = new ArrayList<>();
+        underWay.forEach(batch -> changing.addAll(batch.adverts));
+        changing.addAll(toNotice);
+        changing.addAll(toPlace);
+        underWay.clear();
         toNotice.clear();
-        for (Advert advert : List.copyOf(changing)) {
-            if (advert.phase == Phase.REMOVING && advert.wanted) {
+        toPlace.clear();
+        for (Advert advert : changing) {
+            if (advert.phase == Phase.ADDING || advert.wanted) {
                 overlay.addBeforeActivation(RouteKeys.subscriber(advert.interest));
                 advert.phase = Phase.ADDING;
             }
@@ -116,11 +128,7 @@ public final class Advertiser {
     }
 
     public void activated() {
-        witness.start(adverts.values().stream()
-                // One that is wanted again will be counted twice, which errs on the safe side.
-                .filter(advert -> advert.phase != Phase.REMOVING || advert.wanted)
-                .map(advert -> advert.interest)
-                .toList());
+        witness.start();
     }
 
     public void tick() {
@@ -137,23 +145,53 @@ public final class Advertiser {
 
     /** False if there was nothing to send. */
     public boolean flush() {
-        boolean any = witness.flush() || !toNotice.isEmpty();
+        boolean any = !toPlace.isEmpty() || !toNotice.isEmpty();
+        while (!toPlace.isEmpty()) {
+            place(start(toPlace, KEYS_PER_INSERT));
+        }
+        any |= witness.flush();
         while (!toNotice.isEmpty()) {
-            List<Advert> batch = Stream.generate(toNotice::removeFirst)
-                    .limit(Math.min(toNotice.size(), NOTICES_PER_MULTICAST))
-                    .toList();
-            List<KeyRange> ranges = RouteKeys.publishersAffectedBy(batch.stream()
-                    .map(advert -> advert.interest.filter().pattern())
-                    .toList());
-            Notice notice = new Notice(
-                    peers.viewNumber(), peers.self(), interests(batch, Phase.ADDING), interests(batch, Phase.REMOVING));
-            overlay.multicast(ranges, Records.encode(notice), () -> batch.forEach(this::noticed));
+            multicast(start(toNotice, NOTICES_PER_MULTICAST));
         }
         return any;
     }
 
-    private static List<Interest> interests(List<Advert> batch, Phase phase) {
-        return batch.stream()
+    private Batch start(Deque<Advert> queue, int limit) {
+        Batch batch = new Batch();
+        while (!queue.isEmpty() && batch.adverts.size() < limit) {
+            batch.adverts.add(queue.removeFirst());
+        }
+        underWay.add(batch);
+        return batch;
+    }
+
+    private void finish(Batch batch, Consumer<Advert> next) {
+        underWay.remove(batch);
+        batch.adverts.forEach(next);
+    }
+
+    private void place(Batch batch) {
+        List<Key> keys = batch.adverts.stream()
+                .map(advert -> RouteKeys.subscriber(advert.interest))
+                .sorted()
+                .toList();
+        Countdown placed = new Countdown(() -> finish(batch, toNotice::add));
+        overlay.add(keys, placed.add());
+        witness.add(keys, placed.add());
+        placed.start();
+    }
+
+    private void multicast(Batch batch) {
+        List<KeyRange> ranges = RouteKeys.publishersAffectedBy(batch.adverts.stream()
+                .map(advert -> advert.interest.filter().pattern())
+                .toList());
+        Notice notice = new Notice(
+                peers.viewNumber(), peers.self(), interests(batch, Phase.ADDING), interests(batch, Phase.REMOVING));
+        overlay.multicast(ranges, Records.encode(notice), () -> finish(batch, this::noticed));
+    }
+
+    private static List<Interest> interests(Batch batch, Phase phase) {
+        return batch.adverts.stream()
                 .filter(advert -> advert.phase == phase)
                 .map(advert -> advert.interest)
                 .toList();
@@ -161,11 +199,18 @@ public final class Advertiser {
 
     private void add(Advert advert) {
         advert.phase = Phase.ADDING;
-        changing.add(advert);
-        Countdown placed = new Countdown(() -> notice(advert));
-        overlay.add(RouteKeys.subscriber(advert.interest), placed.add());
-        witness.add(advert.interest, placed.add());
-        placed.start();
+        if (peers.members().size() > 1) {
+            toPlace.add(advert);
+        } else {
+            overlay.add(List.of(RouteKeys.subscriber(advert.interest)), () -> noticed(advert));
+        }
+    }
+
+    private void keep(Advert advert) {
+        if (!advert.wanted) {
+            advert.wanted = true;
+            lingering.remove(advert);
+        }
     }
 
     private void linger(Advert advert) {
@@ -180,13 +225,9 @@ public final class Advertiser {
 
     private void remove(Advert advert) {
         advert.phase = Phase.REMOVING;
-        changing.add(advert);
-        overlay.remove(RouteKeys.subscriber(advert.interest));
-        witness.remove(advert.interest);
-        notice(advert);
-    }
-
-    private void notice(Advert advert) {
+        Key key = RouteKeys.subscriber(advert.interest);
+        overlay.remove(key);
+        witness.remove(key);
         if (peers.members().size() > 1) {
             toNotice.add(advert);
         } else {
@@ -195,7 +236,6 @@ public final class Advertiser {
     }
 
     private void noticed(Advert advert) {
-        changing.remove(advert);
         if (advert.phase == Phase.REMOVING && advert.wanted) {
             add(advert);
             return;

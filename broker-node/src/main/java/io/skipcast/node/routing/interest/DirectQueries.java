@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -44,9 +44,9 @@ final class DirectQueries {
     }
 
     private final Peers peers;
-    private final NavigableMap<Key, ?> ownKeys;
+    private final NavigableSet<Key> ownKeys;
 
-    DirectQueries(Peers peers, NavigableMap<Key, ?> ownKeys) {
+    DirectQueries(Peers peers, NavigableSet<Key> ownKeys) {
         this.peers = peers;
         this.ownKeys = ownKeys;
         peers.answer(DirectQuery.class, Lane.CONTROL, Keys.class, (from, query, reply) -> reply.accept(find(query)));
@@ -91,7 +91,7 @@ final class DirectQueries {
         List<byte[]> found = new ArrayList<>();
         long bytes = 0;
         for (Span span : query.spans) {
-            for (Key key : RouteKeys.within(ownKeys, span.range()).keySet()) {
+            for (Key key : RouteKeys.within(ownKeys, span.range())) {
                 bytes += key.length();
                 // A page needs one key to go on from, however long that is.
                 if (bytes > query.maxBytes && !found.isEmpty()) {

@@ -4,6 +4,7 @@ import io.skipcast.node.codec.Tag;
 import io.skipcast.node.membership.View;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.skipgraph.Entry;
 import io.skipcast.skipgraph.Key;
 import io.skipcast.skipgraph.KeyRange;
@@ -11,16 +12,14 @@ import io.skipcast.skipgraph.QueryResult;
 import io.skipcast.skipgraph.SkipGraph;
 import io.skipcast.skipgraph.SkipGraphCodec;
 import io.skipcast.skipgraph.SkipGraphMessage;
-import java.util.ArrayDeque;
+import io.skipcast.wire.WireReader;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Random;
+import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
@@ -33,13 +32,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Overlay {
     /** How many old keys are inserted at once, so that a new key never waits behind a whole rebuild. */
-    private static final int REBUILD_WINDOW = 1_024;
+    private static final int KEYS_PER_PAGE = 1_024;
 
     /** A scan of the graph does work for every key that it passes. Beyond this, asking each member is cheaper. */
     private static final int NARROW_BYTES = 16 << 10;
 
     @Tag(10)
-    record GraphMessage(long generation, byte[] message) {}
+    record GraphMessages(long generation, byte[] messages) {}
 
     @Tag(11)
     record Indexed() {}
@@ -47,33 +46,29 @@ public final class Overlay {
     @Tag(13)
     record DirectNotice(byte[] payload) implements Peers.Request<Peers.Done> {}
 
-    private enum Presence {
-        ABSENT,
-        INSERTING,
-        VISIBLE
-    }
-
-    private record Early(long from, GraphMessage message) {}
+    private record Early(long from, GraphMessages message) {}
 
     private final Peers peers;
+    private final Slices slices;
     private final DirectQueries direct;
     private final RandomGenerator random;
     private final Consumer<byte[]> onNotice;
-    private final NavigableMap<Key, Presence> keys = new TreeMap<>();
+    private final NavigableSet<Key> keys = new TreeSet<>();
     private final Set<Long> indexedMembers = new HashSet<>();
-    private final Deque<Key> toRebuild = new ArrayDeque<>();
+
     private List<Early> early = new ArrayList<>();
     private @Nullable SkipGraph graph;
+    private GraphOutbox outbox;
     private long generation;
-    private int rebuilding;
-    private boolean announcementDue;
 
-    public Overlay(Peers peers, RandomGenerator random, Consumer<byte[]> onNotice) {
+    public Overlay(Peers peers, Slices slices, RandomGenerator random, Consumer<byte[]> onNotice) {
         this.peers = peers;
+        this.slices = slices;
+        this.outbox = new GraphOutbox(peers, generation);
         this.direct = new DirectQueries(peers, keys);
         this.random = random;
         this.onNotice = onNotice;
-        peers.onAcrossViews(GraphMessage.class, this::receive);
+        peers.onAcrossViews(GraphMessages.class, this::receive);
         peers.on(Indexed.class, Lane.CONTROL, (from, message) -> indexedMembers.add(from));
         peers.answer(DirectNotice.class, Lane.CONTROL, Peers.Done.class, (from, notice, reply) -> {
             onNotice.accept(notice.payload);
@@ -91,12 +86,9 @@ public final class Overlay {
 
     public void installed(View view) {
         indexedMembers.clear();
-        toRebuild.clear();
-        rebuilding = 0;
-        announcementDue = false;
         if (graph == null || view.generation() != generation) {
             generation = view.generation();
-            keys.replaceAll((key, presence) -> Presence.ABSENT);
+            outbox = new GraphOutbox(peers, generation);
             graph = view.members().size() == 1 ? null : newGraph(view);
             List<Early> held = early;
             early = new ArrayList<>();
@@ -104,57 +96,43 @@ public final class Overlay {
         }
     }
 
+    /** Goes through all keys in the background. Those that the graph has already, as after a join, cost little. */
     public void activated() {
         if (graph != null) {
-            List<Key> missing = new ArrayList<>();
-            keys.forEach((key, presence) -> {
-                if (presence != Presence.VISIBLE) {
-                    missing.add(key);
-                }
-            });
-            // Neighbouring keys would queue for the same gap.
-            Collections.shuffle(missing, new Random(random.nextLong()));
-            toRebuild.addAll(missing);
-            announcementDue = true;
+            insertPageAfter(RouteKeys.LEAST, graph);
         }
     }
 
     public void endTurn() {
-        for (int started = 0;
-                started < REBUILD_WINDOW && rebuilding < REBUILD_WINDOW && !toRebuild.isEmpty();
-                started++) {
-            Key key = toRebuild.removeFirst();
-            if (keys.containsKey(key)) {
-                rebuilding++;
-                add(key, () -> rebuilding--);
-            }
-        }
-        if (announcementDue && rebuilding == 0 && toRebuild.isEmpty()) {
-            announcementDue = false;
-            peers.tellAll(new Indexed());
-        }
+        outbox.flush();
     }
 
-    void add(Key key, Runnable visible) {
-        SkipGraph current = graph;
-        keys.put(key, current == null ? Presence.ABSENT : Presence.INSERTING);
-        if (current == null) {
+    void add(List<Key> added, Runnable visible) {
+        keys.addAll(added);
+        if (graph == null) {
             visible.run();
-            return;
+        } else {
+            graph.insert(added, peers.inThisView(visible));
         }
-        current.insert(key, peers.inThisView(() -> {
-            keys.replace(key, Presence.INSERTING, Presence.VISIBLE);
-            visible.run();
-        }));
     }
 
     /** Adds a key while the view's barrier is open. Direct queries find it at once, and the rebuild inserts it. */
     void addBeforeActivation(Key key) {
-        keys.putIfAbsent(key, Presence.ABSENT);
+        keys.add(key);
+    }
+
+    /** The next of this broker's keys, in order. */
+    List<Key> keysAfter(Key last, int limit) {
+        List<Key> page = new ArrayList<>();
+        // Not a stream, which would count the whole tail first.
+        for (Iterator<Key> rest = keys.tailSet(last, false).iterator(); rest.hasNext() && page.size() < limit; ) {
+            page.add(rest.next());
+        }
+        return page;
     }
 
     void remove(Key key) {
-        if (keys.remove(key) != null && graph != null) {
+        if (keys.remove(key) && graph != null) {
             graph.remove(key);
         }
     }
@@ -200,6 +178,18 @@ public final class Overlay {
         }
     }
 
+    private void insertPageAfter(Key last, SkipGraph current) {
+        List<Key> page = keysAfter(last, KEYS_PER_PAGE);
+        Runnable next = peers.inThisView(() -> {
+            if (page.size() < KEYS_PER_PAGE) {
+                peers.tellAll(new Indexed());
+            } else {
+                insertPageAfter(page.get(KEYS_PER_PAGE - 1), current);
+            }
+        });
+        current.insert(page, () -> slices.nextTurn(next));
+    }
+
     private boolean indexed() {
         return indexedMembers.size() == peers.members().size();
     }
@@ -208,7 +198,7 @@ public final class Overlay {
         return new SkipGraph(peers.self(), view.ids(), random, new SkipGraph.Effects() {
             @Override
             public void send(long to, SkipGraphMessage message) {
-                peers.tell(to, new GraphMessage(view.generation(), SkipGraphCodec.encode(message)));
+                outbox.add(to, message);
             }
 
             @Override
@@ -218,11 +208,14 @@ public final class Overlay {
         });
     }
 
-    private void receive(long from, GraphMessage message) {
+    private void receive(long from, GraphMessages message) {
         if (message.generation > generation || (message.generation == generation && graph == null)) {
             early.add(new Early(from, message));
         } else if (message.generation == generation && graph != null) {
-            graph.receive(from, SkipGraphCodec.decode(message.message));
+            WireReader in = new WireReader(message.messages);
+            while (in.remaining() > 0) {
+                graph.receive(from, SkipGraphCodec.read(in));
+            }
         }
     }
 }

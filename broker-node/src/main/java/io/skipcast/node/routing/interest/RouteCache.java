@@ -151,7 +151,7 @@ public final class RouteCache {
         }
         bytes += cached.bytes();
         loading++;
-        overlay.add(cached.key, () -> load(cached));
+        overlay.add(List.of(cached.key), () -> load(cached));
     }
 
     private void load(CachedRoute cached) {
@@ -180,8 +180,9 @@ public final class RouteCache {
     private List<CachedRoute> affectedBy(String pattern) {
         if (Topics.hasWildcard(pattern)) {
             return RouteKeys.publishersAffectedBy(List.of(pattern)).stream()
-                    .flatMap(range -> RouteKeys.within(byKey, range).values().stream())
+                    .flatMap(range -> RouteKeys.within(byKey.navigableKeySet(), range).stream())
                     .distinct()
+                    .map(byKey::get)
                     .toList();
         }
         List<CachedRoute> affected = new ArrayList<>(prefixesOf(pattern));

@@ -10,10 +10,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
-import java.util.SortedMap;
+import java.util.SortedSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +26,20 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  */
 public final class RouteKeys {
+    /** Below all of them. */
+    static final Key LEAST = Key.of("");
+
     private RouteKeys() {}
 
     public static Key subscriber(Interest interest) {
         String pattern = interest.filter().pattern();
         String stem = Topics.stem(pattern);
-        String head = stem.equals(pattern) ? "E" + pattern : "W" + stem + '\0' + pattern.substring(stem.length());
-        return key(head + '\0' + interest.filter().group() + '\0' + (interest.online() ? "1" : ""));
+        String group = interest.filter().group();
+        String online = interest.online() ? "1" : "";
+        return Key.of(
+                stem.equals(pattern)
+                        ? "E" + pattern + '\0' + group + '\0' + online
+                        : "W" + stem + '\0' + pattern.substring(stem.length()) + '\0' + group + '\0' + online);
     }
 
     public static Interest interest(Key subscriberKey) {
@@ -46,12 +52,18 @@ public final class RouteKeys {
         return new Interest(new Filter(pattern, fields[group]), !fields[group + 1].isEmpty());
     }
 
+    /** The stem of a subscriber key's filter. Null for any other key. */
+    static @Nullable String stem(Key key) {
+        String text = new String(key.bytes(), StandardCharsets.UTF_8);
+        return text.startsWith("E") || text.startsWith("W") ? text.substring(1, text.indexOf('\0')) : null;
+    }
+
     public static Key topicPublisher(String topic) {
-        return key("P" + topic + '\0');
+        return Key.of("P" + topic + '\0');
     }
 
     static Key prefixPublisher(String prefix) {
-        return key("Q" + prefix + '\0');
+        return Key.of("Q" + prefix + '\0');
     }
 
     /** What a publisher key watches, as a filter. Null for any other key. */
@@ -86,7 +98,11 @@ public final class RouteKeys {
         Set<String> prefixes = new LinkedHashSet<>();
         for (String pattern : patterns) {
             String stem = Topics.stem(pattern);
-            prefixes.addAll(prefixes(stem));
+            // A prefix that is there already came with all the shorter ones.
+            int end = stem.lastIndexOf('/') + 1;
+            while (prefixes.add(stem.substring(0, end)) && end > 0) {
+                end = stem.lastIndexOf('/', end - 2) + 1;
+            }
             if (stem.equals(pattern)) {
                 ranges.add(KeyRange.exactly(topicPublisher(pattern)));
                 continue;
@@ -120,17 +136,13 @@ public final class RouteKeys {
                 .toList();
     }
 
-    /** The part of a sorted map that lies in a range. */
-    static <V> SortedMap<Key, V> within(NavigableMap<Key, V> map, KeyRange range) {
+    /** The part of a sorted set that lies in a range. */
+    static SortedSet<Key> within(SortedSet<Key> keys, KeyRange range) {
         Key to = range.to();
-        return to == null ? map.tailMap(range.from()) : map.subMap(range.from(), to);
+        return to == null ? keys.tailSet(range.from()) : keys.subSet(range.from(), to);
     }
 
     private static KeyRange startingWith(String text) {
-        return KeyRange.prefix(key(text));
-    }
-
-    private static Key key(String text) {
-        return Key.of(text.getBytes(StandardCharsets.UTF_8));
+        return KeyRange.prefix(Key.of(text));
     }
 }

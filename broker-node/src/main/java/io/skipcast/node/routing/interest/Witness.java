@@ -1,13 +1,12 @@
 package io.skipcast.node.routing.interest;
 
 import io.skipcast.node.codec.Tag;
-import io.skipcast.node.model.Topics;
 import io.skipcast.node.rpc.Lane;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.ViewLocal;
+import io.skipcast.skipgraph.Key;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +16,7 @@ import java.util.Map;
  * has no subscriber for a topic. It can never say that there is one.
  */
 public final class Witness {
-    private static final int STEMS_PER_PAGE = 8_192;
+    private static final int KEYS_PER_PAGE = 2_048;
 
     /** {@code complete} once the witness has been told of every filter that its ward had when the view began. */
     @Tag(17)
@@ -34,19 +33,30 @@ public final class Witness {
         final List<Runnable> waiters = new ArrayList<>();
     }
 
+    /** How far this view's witness has been told. Changes to later keys need no word, as their page is yet to come. */
+    private static final class Progress {
+        Key lastTold = RouteKeys.LEAST;
+        boolean complete;
+
+        boolean covers(Key key) {
+            return complete || key.compareTo(lastTold) <= 0;
+        }
+    }
+
     private final Peers peers;
+    private final Overlay overlay;
     private final ViewLocal<Testimony> ward;
     private final ViewLocal<Unsent> unsent;
-    private final ViewLocal<Boolean> started;
+    private final ViewLocal<Progress> progress;
 
-    public Witness(Peers peers) {
+    public Witness(Peers peers, Overlay overlay) {
         this.peers = peers;
+        this.overlay = overlay;
         ward = new ViewLocal<>(peers, Testimony::new);
         unsent = new ViewLocal<>(peers, Unsent::new);
-        started = new ViewLocal<>(peers, () -> false);
+        progress = new ViewLocal<>(peers, Progress::new);
         peers.answer(Stems.class, Lane.CONTROL, Peers.Done.class, (from, stems, reply) -> {
             Map<Integer, Integer> filters = ward.get().filtersByStem;
-            // A removal may come before the page with its filter, so a count can be negative until all have come.
             stems.added.forEach(stem -> count(filters, stem, 1));
             stems.removed.forEach(stem -> count(filters, stem, -1));
             ward.get().complete |= stems.complete;
@@ -59,27 +69,31 @@ public final class Witness {
         return (ward + 1) % members;
     }
 
-    /** Tells this view's witness of the filters that there are so far, a page at a time. */
-    void start(List<Interest> interests) {
+    /** Tells this view's witness of the overlay's subscriber keys, a page at a time. */
+    void start() {
         if (peers.members().size() > 1) {
-            started.set(true);
-            sendPage(interests.iterator());
+            sendPage();
         }
     }
 
-    /** Runs {@code known} once the witness has the filter, or will have before it speaks. A new view cancels that. */
-    void add(Interest interest, Runnable known) {
-        if (started.get()) {
-            unsent.get().added.add(stemOf(interest));
-            unsent.get().waiters.add(known);
-        } else {
+    /**
+     * Call as keys enter the overlay. Runs {@code known} once the witness has them, or will have before it speaks. A new
+     * view cancels that.
+     */
+    void add(List<Key> keys, Runnable known) {
+        List<Integer> stems =
+                stemsOf(keys.stream().filter(progress.get()::covers).toList());
+        if (stems.isEmpty()) {
             known.run();
+        } else {
+            unsent.get().added.addAll(stems);
+            unsent.get().waiters.add(known);
         }
     }
 
-    void remove(Interest interest) {
-        if (started.get()) {
-            unsent.get().removed.add(stemOf(interest));
+    void remove(Key key) {
+        if (progress.get().covers(key)) {
+            unsent.get().removed.addAll(stemsOf(List.of(key)));
         }
     }
 
@@ -110,13 +124,12 @@ public final class Witness {
         return testimony.filtersByStem.containsKey(stem.hashCode());
     }
 
-    private void sendPage(Iterator<Interest> rest) {
-        List<Integer> page = new ArrayList<>();
-        while (rest.hasNext() && page.size() < STEMS_PER_PAGE) {
-            page.add(stemOf(rest.next()));
-        }
-        boolean last = !rest.hasNext();
-        send(new Stems(page, List.of(), last), last ? () -> {} : () -> sendPage(rest));
+    private void sendPage() {
+        Progress now = progress.get();
+        List<Key> page = overlay.keysAfter(now.lastTold, KEYS_PER_PAGE);
+        now.complete = page.size() < KEYS_PER_PAGE;
+        now.lastTold = now.complete ? now.lastTold : page.get(KEYS_PER_PAGE - 1);
+        send(new Stems(stemsOf(page), List.of(), now.complete), now.complete ? () -> {} : this::sendPage);
     }
 
     private void send(Stems stems, Runnable known) {
@@ -127,7 +140,14 @@ public final class Witness {
                 (Peers.Done done) -> known.run());
     }
 
-    private static int stemOf(Interest interest) {
-        return Topics.stem(interest.filter().pattern()).hashCode();
+    private static List<Integer> stemsOf(List<Key> keys) {
+        List<Integer> hashes = new ArrayList<>(keys.size());
+        for (Key key : keys) {
+            String stem = RouteKeys.stem(key);
+            if (stem != null) {
+                hashes.add(stem.hashCode());
+            }
+        }
+        return hashes;
     }
 }

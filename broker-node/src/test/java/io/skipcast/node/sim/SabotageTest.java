@@ -1,5 +1,10 @@
 package io.skipcast.node.sim;
 
+import io.skipcast.node.routing.RoutingOptions;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.model.Filter;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Optional;
@@ -12,18 +17,44 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SabotageTest {
     @ParameterizedTest
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
-    @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(names = {"NONE", "NO_PARKING"}, mode = EnumSource.Mode.EXCLUDE)
     void theCheckerCatchesAMissingSafeguard(Sabotage sabotage) {
-        // About one churn seed in a hundred needs the parking rule, so that search starts at one that does.
-        long first = sabotage == Sabotage.NO_PARKING ? 3_288 : 0;
-        int step = sabotage == Sabotage.NO_PARKING ? Simulation.CHURN_EVERY : 1;
         Optional<String> caught = LongStream.range(0, 300)
-                .mapToObj(seed -> violation(first + step * seed, sabotage))
+                .mapToObj(seed -> violation(seed, sabotage))
                 .flatMap(Optional::stream)
                 .findFirst();
 
         assertThat(caught).isPresent();
         System.out.println(sabotage + " is caught. " + caught.get());
+    }
+
+    /** Random faults meet this race too rarely, so it is staged. Whether it comes off depends on the brokers' ids. */
+    @Test
+    void aLookupThatPassesALeavingKeyLosesAMessage() {
+        assertThat(LongStream.range(0, 6)).allMatch(seed -> arrivesBehindALeavingKey(seed, Sabotage.NONE));
+        assertThat(LongStream.range(0, 6)).anyMatch(seed -> !arrivesBehindALeavingKey(seed, Sabotage.NO_PARKING));
+    }
+
+    /** The publisher's broker does not hear that its key b is unlinked, and meanwhile c enters the gap that was b's. */
+    private static boolean arrivesBehindALeavingKey(long seed, Sabotage sabotage) {
+        World world = new World(seed);
+        world.sabotage = sabotage;
+        world.options = world.options.withRouting(new RoutingOptions(2, 0, 16 << 20, 0));
+        world.grow(3);
+        // The subscriber's witness is the broker between them.
+        Device subscriber = new Device(world, "s", false).connect(world.broker(0)).subscribe("a", 1);
+        Device publisher = new Device(world, "p", false).connect(world.broker(2)).subscribe("b", 1);
+        world.scheduler.runFor(200);
+        world.links.cut(world.machines.get(0), world.machines.get(2), 500);
+        publisher.unsubscribe(Filter.parse("b"));
+        world.scheduler.runFor(100);
+        subscriber.subscribe(
+                new SubscribeOptions(Filter.parse("c"), 1, false, false, SubscribeOptions.SendRetained.NEVER, 0, ""),
+                () -> {});
+        world.await("SUBACK", subscriber::idle);
+        publisher.publish("c", "m");
+        world.scheduler.runFor(100);
+        return subscriber.inbox.equals(List.of("m"));
     }
 
     /** Only a broken guarantee counts, not an exception, and only if the seed passes without the sabotage. */

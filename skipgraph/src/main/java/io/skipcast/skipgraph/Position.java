@@ -1,6 +1,5 @@
 package io.skipcast.skipgraph;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A point in the graph's total order. Owner and incarnation break the tie between equal keys. */
@@ -41,7 +40,7 @@ record Position(Kind kind, Key key, long owner, long incarnation) implements Com
         return isBefore(other) ? other : this;
     }
 
-    /** Compares the key last, since the numbers nearly always settle it. */
+    /** Compares the key last, and leaves it out of the hash, since the numbers nearly always settle it. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Position that
@@ -53,7 +52,7 @@ record Position(Kind kind, Key key, long owner, long incarnation) implements Com
 
     @Override
     public int hashCode() {
-        return Objects.hash(kind, key, owner, incarnation);
+        return Long.hashCode(owner + incarnation);
     }
 
     @Override

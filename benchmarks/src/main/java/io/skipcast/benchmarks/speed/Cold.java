@@ -53,7 +53,8 @@ public final class Cold extends Scenario {
         String cold = PAIRS + " -t " + topics;
         Deployment cluster = lab.skipcast(3);
         warmUp(lab, cluster, cold);
-        compareSubscribing(lab, cluster, cold, skipsSpeed ? subscribe(cluster, cold) : compareSpeed(cluster, cold));
+        compareSubscribing(
+                lab, cluster, cold, skipsSpeed ? subscribe(lab, cluster, cold) : compareSpeed(lab, cluster, cold));
         crash(cluster, cold);
         return table
                 + "\n%s topics, `%s`. The target for cold topics is half of hot pairs.\n"
@@ -70,20 +71,19 @@ public final class Cold extends Scenario {
             runTimed(cluster, cluster.target(), flags + " -W " + leadInSeconds);
             warm(cluster, cluster.target(), List.of(PAIRS));
         }
-        awaitKeysGone(cluster);
+        awaitKeysGone(lab, cluster);
+        lab.lendAllCores(cluster, true);
         subscribesPerSecond(cluster, flags);
-        awaitKeysGone(cluster);
-        lab.lendAllCores(cluster, false);
     }
 
     /** Returns the subscribes a second of its rounds. */
-    private Figures compareSpeed(Deployment cluster, String flags) throws IOException {
+    private Figures compareSpeed(Lab lab, Deployment cluster, String flags) throws IOException {
         String settled = flags + " -W " + leadInSeconds;
         Figures hot = new Figures();
         Figures cold = new Figures();
         Figures subscribing = new Figures();
         for (int round = 0; round < repeats; round++) {
-            awaitKeysGone(cluster);
+            awaitKeysGone(lab, cluster);
             hot.add(throughput(runTimed(cluster, cluster.target(), PAIRS)));
             Result result = runTimed(cluster, cluster.target(), settled);
             cold.add(throughput(result));
@@ -93,10 +93,10 @@ public final class Cold extends Scenario {
         return subscribing;
     }
 
-    private Figures subscribe(Deployment cluster, String flags) throws IOException {
+    private Figures subscribe(Lab lab, Deployment cluster, String flags) throws IOException {
         Figures subscribing = new Figures();
         for (int round = 0; round < repeats; round++) {
-            awaitKeysGone(cluster);
+            awaitKeysGone(lab, cluster);
             subscribing.add(subscribesPerSecond(cluster, flags));
         }
         return subscribing;
@@ -109,11 +109,11 @@ public final class Cold extends Scenario {
     }
 
     private void compareSubscribing(Lab lab, Deployment cluster, String flags, Figures own) throws IOException {
+        awaitKeysGone(lab, cluster);
         if (Product.NATS.missingProgram().isPresent()) {
             table.row("Subscribes a second", own, "", "");
             return;
         }
-        awaitKeysGone(cluster);
         Figures rival = new Figures();
         try (Deployment nats = Product.NATS.start(lab, 3, false)) {
             for (int round = 0; round < repeats; round++) {
@@ -142,7 +142,8 @@ public final class Cold extends Scenario {
     }
 
     /** The keys of clients that have left linger for some seconds, and removing them must not disturb the next round. */
-    private static void awaitKeysGone(Deployment cluster) {
+    private static void awaitKeysGone(Lab lab, Deployment cluster) {
+        lab.lendAllCores(cluster, true);
         for (ServeProcess broker : cluster.brokers()) {
             Wait.until(
                     "the keys of " + broker + " to go",
@@ -152,6 +153,7 @@ public final class Cold extends Scenario {
                                     && overlay.path("links").asInt() < 2 * FEW_KEYS)
                             .isPresent());
         }
+        lab.lendAllCores(cluster, false);
     }
 
     /** Waits until keys and links have stopped changing, and returns when they last did. */

@@ -1,15 +1,15 @@
 package io.skipcast.node.sim;
 
-import io.skipcast.node.routing.RoutingOptions;
-import io.skipcast.node.model.SubscribeOptions;
-import io.skipcast.node.model.Filter;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.model.Filter;
+import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.routing.RoutingOptions;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -17,7 +17,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class SabotageTest {
     @ParameterizedTest
     @Timeout(value = 10, unit = TimeUnit.MINUTES)
-    @EnumSource(names = {"NONE", "NO_PARKING"}, mode = EnumSource.Mode.EXCLUDE)
+    @EnumSource(
+            names = {"NONE", "NO_PARKING"},
+            mode = EnumSource.Mode.EXCLUDE)
     void theCheckerCatchesAMissingSafeguard(Sabotage sabotage) {
         Optional<String> caught = LongStream.range(0, 300)
                 .mapToObj(seed -> violation(seed, sabotage))
@@ -42,8 +44,10 @@ class SabotageTest {
         world.options = world.options.withRouting(new RoutingOptions(2, 0, 16 << 20, 0));
         world.grow(3);
         // The subscriber's witness is the broker between them.
-        Device subscriber = new Device(world, "s", false).connect(world.broker(0)).subscribe("a", 1);
-        Device publisher = new Device(world, "p", false).connect(world.broker(2)).subscribe("b", 1);
+        Device subscriber =
+                new Device(world, "s", false).connect(world.broker(0)).subscribe("a", 1);
+        Device publisher =
+                new Device(world, "p", false).connect(world.broker(2)).subscribe("b", 1);
         world.scheduler.runFor(200);
         world.links.cut(world.machines.get(0), world.machines.get(2), 500);
         publisher.unsubscribe(Filter.parse("b"));

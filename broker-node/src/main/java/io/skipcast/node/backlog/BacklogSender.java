@@ -2,6 +2,7 @@ package io.skipcast.node.backlog;
 
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
@@ -95,6 +96,7 @@ public final class BacklogSender {
 
     /** Calls back once every stored message has been sent. */
     public void whenIdle(Runnable idle) {
+        takeOpenRun();
         whenIdle = idle;
         pump();
     }
@@ -103,7 +105,7 @@ public final class BacklogSender {
     public void offer(long sequence, InternalMessage message, DeliveryOptions options, boolean ruled) {
         takeOpenRun();
         if (collecting) {
-            offer(new Run(ruled).add(sequence, message), options);
+            offerRun(new Run(ruled).add(sequence, message), options);
         }
     }
 
@@ -113,7 +115,7 @@ public final class BacklogSender {
     }
 
     /** Hears the PUBACKs of so many packet ids in a row. False if one is for a message at QoS 2. */
-    public boolean received(int firstPacketId, int count) {
+    public boolean pubacks(int firstPacketId, int count) {
         int done = 0;
         while (done < count) {
             int packetId = PacketIds.after(firstPacketId, done);
@@ -145,7 +147,7 @@ public final class BacklogSender {
         backlog.sender = null;
     }
 
-    void offer(Run run, DeliveryOptions options) {
+    void offerRun(Run run, DeliveryOptions options) {
         if (!collecting || closed) {
             return;
         }
@@ -258,7 +260,7 @@ public final class BacklogSender {
     /** Sends as much of a run as there is room for, and returns where the rest begins. */
     private int sendFrom(Run run, int from, DeliveryOptions options) {
         int to = whenAcknowledged == null ? window.roomFor(run, from) : from;
-        if (to > from && isPlain(run, options) && run.isReadable(from, to, client)) {
+        if (to > from && goesWhole(run, options) && run.isReadable(from, to, client)) {
             sendInOrder(run, from, to, options);
             return to;
         }
@@ -269,9 +271,12 @@ public final class BacklogSender {
         return next;
     }
 
-    private boolean isPlain(Run run, DeliveryOptions options) {
+    /** Whether no message of it needs a decision of its own, the right to read it aside. */
+    private boolean goesWhole(Run run, DeliveryOptions options) {
         return pacer == null
-                && run.isPlain(options)
+                && run.isAllAtQos1(options)
+                && !run.isRuled()
+                && options.intervalMillis() == 0
                 && (run.firstExpiryMillis() == Long.MAX_VALUE
                         || run.firstExpiryMillis() > transmissions.clock.epochMillis());
     }
@@ -284,7 +289,7 @@ public final class BacklogSender {
         transmissions.add(() -> {
             if (!closed) {
                 window.transmitted(firstPacketId, to - from);
-                client.deliverStored(run.messages(from, to), options, firstPacketId);
+                client.deliverRun(new NumberedRun(run.messages(), from, to, firstPacketId), options);
             }
         });
     }

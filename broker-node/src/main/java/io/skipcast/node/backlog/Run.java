@@ -14,6 +14,8 @@ import java.util.List;
  * step. It does not change once it has been offered.
  */
 final class Run {
+    private static final int HOLDER_BYTES = 32;
+
     private final List<InternalMessage> messages = new ArrayList<>(1);
     /** Whether its messages are {@link RuledMessages}. */
     private final boolean ruled;
@@ -64,17 +66,20 @@ final class Run {
         return weights[index];
     }
 
-    List<InternalMessage> messages(int from, int to) {
-        return to - from == messages.size() ? messages : messages.subList(from, to);
+    List<InternalMessage> messages() {
+        return messages;
     }
 
     BacklogPage.Item item(int index, DeliveryOptions options) {
         return new BacklogPage.Item(sequences[index], LogRecord.LOCAL, messages.get(index), options, ruled);
     }
 
-    /** Whether all of it goes at QoS 1, with no rule or pace to apply to each message. */
-    boolean isPlain(DeliveryOptions options) {
-        return !ruled && options.intervalMillis() == 0 && Math.min(options.maxQos(), highestQos) == 1;
+    boolean isRuled() {
+        return ruled;
+    }
+
+    boolean isAllAtQos1(DeliveryOptions options) {
+        return Math.min(options.maxQos(), highestQos) == 1;
     }
 
     /** {@link Long#MAX_VALUE} if none of its messages expires. */
@@ -93,12 +98,19 @@ final class Run {
 
     /** Counts a session for which it waits. Its messages are charged once, for the first. False if there is no room. */
     boolean hold(QueueBudget budget) {
-        boolean room = budget.borrow(holders == 0 ? messages : List.of());
-        holders += room ? 1 : 0;
-        return room;
+        if (!budget.borrow(HOLDER_BYTES)) {
+            return false;
+        }
+        if (holders++ == 0) {
+            messages.forEach(budget::take);
+        }
+        return true;
     }
 
     void letGo(QueueBudget budget) {
-        budget.giveBack(--holders == 0 ? messages : List.of());
+        budget.giveBack(HOLDER_BYTES);
+        if (--holders == 0) {
+            messages.forEach(budget::giveBack);
+        }
     }
 }

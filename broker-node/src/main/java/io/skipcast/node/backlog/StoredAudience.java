@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
 public final class StoredAudience {
     private static final long MAX_RUN_BYTES = 128 << 10;
 
+    /** Connections share the bytes of a large message only while it goes to one after another. */
+    private static final int LARGE_BYTES = 16 << 10;
+
     private final SessionShard shard;
     private final OpenRuns openRuns;
     private final Roster<Member> members = new Roster<>();
     private @Nullable Run open;
     /** How many of its members are in other audiences too, or have been. */
     private int mixedMembers;
+
+    private int membersAtQos2;
 
     public StoredAudience(SessionShard shard) {
         this.shard = shard;
@@ -31,6 +36,7 @@ public final class StoredAudience {
         flush();
         Member member = new Member(backlog, options);
         members.add(member);
+        membersAtQos2 += options.maxQos() == 2 ? 1 : 0;
         if (backlog.audiences++ == 0) {
             backlog.onlyMembership = member;
             return member;
@@ -48,11 +54,16 @@ public final class StoredAudience {
         if (shard.storedAs() == 0) {
             return;
         }
+        // At QoS 2 each message is sent by itself, so it is encoded once only if it has its run to itself.
+        boolean alone = message.weight() >= LARGE_BYTES || (message.qos() == 2 && membersAtQos2 > 0);
+        if (alone) {
+            flush();
+        }
         if (open == null) {
             openRuns.opening(this, mixedMembers > 0);
             open = new Run(false);
         }
-        if (open.add(shard.storedAs(), message).bytes() >= MAX_RUN_BYTES) {
+        if (open.add(shard.storedAs(), message).bytes() >= MAX_RUN_BYTES || alone) {
             flush();
         }
     }
@@ -63,10 +74,10 @@ public final class StoredAudience {
             return;
         }
         open = null;
-        // Backwards, since an offer can make its own session leave.
+        // Backwards, since a session that begins to pace another subscription meanwhile leaves.
         for (int i = members.size() - 1; i >= 0; i--) {
             Member member = members.get(i);
-            Objects.requireNonNull(member.backlog.sender).offer(run, member.options);
+            Objects.requireNonNull(member.backlog.sender).offerRun(run, member.options);
         }
     }
 
@@ -89,6 +100,7 @@ public final class StoredAudience {
         public void leave() {
             flush();
             members.remove(this);
+            membersAtQos2 -= options.maxQos() == 2 ? 1 : 0;
             mixedMembers -= mixed ? 1 : 0;
             backlog.audiences--;
             backlog.onlyMembership = null;

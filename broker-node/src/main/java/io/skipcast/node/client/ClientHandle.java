@@ -31,7 +31,7 @@ public interface ClientHandle {
     void storedAcknowledged(AckKind kind, int packetId);
 
     /** The same for the PUBACKs of so many packet ids in a row. */
-    void storedReceived(int firstPacketId, int count);
+    void storedPubacks(int firstPacketId, int count);
 
     /** Asks for {@link ConnectedClient#allPublished}, once all that the client has published so far has finished. */
     void reportWhenPublished();

@@ -59,10 +59,9 @@ public interface ConnectedClient {
     /** Sends a stored session's message under the given packet id. The node has already applied Receive Maximum. */
     void deliverStored(InternalMessage message, DeliveryOptions options, int packetId, boolean duplicate);
 
-    /** The same for new messages at QoS 1, under packet ids in a row. Many clients may be given one list, which never changes. */
-    default void deliverStored(List<InternalMessage> messages, DeliveryOptions options, int firstPacketId) {
-        for (int i = 0; i < messages.size(); i++) {
-            deliverStored(messages.get(i), options, PacketIds.after(firstPacketId, i), false);
+    default void deliverRun(NumberedRun run, DeliveryOptions options) {
+        for (int i = run.from(); i < run.to(); i++) {
+            deliverStored(run.messages().get(i), options, run.packetId(i), false);
         }
     }
 

@@ -70,18 +70,9 @@ public final class QueueBudget {
         refund(message, false);
     }
 
-    /** The same for one reference to a list of messages. */
-    public boolean borrow(List<InternalMessage> messages) {
-        boolean room = borrow(REFERENCE_BYTES);
-        for (int i = 0; room && i < messages.size(); i++) {
-            charge(messages.get(i), false);
-        }
-        return room;
-    }
-
-    public void giveBack(List<InternalMessage> messages) {
-        giveBack(REFERENCE_BYTES);
-        messages.forEach(this::giveBack);
+    /** As {@link #borrow(InternalMessage)}, for the rest of what has been found room for. */
+    public void take(InternalMessage message) {
+        charge(message, false);
     }
 
     /** The same for memory that is not a message's. */

@@ -42,7 +42,7 @@ final class CohortAudience {
     }
 
     void add(SessionSubscription subscription) {
-        if (isPlain(subscription)) {
+        if (needsNoDecision(subscription)) {
             subscription.seat = joinGroup(subscription);
         } else {
             Other other = new Other(subscription);
@@ -58,7 +58,7 @@ final class CohortAudience {
 
     /** Moves a subscription into its group or out of it, if its state now calls for that. */
     void reconsider(SessionSubscription subscription) {
-        if (subscription.seat != null && isPlain(subscription) == subscription.seat instanceof Other) {
+        if (subscription.seat != null && needsNoDecision(subscription) == subscription.seat instanceof Other) {
             remove(subscription);
             add(subscription);
         }
@@ -87,7 +87,7 @@ final class CohortAudience {
         return others.get(place).subscription;
     }
 
-    private static boolean isPlain(SessionSubscription subscription) {
+    private static boolean needsNoDecision(SessionSubscription subscription) {
         return subscription.active
                 && subscription.session.pacer == null
                 && subscription.delivery.intervalMillis() == 0

@@ -188,9 +188,9 @@ final class SessionConnection implements ClientHandle {
     }
 
     @Override
-    public void storedReceived(int firstPacketId, int count) {
+    public void storedPubacks(int firstPacketId, int count) {
         BacklogSender sender = ended ? null : session().sender();
-        if (sender != null && !sender.received(firstPacketId, count)) {
+        if (sender != null && !sender.pubacks(firstPacketId, count)) {
             services.binder.dismiss(this, DisconnectReason.PROTOCOL_ERROR);
         }
     }

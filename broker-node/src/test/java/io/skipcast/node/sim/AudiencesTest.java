@@ -60,6 +60,17 @@ class AudiencesTest {
     }
 
     @Test
+    void aLargeMessageHasARunToItself() {
+        List<Device> crowd = crowd(4, 200, "t");
+
+        List<String> sent = burst(5, i -> message("t", 1, " ".repeat(i == 2 ? 16 << 10 : 0)));
+
+        awaitAll(crowd, sent);
+        assertThat(crowd)
+                .allSatisfy(device -> assertThat(device.connection.runs).isEqualTo(3));
+    }
+
+    @Test
     void aPersonalMessageDoesNotOvertakeAnOpenRun() {
         List<Device> crowd = crowd(4, 200, "t");
         crowd.get(0).subscribe("own", 1);
@@ -76,8 +87,8 @@ class AudiencesTest {
         device.stalled = true;
         List<String> sent = burst(6, i -> message("t", 1));
         awaitAll(crowd, sent);
-        device.connection.send(core -> core.storedReceived(1, 2));
-        device.connection.send(core -> core.storedReceived(4, 1));
+        device.connection.send(core -> core.storedPubacks(1, 2));
+        device.connection.send(core -> core.storedPubacks(4, 1));
         world.scheduler.runFor(10);
         device.inbox.clear();
         device.packetIds.clear();
@@ -121,7 +132,7 @@ class AudiencesTest {
         assertThat(slow.inbox).hasSize(20);
         assertThat(world.broker(0).queues.usedBytes()).isBetween(1L, 5L << 20);
         slow.stalled = false;
-        slow.connection.send(core -> core.storedReceived(1, 20));
+        slow.connection.send(core -> core.storedPubacks(1, 20));
         awaitAll(crowd, sent);
         assertThat(world.broker(0).queues.usedBytes()).isZero();
     }

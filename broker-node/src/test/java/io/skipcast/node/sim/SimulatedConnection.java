@@ -3,6 +3,7 @@ package io.skipcast.node.sim;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.ConnectRequest;
@@ -80,7 +81,7 @@ public final class SimulatedConnection implements MovableClient {
         int[] row = {packetId, 1};
         send(core -> {
             acks = acks == row ? null : acks;
-            core.storedReceived(row[0], row[1]);
+            core.storedPubacks(row[0], row[1]);
         });
         acks = row;
     }
@@ -186,9 +187,9 @@ public final class SimulatedConnection implements MovableClient {
     }
 
     @Override
-    public void deliverStored(List<InternalMessage> messages, DeliveryOptions grant, int firstPacketId) {
+    public void deliverRun(NumberedRun run, DeliveryOptions grant) {
         runs++;
-        MovableClient.super.deliverStored(messages, grant, firstPacketId);
+        MovableClient.super.deliverRun(run, grant);
     }
 
     @Override

@@ -44,7 +44,7 @@ final class CurrentNodeGateway implements Gateway {
         public void storedAcknowledged(AckKind kind, int packetId) {}
 
         @Override
-        public void storedReceived(int firstPacketId, int count) {}
+        public void storedPubacks(int firstPacketId, int count) {}
 
         @Override
         public void drained() {}

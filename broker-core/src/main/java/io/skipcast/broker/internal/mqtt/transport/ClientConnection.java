@@ -174,7 +174,7 @@ final class ClientConnection implements PacketHandler {
         try {
             if (stream == null) {
                 receiver.received(bytes);
-                reportReceived();
+                reportPubacks();
             }
         } catch (RuntimeException e) {
             closer().failed(e);
@@ -194,7 +194,7 @@ final class ClientConnection implements PacketHandler {
             // The client's silence was the broker's doing.
             lastHeardMillis = ConnectionLoop.uptimeMillis();
             guarded(receiver::resume);
-            reportReceived();
+            reportPubacks();
             if (peerGone) {
                 peerClosed();
             }
@@ -467,9 +467,9 @@ final class ClientConnection implements PacketHandler {
         }
     }
 
-    private void reportReceived() {
+    private void reportPubacks() {
         if (admitted != null) {
-            admitted.node().reportReceived();
+            admitted.node().reportPubacks();
         }
     }
 

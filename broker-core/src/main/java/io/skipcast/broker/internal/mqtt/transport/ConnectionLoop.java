@@ -9,6 +9,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.node.client.Audience;
 import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.client.PublishWindow;
 import io.skipcast.node.model.ConnectRequest;
 import io.skipcast.node.model.DisconnectReason;
@@ -52,7 +53,9 @@ public final class ConnectionLoop implements Audience.Host {
     private final List<ClientConnection> windingUp = new ArrayList<>();
     private volatile boolean paused;
     private volatile int congestionSpell = PublishWindow.CALM;
-    private @Nullable InternalMessage lastCharged;
+    /** A message, or the list of a run. */
+    private @Nullable Object lastCharged;
+
     private Map<String, ClientTrace> traces = Map.of();
     private long sweepTimer = -1;
     private long sweeps;
@@ -147,12 +150,12 @@ public final class ConnectionLoop implements Audience.Host {
     }
 
     /** The same for a run. */
-    void chargeDelivery(List<InternalMessage> messages) {
-        InternalMessage last = messages.get(messages.size() - 1);
-        if (last != lastCharged) {
-            messages.forEach(this::chargeDelivery);
+    void chargeDelivery(NumberedRun run) {
+        if (run.messages() != lastCharged) {
+            lastCharged = run.messages();
+            run.messages().forEach(message -> fromNode.charge(message.weight()));
         }
-        fromNode.charge((long) DELIVERY_BYTES * messages.size());
+        fromNode.charge((long) DELIVERY_BYTES * (run.to() - run.from()));
     }
 
     /** For the node's thread. */

@@ -7,6 +7,7 @@ import io.skipcast.node.client.ClientHandle;
 import io.skipcast.node.client.ConnectedClient;
 import io.skipcast.node.client.ConnectionQueue;
 import io.skipcast.node.client.MovableClient;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
@@ -33,8 +34,8 @@ final class NodeHandoff implements MovableClient {
     private final ConnectionLoop loop;
     private boolean willAllowed = true;
     // The PUBACKs that have been read, and that the node has yet to hear of.
-    private int firstReceived;
-    private int received;
+    private int firstPuback;
+    private int pubacks;
 
     @SuppressWarnings("NullAway.Init") // Set on the node's thread by the first call that crosses.
     private ClientHandle handle;
@@ -85,29 +86,27 @@ final class NodeHandoff implements MovableClient {
         loop.toNode().add(() -> opening.accept(handle.replay(request, listener)));
     }
 
-    /** PUBACKs for packet ids in a row cross as one call, at the next {@link #reportReceived}. */
+    /** PUBACKs for packet ids in a row cross as one call, at the next {@link #reportPubacks}. */
     void storedAcknowledged(AckKind kind, int packetId) {
-        if (kind != AckKind.PUBACK
-                || packetId != PacketIds.after(firstReceived, received)
-                || received == PacketIds.MAX) {
-            reportReceived();
+        if (kind != AckKind.PUBACK || packetId != PacketIds.after(firstPuback, pubacks) || pubacks == PacketIds.MAX) {
+            reportPubacks();
         }
         if (kind == AckKind.PUBACK) {
-            firstReceived = received++ == 0 ? packetId : firstReceived;
+            firstPuback = pubacks++ == 0 ? packetId : firstPuback;
             return;
         }
         loop.toNode()
                 .add((link, how, unused, id) -> link.handle.storedAcknowledged(how, id), this, kind, kind, packetId);
     }
 
-    void reportReceived() {
-        if (received > 0) {
+    void reportPubacks() {
+        if (pubacks > 0) {
             loop.toNode()
                     .add(
-                            (link, ids) -> link.handle.storedReceived(ids >>> 16, ids & PacketIds.MAX),
+                            (link, ids) -> link.handle.storedPubacks(ids >>> 16, ids & PacketIds.MAX),
                             this,
-                            firstReceived << 16 | received);
-            received = 0;
+                            firstPuback << 16 | pubacks);
+            pubacks = 0;
         }
     }
 
@@ -139,7 +138,7 @@ final class NodeHandoff implements MovableClient {
     }
 
     void closed(boolean graceful, boolean publishWill, long expirySeconds) {
-        reportReceived();
+        reportPubacks();
         loop.toNode().add(() -> {
             if (handle != null) {
                 handle.closed(graceful, publishWill, expirySeconds);
@@ -223,9 +222,9 @@ final class NodeHandoff implements MovableClient {
     }
 
     @Override
-    public void deliverStored(List<InternalMessage> messages, DeliveryOptions delivery, int firstPacketId) {
-        loop.fromNode().add(OutboundPublishHandler::deliverRun, deliveries, messages, delivery, firstPacketId);
-        loop.chargeDelivery(messages);
+    public void deliverRun(NumberedRun run, DeliveryOptions delivery) {
+        loop.fromNode().add((to, sent, how, unused) -> to.deliverRun(sent, how), deliveries, run, delivery, 0);
+        loop.chargeDelivery(run);
     }
 
     @Override

@@ -9,7 +9,7 @@ import io.skipcast.broker.internal.mqtt.codec.Violation;
 import io.skipcast.broker.internal.security.gate.Permissions;
 import io.skipcast.node.client.AckKind;
 import io.skipcast.node.client.ConnectionQueue;
-import io.skipcast.node.client.PacketIds;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.ReplayFailure;
@@ -19,7 +19,6 @@ import io.skipcast.node.stats.Drop;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -169,11 +168,10 @@ final class OutboundPublishHandler {
         }
     }
 
-    /** A stored session's new messages, under packet ids in a row. */
-    void deliverRun(List<InternalMessage> messages, DeliveryOptions delivery, int firstPacketId) {
-        for (int i = 0; i < messages.size(); i++) {
+    void deliverRun(NumberedRun run, DeliveryOptions delivery) {
+        for (int i = run.from(); i < run.to(); i++) {
             sender.placeInRun(i);
-            deliverStored(messages.get(i), delivery, PacketIds.after(firstPacketId, i));
+            deliverStored(run.messages().get(i), delivery, run.packetId(i));
         }
         sender.placeInRun(0);
     }

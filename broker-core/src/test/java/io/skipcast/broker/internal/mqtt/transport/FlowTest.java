@@ -14,6 +14,7 @@ import io.skipcast.broker.internal.mqtt.codec.Reason;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.node.client.Congestion;
 import io.skipcast.node.client.ConnectedClient;
+import io.skipcast.node.client.NumberedRun;
 import io.skipcast.node.client.PacketIds;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.InternalMessage;
@@ -214,9 +215,11 @@ class FlowTest {
                 .map(text -> InternalMessage.of("t", text.getBytes(UTF_8), 1, false))
                 .toList();
         rig.node.execute(() -> {
-            rig.clients.get("stored").deliverStored(run, DeliveryOptions.of(1, false, 0), PacketIds.MAX);
-            rig.clients.get("stored2").deliverStored(run.subList(1, 3), DeliveryOptions.of(1, false, 0), 7);
-            rig.clients.get("stored2").deliverStored(run, DeliveryOptions.of(1, false, 0), 9);
+            rig.clients
+                    .get("stored")
+                    .deliverRun(new NumberedRun(run, 0, 3, PacketIds.MAX), DeliveryOptions.of(1, false, 0));
+            rig.clients.get("stored2").deliverRun(new NumberedRun(run, 1, 3, 7), DeliveryOptions.of(1, false, 0));
+            rig.clients.get("stored2").deliverRun(new NumberedRun(run, 0, 3, 9), DeliveryOptions.of(1, false, 0));
         });
 
         for (int i = 0; i < 3; i++) {

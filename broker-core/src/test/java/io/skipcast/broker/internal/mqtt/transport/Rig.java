@@ -192,7 +192,7 @@ final class Rig implements Gateway, AutoCloseable {
         }
 
         @Override
-        public void storedReceived(int firstPacketId, int count) {
+        public void storedPubacks(int firstPacketId, int count) {
             for (int i = 0; i < count; i++) {
                 storedAcknowledged(AckKind.PUBACK, PacketIds.after(firstPacketId, i));
             }

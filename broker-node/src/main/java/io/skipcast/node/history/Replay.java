@@ -39,9 +39,6 @@ final class Replay implements ReplayHandle {
     /** Half of what an MQTT property holds, which leaves room for partitions that are added. */
     private static final int MAX_CURSOR_CHARS = 32_000;
 
-    /** What a report weighs in a queue, apart from its cursor and its filter, each of which it has twice. */
-    private static final int REPORT_BYTES = 256;
-
     private static final Offsets[] SHARED = {};
 
     private enum State {
@@ -83,9 +80,9 @@ final class Replay implements ReplayHandle {
     private boolean waiting;
 
     private boolean counted;
-    private boolean reporting;
-    private boolean reportScheduled;
-    private int lastReport;
+
+    /** Null unless its subscriber wants reports. */
+    private @Nullable CursorReporter reporter;
 
     Replay(Replays replays, ReplayGroup group, Outlet outlet, ReplayRequest request, ReplayListener listener) {
         this.replays = replays;
@@ -161,8 +158,10 @@ final class Replay implements ReplayHandle {
 
     @Override
     public void reportProgress() {
-        reporting = true;
-        report();
+        if (reporter == null) {
+            reporter = new CursorReporter(replays, this);
+        }
+        reporter.report();
     }
 
     @Override
@@ -277,9 +276,16 @@ final class Replay implements ReplayHandle {
         catchUp();
     }
 
-    void reportIsDue() {
-        reportScheduled = false;
-        report();
+    boolean getsLiveMessages() {
+        return state == State.LIVE || state == State.AHEAD;
+    }
+
+    /** Moves past the live messages that did not match. Call it only while it gets those that do. */
+    HistoryCursor advanceCursor() {
+        for (int feed = 0; feed < next.length; feed++) {
+            next[feed].raise(group.feeds.get(feed).arrived);
+        }
+        return cursor();
     }
 
     private void located() {
@@ -421,7 +427,9 @@ final class Replay implements ReplayHandle {
         if (!settle()) {
             replays.settleLater(this);
         }
-        report();
+        if (reporter != null) {
+            reporter.report();
+        }
     }
 
     /** The connection's other replays may have taken the room meanwhile. What is left is read again. */
@@ -442,30 +450,6 @@ final class Replay implements ReplayHandle {
         output.deliver(stamped);
         group.cursorBytes = stamped.weight() - message.weight();
         return stamped.weight();
-    }
-
-    private void report() {
-        if (!reporting || !getsLiveMessages()) {
-            return;
-        }
-        for (int feed = 0; feed < next.length; feed++) {
-            next[feed].raise(group.feeds.get(feed).arrived);
-        }
-        String text = cursor().toString();
-        long bytes = REPORT_BYTES + 2L * (text.length() + group.filters.get(0).length());
-        if (text.hashCode() != lastReport && replays.budget.hasRoom(outlet, bytes)) {
-            lastReport = text.hashCode();
-            output.progressed(text);
-            chargeLive(bytes);
-        }
-        if (!reportScheduled) {
-            reportScheduled = true;
-            replays.reportLater(this);
-        }
-    }
-
-    private boolean getsLiveMessages() {
-        return state == State.LIVE || state == State.AHEAD;
     }
 
     private HistoryCursor cursor() {

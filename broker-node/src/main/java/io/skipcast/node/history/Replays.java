@@ -45,7 +45,7 @@ public final class Replays {
         void unroute(String pattern);
     }
 
-    private record Timer(long dueMillis, Replay replay) {}
+    private record Timer(long dueMillis, Runnable action) {}
 
     final ReplayBudget budget;
 
@@ -152,8 +152,8 @@ public final class Replays {
             advanced = false;
             ahead.removeIf(Replay::settle);
         }
-        runDue(retries, now, Replay::resume);
-        runDue(reports, now, Replay::reportIsDue);
+        runDue(retries, now);
+        runDue(reports, now);
     }
 
     InternalMessage stamp(InternalMessage message, HistoryCursor cursor) {
@@ -165,11 +165,11 @@ public final class Replays {
     }
 
     void retryLater(Replay replay) {
-        retries.add(new Timer(clock.millis() + RETRY_MILLIS, replay));
+        retries.add(new Timer(clock.millis() + RETRY_MILLIS, replay::resume));
     }
 
-    void reportLater(Replay replay) {
-        reports.add(new Timer(clock.millis() + REPORT_MILLIS, replay));
+    void reportLater(CursorReporter reporter) {
+        reports.add(new Timer(clock.millis() + REPORT_MILLIS, reporter::reportIsDue));
     }
 
     void remove(Replay replay) {
@@ -239,9 +239,9 @@ public final class Replays {
         group.filters.forEach(action);
     }
 
-    private static void runDue(Deque<Timer> timers, long nowMillis, Consumer<Replay> action) {
+    private static void runDue(Deque<Timer> timers, long nowMillis) {
         while (!timers.isEmpty() && timers.getFirst().dueMillis <= nowMillis) {
-            action.accept(timers.removeFirst().replay);
+            timers.removeFirst().action.run();
         }
     }
 }

@@ -39,8 +39,13 @@ public final class KafkaToSocket implements Callable<Integer> {
     @Option(names = "--bytes", description = "Size of a record's value.")
     private int bytes = 100;
 
-    @Option(names = "--rounds", description = "Passes over the backlog, after one to warm up.")
+    @Option(names = "--rounds", description = "Passes over the backlog that are measured.")
     private int rounds = 3;
+
+    @Option(
+            names = "--warm-up-rounds",
+            description = "Passes before those. Until about the fourth, the JIT compiler takes most of a core.")
+    private int warmUpRounds = 4;
 
     @Option(names = "--rate", description = "Records a second while latency is measured.")
     private int rate = 2000;
@@ -60,7 +65,8 @@ public final class KafkaToSocket implements Callable<Integer> {
                 && bytes >= RecordFeed.STAMP_BYTES
                 && bytes <= 100_000
                 && (long) records * bytes <= 2L << 30;
-        if (!sizeFits || rounds < 1 || rounds > 20 || rate < 1 || rate > 100_000 || seconds < 1 || seconds > 60) {
+        boolean roundsFit = rounds >= 1 && rounds <= 20 && warmUpRounds >= 0 && warmUpRounds <= 20;
+        if (!sizeFits || !roundsFit || rate < 1 || rate > 100_000 || seconds < 1 || seconds > 60) {
             System.err.println(
                     "Limits: 10,000 records or more, of 16 to 100,000 bytes, 2 GiB in all; 20 rounds; 100,000 a second; 60 s.");
             return 2;
@@ -81,7 +87,7 @@ public final class KafkaToSocket implements Callable<Integer> {
             feed.write(records, 0);
         }
         ReaderTally[][] passes = new ReaderTally[NAMES.size()][rounds];
-        for (int round = -1; round < rounds; round++) {
+        for (int round = -warmUpRounds; round < rounds; round++) {
             for (int which = 0; which < NAMES.size(); which++) {
                 ReaderTally tally = new ReaderTally(records, 0);
                 try (Reader reader = open(which, kafka, "backlog")) {

@@ -44,7 +44,7 @@ public final class Message {
         contentType = builder.contentType;
         responseTopic = builder.responseTopic;
         correlationData = builder.correlationData;
-        userProperties = builder.userProperties == null ? List.of() : List.copyOf(builder.userProperties);
+        userProperties = List.copyOf(builder.userProperties);
     }
 
     /** Starts an empty message at QoS 0. */
@@ -125,6 +125,22 @@ public final class Message {
     }
 
     private static String checkText(String what, String text) {
+        checkLength(what, isPlainAscii(text) ? text.length() : checkedUtf8Bytes(what, text));
+        return text;
+    }
+
+    private static boolean isPlainAscii(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char next = text.charAt(i);
+            if (next == 0 || next >= 0x80) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Stops counting once the text is too long. */
+    private static int checkedUtf8Bytes(String what, String text) {
         int bytes = 0;
         for (int i = 0; i < text.length() && bytes <= MAX_FIELD_BYTES; ) {
             int point = text.codePointAt(i);
@@ -134,8 +150,7 @@ public final class Message {
             bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
             i += Character.charCount(point);
         }
-        checkLength(what, bytes);
-        return text;
+        return bytes;
     }
 
     private static void checkLength(String what, int bytes) {
@@ -155,7 +170,9 @@ public final class Message {
         private @Nullable String contentType;
         private @Nullable String responseTopic;
         private byte @Nullable [] correlationData;
-        private @Nullable List<UserProperty> userProperties;
+
+        /** Immutable until one is added, so that a list which was given whole is not copied. */
+        private List<UserProperty> userProperties = List.of();
 
         private Builder(String topic) {
             this.topic = checkTopic(topic);
@@ -220,8 +237,8 @@ public final class Message {
 
         /** Adds a user property. */
         public Builder userProperty(String name, String value) {
-            if (userProperties == null) {
-                userProperties = new ArrayList<>();
+            if (!(userProperties instanceof ArrayList)) {
+                userProperties = new ArrayList<>(userProperties);
             }
             userProperties.add(new UserProperty(name, value));
             return this;
@@ -229,7 +246,7 @@ public final class Message {
 
         /** Replaces all user properties. */
         public Builder userProperties(List<UserProperty> userProperties) {
-            this.userProperties = new ArrayList<>(userProperties);
+            this.userProperties = List.copyOf(userProperties);
             return this;
         }
 

@@ -16,4 +16,13 @@ public interface PublishSequence {
 
     /** Sets or clears a retained message, and sends it to nobody. Completes with false if {@code limits.retained} is reached. */
     CompletionStage<Boolean> retain(Message message);
+
+    /**
+     * Lets the messages from here to the next {@link #flush} reach the broker in batches, which costs far less than one by one.
+     * One that is too large still fails at once, but the rest may have no answer before the flush.
+     */
+    void hold();
+
+    /** Hands over what is held back, and ends the {@link #hold}. */
+    void flush();
 }

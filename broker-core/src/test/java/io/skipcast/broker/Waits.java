@@ -25,7 +25,7 @@ final class Waits {
     }
 
     /** Why a publish failed, or null if it did not. */
-    static PublishException.Reason refusal(CompletionStage<Void> publish) throws Exception {
+    static PublishException.Reason refusal(CompletionStage<?> publish) throws Exception {
         return result(
                 publish.handle((done, failure) -> failure == null ? null : ((PublishException) failure).reason()));
     }

@@ -69,7 +69,7 @@ final class AssignedPartition {
         run = publisher.runFrom(id, start);
         window = new PartitionWindow(
                 start.offset(),
-                publisher.forPartition(run, offset -> offset < liveFrom, loadsLastValues),
+                publisher.forPartition(id, run, offset -> offset < liveFrom, loadsLastValues),
                 meters::count);
         consumer.seek(id, start.offset());
         if (loadsLastValues && start.note().retainedGeneration() != generation) {

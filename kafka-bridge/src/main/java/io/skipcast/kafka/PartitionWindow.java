@@ -5,7 +5,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,9 @@ final class PartitionWindow {
         /** The future fails only where another try may succeed. Those that were sent after it then fail too, or follow it. */
         CompletableFuture<RecordOutcome> publish(ConsumerRecord<byte[], byte[]> record);
 
+        /** Follows each run of records. Until then they may be held back. */
+        default void flush() {}
+
         /** Whether a record must wait for all before it, and all after it for this one. */
         default boolean goesAlone(ConsumerRecord<byte[], byte[]> record) {
             return false;
@@ -32,7 +35,7 @@ final class PartitionWindow {
     }
 
     private final Publisher publisher;
-    private final Consumer<RecordOutcome> onSettled;
+    private final ObjIntConsumer<RecordOutcome> onSettled;
     private final Deque<Entry> inFlight = new ArrayDeque<>();
     private final Deque<Entry> waiting = new ArrayDeque<>();
     private final Backoff backoff = new Backoff();
@@ -61,9 +64,14 @@ final class PartitionWindow {
         boolean succeeded() {
             return outcome.isDone() && !outcome.isCompletedExceptionally();
         }
+
+        boolean endedAs(RecordOutcome expected) {
+            return succeeded() && outcome.join() == expected;
+        }
     }
 
-    PartitionWindow(long startOffset, Publisher publisher, Consumer<RecordOutcome> onSettled) {
+    /** {@code onSettled} hears of an outcome, and of how many records in a row had it. */
+    PartitionWindow(long startOffset, Publisher publisher, ObjIntConsumer<RecordOutcome> onSettled) {
         this.polledOffset = startOffset;
         this.publisher = publisher;
         this.onSettled = onSettled;
@@ -85,17 +93,23 @@ final class PartitionWindow {
         }
         // After a failure one record goes ahead alone, or each try would repeat a whole window.
         long limit = backoff.isFailing() ? 1 : Math.max(1, limitBytes);
+        try {
+            return sendUpTo(limit, brokerHasRoom);
+        } finally {
+            publisher.flush();
+        }
+    }
+
+    private @Nullable CompletableFuture<?> sendUpTo(long limitBytes, BooleanSupplier brokerHasRoom) {
         CompletableFuture<?> last = null;
-        while (!failureSeen && !waiting.isEmpty() && inFlightBytes < limit && brokerHasRoom.getAsBoolean()) {
+        while (!failureSeen && !waiting.isEmpty() && inFlightBytes < limitBytes && brokerHasRoom.getAsBoolean()) {
             Entry entry = waiting.element();
             if (!inFlight.isEmpty()
                     && (publisher.goesAlone(entry.record) || publisher.goesAlone(inFlight.getLast().record))) {
                 break;
             }
             // A rejection from an earlier try stands.
-            if (!entry.succeeded()
-                    || entry.outcome.join() != RecordOutcome.DEAD_LETTERED
-                            && entry.outcome.join() != RecordOutcome.DROPPED) {
+            if (!entry.endedAs(RecordOutcome.DEAD_LETTERED) && !entry.endedAs(RecordOutcome.DROPPED)) {
                 entry.outcome = publisher.publish(entry.record);
             }
             inFlight.add(waiting.remove());
@@ -109,10 +123,13 @@ final class PartitionWindow {
     /** Lets go of the oldest records for as long as they have their outcome. */
     void settle(long nowNanos) {
         while (!inFlight.isEmpty() && inFlight.element().succeeded()) {
-            Entry entry = inFlight.remove();
-            inFlightBytes -= entry.bytes;
+            RecordOutcome outcome = inFlight.element().outcome.join();
+            int records = 0;
+            for (; !inFlight.isEmpty() && inFlight.element().endedAs(outcome); records++) {
+                inFlightBytes -= inFlight.remove().bytes;
+            }
             backoff.reset();
-            onSettled.accept(entry.outcome.join());
+            onSettled.accept(outcome, records);
         }
         if (!inFlight.isEmpty() && inFlight.element().outcome.isCompletedExceptionally()) {
             failureSeen = true;

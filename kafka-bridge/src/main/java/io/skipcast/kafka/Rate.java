@@ -16,8 +16,8 @@ final class Rate {
         this.second = now();
     }
 
-    synchronized void add() {
-        counts[currentSlot()]++;
+    synchronized void add(int events) {
+        counts[currentSlot()] += events;
     }
 
     synchronized double perSecond() {

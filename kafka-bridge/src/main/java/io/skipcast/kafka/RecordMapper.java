@@ -24,11 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** Makes an in route's message from a record. Safe from any thread. */
 final class RecordMapper {
     private static final String FIELDS = "key, key.PATH, topic, partition, header.NAME or json.PATH";
-    private static final String TOPIC = "kafka.topic";
-    private static final String PARTITION = "kafka.partition";
-    private static final String OFFSET = "kafka.offset";
+
     private static final String KEY_HASH = "kafka.key-hash";
-    private static final Set<String> OWN_PROPERTIES = Set.of(TOPIC, PARTITION, OFFSET, KEY_HASH);
+    private static final Set<String> OWN_PROPERTIES =
+            Set.of(RecordSource.TOPIC, RecordSource.PARTITION, RecordSource.OFFSET, KEY_HASH);
     private static final Duration MAX_EXPIRY = Duration.ofSeconds(0xFFFF_FFFFL);
 
     private final RecordFormats formats;
@@ -126,7 +125,7 @@ final class RecordMapper {
      * @throws UndeliverableException if the record can never be a message
      * @throws RegistryUnavailableException if the same record must be tried again later
      */
-    Message toMessage(ConsumerRecord<byte[], byte[]> record)
+    Message toMessage(ConsumerRecord<byte[], byte[]> record, RecordSource source)
             throws UndeliverableException, RegistryUnavailableException {
         boolean tombstone = record.value() == null;
         if (tombstone && topicNeedsValue) {
@@ -136,7 +135,7 @@ final class RecordMapper {
         }
         ConsumerRecord<byte[], byte[]> decoded = formats.decode(record);
         try {
-            return toMessage(record, to.toTopic(decoded), decoded.value());
+            return toMessage(record, source, to.toTopic(decoded), decoded.value());
         } catch (IllegalArgumentException e) {
             // All text is escaped, so only its length can be wrong.
             throw new UndeliverableException(Reason.TOO_LARGE, String.valueOf(e.getMessage()));
@@ -144,11 +143,12 @@ final class RecordMapper {
     }
 
     /** The message that clears a topic which the tombstone's key has set. */
-    Message toMessage(ConsumerRecord<byte[], byte[]> tombstone, String topic) {
-        return toMessage(tombstone, topic, null);
+    Message toMessage(ConsumerRecord<byte[], byte[]> tombstone, RecordSource source, String topic) {
+        return toMessage(tombstone, source, topic, null);
     }
 
-    private Message toMessage(ConsumerRecord<byte[], byte[]> record, String topic, byte @Nullable [] payload) {
+    private Message toMessage(
+            ConsumerRecord<byte[], byte[]> record, RecordSource source, String topic, byte @Nullable [] payload) {
         Message.Builder message = Message.builder(topic).qos(qos).retain(retain || payload == null);
         if (payload != null) {
             message.payload(payload);
@@ -160,7 +160,10 @@ final class RecordMapper {
             message.expiry(expiry);
         }
         if (userProperties) {
-            addUserProperties(record, message);
+            message.userProperties(source.at(record.offset()));
+        }
+        if (userProperties && !headers.isEmpty()) {
+            addHeaders(record, message);
         }
         if (traceContext) {
             TraceContext.copy(record.headers(), message);
@@ -176,10 +179,7 @@ final class RecordMapper {
                 .toString();
     }
 
-    private void addUserProperties(ConsumerRecord<byte[], byte[]> record, Message.Builder message) {
-        message.userProperty(TOPIC, record.topic())
-                .userProperty(PARTITION, Integer.toString(record.partition()))
-                .userProperty(OFFSET, Long.toString(record.offset()));
+    private void addHeaders(ConsumerRecord<byte[], byte[]> record, Message.Builder message) {
         for (Header header : record.headers()) {
             if (headers.contains(header.key())) {
                 String value = header.value() == null ? "" : Escapes.text(header.value());

@@ -10,9 +10,10 @@ import io.skipcast.kafka.internal.RegistryUnavailableException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.LongPredicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -25,6 +26,8 @@ final class RecordPublisher {
     private final PluginContext context;
     private final Rejections rejections;
     private final RouteMeters meters;
+    private final BiFunction<Boolean, @Nullable Throwable, RecordOutcome> whenAnswered =
+            (retained, failure) -> deliveredUnless(failure);
 
     RecordPublisher(
             InRoute route, OwnRecords ownRecords, PluginContext context, Rejections rejections, RouteMeters meters) {
@@ -40,11 +43,13 @@ final class RecordPublisher {
     }
 
     /** With {@code keepsLastValues}, a record that is history or too old for subscribers still sets its retained value. */
-    PartitionWindow.Publisher forPartition(PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
-        return new InOrder(run, isHistory, keepsLastValues);
+    PartitionWindow.Publisher forPartition(
+            TopicPartition id, PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
+        return new InOrder(new RecordSource(id), run, isHistory, keepsLastValues);
     }
 
     private final class InOrder implements PartitionWindow.Publisher {
+        private final RecordSource source;
         private final PartitionRun run;
         private final LongPredicate isHistory;
         private final boolean keepsLastValues;
@@ -54,7 +59,10 @@ final class RecordPublisher {
 
         private PublishSequence sequence = context.newSequence();
 
-        InOrder(PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
+        private boolean holding;
+
+        InOrder(RecordSource source, PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
+            this.source = source;
             this.run = run;
             this.isHistory = isHistory;
             this.keepsLastValues = keepsLastValues;
@@ -74,23 +82,9 @@ final class RecordPublisher {
             if (success == RecordOutcome.STALE && !keepsLastValues) {
                 return CompletableFuture.completedFuture(success);
             }
-            Function<Message, CompletionStage<Boolean>> send =
-                    success == RecordOutcome.DELIVERED && !delivered.contains(record)
-                            ? message -> publish(message, run.of(record))
-                            : sequence::retain;
+            boolean live = success == RecordOutcome.DELIVERED && (delivered.isEmpty() || !delivered.contains(record));
             try {
-                CompletionStage<Boolean> retained = goesAlone(record)
-                        ? clear(route.mapper().setBy(record), record, send)
-                        : send.apply(route.mapper().toMessage(record));
-                return retained.handle((kept, failure) -> failure != null
-                                ? refused(record, failure)
-                                : kept ? CompletableFuture.completedFuture(success) : notRetained(record))
-                        .thenCompose(outcome -> outcome)
-                        .thenApply(outcome -> {
-                            delivered.remove(record);
-                            return outcome;
-                        })
-                        .toCompletableFuture();
+                return goesAlone(record) ? conclude(record, success, clear(record, live)) : send(record, success, live);
             } catch (UndeliverableException e) {
                 return rejections.reject(record, e);
             } catch (RegistryUnavailableException e) {
@@ -99,7 +93,59 @@ final class RecordPublisher {
             }
         }
 
-        private CompletionStage<Boolean> publish(Message message, History.@Nullable Position position) {
+        @Override
+        public void flush() {
+            // Otherwise a tombstone's search may be using the sequence, on another thread.
+            if (holding) {
+                holding = false;
+                sequence.flush();
+            }
+        }
+
+        private CompletableFuture<RecordOutcome> send(
+                ConsumerRecord<byte[], byte[]> record, RecordOutcome success, boolean live)
+                throws UndeliverableException, RegistryUnavailableException {
+            Message message = route.mapper().toMessage(record, source);
+            holding = true;
+            sequence.hold();
+            CompletableFuture<Boolean> answer =
+                    publish(message, live, run.of(record)).toCompletableFuture();
+            // One that has nothing to retain, and was not refused at once, can no longer need a dead letter.
+            return live && !message.retain() && !answer.isDone()
+                    ? answer.handle(whenAnswered)
+                    : conclude(record, success, answer);
+        }
+
+        private CompletionStage<Boolean> clear(ConsumerRecord<byte[], byte[]> tombstone, boolean live)
+                throws UndeliverableException, RegistryUnavailableException {
+            RecordMapper.Search search = route.mapper().setBy(tombstone);
+            History.Position position = run.of(tombstone);
+            return context.findRetained(search.filter(), search.test())
+                    .thenCompose(found -> CompletableFuture.allOf(found.stream()
+                            .map(value -> route.mapper().toMessage(tombstone, source, value.topic()))
+                            .map(message -> publish(message, live, position).toCompletableFuture())
+                            .toArray(CompletableFuture<?>[]::new)))
+                    .thenApply(cleared -> true);
+        }
+
+        /** Takes the broker's answer on to the record's outcome, by way of a dead letter if need be. */
+        private CompletableFuture<RecordOutcome> conclude(
+                ConsumerRecord<byte[], byte[]> record, RecordOutcome success, CompletionStage<Boolean> retained) {
+            return retained.handle((kept, failure) -> failure != null
+                            ? refused(record, failure)
+                            : kept ? CompletableFuture.completedFuture(success) : notRetained(record))
+                    .thenCompose(outcome -> outcome)
+                    .thenApply(outcome -> {
+                        delivered.remove(record);
+                        return outcome;
+                    })
+                    .toCompletableFuture();
+        }
+
+        private CompletionStage<Boolean> publish(Message message, boolean live, History.@Nullable Position position) {
+            if (!live) {
+                return sequence.retain(message);
+            }
             return position == null ? sequence.publish(message) : sequence.publish(message, position);
         }
 
@@ -122,16 +168,12 @@ final class RecordPublisher {
         }
     }
 
-    private CompletionStage<Boolean> clear(
-            RecordMapper.Search search,
-            ConsumerRecord<byte[], byte[]> tombstone,
-            Function<Message, CompletionStage<Boolean>> send) {
-        return context.findRetained(search.filter(), search.test())
-                .thenCompose(found -> CompletableFuture.allOf(found.stream()
-                        .map(value -> send.apply(route.mapper().toMessage(tombstone, value.topic()))
-                                .toCompletableFuture())
-                        .toArray(CompletableFuture<?>[]::new)))
-                .thenApply(cleared -> true);
+    private RecordOutcome deliveredUnless(@Nullable Throwable failure) {
+        if (failure != null) {
+            meters.error(RouteError.PUBLISH, failure);
+            throw new CompletionException(failure);
+        }
+        return RecordOutcome.DELIVERED;
     }
 
     /** A tombstone is never too old: skipping it would leave the value that it deletes. */
@@ -144,8 +186,8 @@ final class RecordPublisher {
     }
 
     private CompletableFuture<RecordOutcome> refused(ConsumerRecord<byte[], byte[]> record, Throwable failure) {
-        if (failure.getCause() instanceof PublishException refusal
-                && refusal.reason() == PublishException.Reason.TOO_LARGE) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        if (cause instanceof PublishException refusal && refusal.reason() == PublishException.Reason.TOO_LARGE) {
             return rejections.reject(
                     record, new UndeliverableException(Reason.TOO_LARGE, String.valueOf(refusal.getMessage())));
         }

@@ -109,7 +109,7 @@ final class RouteHistory implements History, AutoCloseable {
             }
             giveBack(consumer);
             recordsRead.add(polled.records().size());
-            return new Batch(toEntries(polled.records()), polled.next());
+            return new Batch(toEntries(partition, polled.records()), polled.next());
         });
     }
 
@@ -124,12 +124,13 @@ final class RouteHistory implements History, AutoCloseable {
     }
 
     /** A record that is no message was counted and dead-lettered when the route first read it. */
-    private List<Entry> toEntries(List<ConsumerRecord<byte[], byte[]>> records) {
+    private List<Entry> toEntries(Partition partition, List<ConsumerRecord<byte[], byte[]>> records) {
+        RecordSource source = new RecordSource(KafkaLog.topicPartition(partition));
         List<Entry> entries = new ArrayList<>(records.size());
         for (ConsumerRecord<byte[], byte[]> record : records) {
             try {
                 if (route.echo() || !ownRecords.includes(record)) {
-                    entries.add(new Entry(record.offset(), route.mapper().toMessage(record)));
+                    entries.add(new Entry(record.offset(), route.mapper().toMessage(record, source)));
                 }
             } catch (UndeliverableException e) {
                 continue;

@@ -70,9 +70,13 @@ final class RouteMeters {
     }
 
     void count(RecordOutcome outcome) {
-        requireNonNull(outcomes.get(outcome)).increment();
+        count(outcome, 1);
+    }
+
+    void count(RecordOutcome outcome, int records) {
+        requireNonNull(outcomes.get(outcome)).add(records);
         if (outcome == RecordOutcome.DELIVERED) {
-            rate.add();
+            rate.add(records);
         }
     }
 

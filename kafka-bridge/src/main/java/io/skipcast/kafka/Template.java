@@ -53,6 +53,16 @@ final class Template<S> {
             byte[] value = field.read(source);
             return value == null || value.length == 0 ? fallback : value;
         }
+
+        String toLevel(S source) throws UndeliverableException {
+            byte[] value = read(source);
+            if (value == null) {
+                throw new UndeliverableException(
+                        UndeliverableException.Reason.MISSING_FIELD,
+                        "it has no value for ${" + name + "}" + field.advice(source));
+            }
+            return TopicLevel.encode(value);
+        }
     }
 
     private Template(List<String> literals, List<Slot<S>> slots) {
@@ -129,23 +139,14 @@ final class Template<S> {
 
     /** The same, with a stand-in for the fields whose names pass the test. */
     String toTopic(S source, Predicate<String> unknown, String standIn) throws UndeliverableException {
-        StringBuilder topic = new StringBuilder(64).append(literals.get(0));
+        // There are few fields, and one concatenation makes the string at its size, which a builder would copy.
+        String topic = literals.get(0);
         for (int i = 0; i < slots.size(); i++) {
-            if (!standIn.isEmpty() && unknown.test(slots.get(i).name().toLowerCase(Locale.ROOT))) {
-                topic.append(standIn).append(literals.get(i + 1));
-                continue;
-            }
-            byte[] value = slots.get(i).read(source);
-            if (value == null) {
-                throw new UndeliverableException(
-                        UndeliverableException.Reason.MISSING_FIELD,
-                        "it has no value for ${" + slots.get(i).name() + "}"
-                                + slots.get(i).field().advice(source));
-            }
-            topic.append(TopicLevel.encode(value));
-            topic.append(literals.get(i + 1));
+            Slot<S> slot = slots.get(i);
+            boolean known = standIn.isEmpty() || !unknown.test(slot.name().toLowerCase(Locale.ROOT));
+            topic = topic + (known ? slot.toLevel(source) : standIn) + literals.get(i + 1);
         }
-        return topic.toString();
+        return topic;
     }
 
     /** Fills in the values as they are. Null if one is missing. */

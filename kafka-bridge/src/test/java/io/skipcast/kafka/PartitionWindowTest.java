@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -112,7 +113,7 @@ class PartitionWindowTest {
                     pending.put(record.offset(), new CompletableFuture<>());
                     return pending.get(record.offset());
                 },
-                settled::add);
+                (outcome, records) -> settled.addAll(Collections.nCopies(records, outcome)));
         window.add(
                 offsets.stream()
                         .map(offset -> new ConsumerRecord<>("t", 0, offset, new byte[0], new byte[0]))

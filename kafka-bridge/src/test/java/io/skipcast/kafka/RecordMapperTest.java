@@ -10,11 +10,14 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RecordMapperTest {
+    private static final RecordSource SOURCE = new RecordSource(new TopicPartition("scores", 3));
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ${topic}/${partition}/${key} | {}                                  | scores/3/k
@@ -30,21 +33,23 @@ class RecordMapperTest {
             ${header.h:-none}            | {}                                  | none
             """)
     void fillsInTheTemplate(String template, String value, String topic) throws Exception {
-        assertThat(mapper(template).toMessage(record(utf8("k"), utf8(value))).topic())
+        assertThat(mapper(template)
+                        .toMessage(record(utf8("k"), utf8(value)), SOURCE)
+                        .topic())
                 .isEqualTo(topic);
     }
 
     @Test
     void endlessNestingIsOnlyAMissingField() {
         byte[] value = utf8("{\"b\":" + "[".repeat(500_000));
-        assertThatThrownBy(() -> mapper("${json.a}").toMessage(record(null, value)))
+        assertThatThrownBy(() -> mapper("${json.a}").toMessage(record(null, value), SOURCE))
                 .isInstanceOf(UndeliverableException.class);
     }
 
     @Test
     void aFieldOfTheKeyNeedsNoValue() throws Exception {
         assertThat(mapper("users/${key.id}")
-                        .toMessage(record(utf8("{\"id\": 7}"), null))
+                        .toMessage(record(utf8("{\"id\": 7}"), null), SOURCE)
                         .topic())
                 .isEqualTo("users/7");
     }
@@ -57,15 +62,15 @@ class RecordMapperTest {
         idInHeader.headers().add("__value_schema_id", new byte[17]);
         jsonWithIdInHeader.headers().add("__value_schema_id", new byte[17]);
 
-        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(record(null, framed)))
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(record(null, framed), SOURCE))
                 .hasMessageEndingWith("set value-format: registry");
-        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(idInHeader))
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(idInHeader, SOURCE))
                 .hasMessageEndingWith("set value-format: registry");
-        assertThatThrownBy(() -> mapper("${key.userId}").toMessage(record(framed, framed)))
+        assertThatThrownBy(() -> mapper("${key.userId}").toMessage(record(framed, framed), SOURCE))
                 .hasMessageEndingWith("set key-format: registry");
-        assertThatThrownBy(() -> mapper("${key}").toMessage(record(null, framed)))
+        assertThatThrownBy(() -> mapper("${key}").toMessage(record(null, framed), SOURCE))
                 .hasMessage("it has no value for ${key}");
-        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(jsonWithIdInHeader))
+        assertThatThrownBy(() -> mapper("${json.userId}").toMessage(jsonWithIdInHeader, SOURCE))
                 .hasMessage("it has no value for ${json.userId}");
     }
 
@@ -79,7 +84,7 @@ class RecordMapperTest {
 
     @Test
     void aTombstoneNeverClearsTheFallbackOfAJsonField() {
-        assertThatThrownBy(() -> mapper("${json.a:-none}").toMessage(record(utf8("k"), null)))
+        assertThatThrownBy(() -> mapper("${json.a:-none}").toMessage(record(utf8("k"), null), SOURCE))
                 .hasMessageContaining("tombstone");
     }
 
@@ -87,8 +92,9 @@ class RecordMapperTest {
     void aJsonFieldThatIsNotUtf8IsMissing() throws Exception {
         RecordMapper mapper = mapper("${json.a:-none}");
         byte[] latin1 = "{\"a\":\"café\"}".getBytes(ISO_8859_1);
-        assertThat(mapper.toMessage(record(null, latin1)).topic()).isEqualTo("none");
-        assertThat(mapper.toMessage(record(null, utf8("{\"a\":\"\\ufffd\"}"))).topic())
+        assertThat(mapper.toMessage(record(null, latin1), SOURCE).topic()).isEqualTo("none");
+        assertThat(mapper.toMessage(record(null, utf8("{\"a\":\"\\ufffd\"}")), SOURCE)
+                        .topic())
                 .isNotEqualTo("none");
     }
 
@@ -105,7 +111,7 @@ class RecordMapperTest {
                         .in()
                         .get(0)
                         .mapper()
-                        .toMessage(record)
+                        .toMessage(record, SOURCE)
                         .userProperties())
                 .map(property -> property.name() + "=" + property.value())
                 .containsExactly(
@@ -131,8 +137,8 @@ class RecordMapperTest {
                                 ? new byte[] {(byte) random.nextInt()}
                                 : utf8(pieces.get(random.nextInt(pieces.size()))));
             }
-            String topic =
-                    mapper.toMessage(record(key.toByteArray(), utf8("v"))).topic();
+            String topic = mapper.toMessage(record(key.toByteArray(), utf8("v")), SOURCE)
+                    .topic();
 
             assertThat(topic).as("seed %d", seed).matches("(?!\\$)[^/+#\\p{Cc}\\uFFFF]+/x");
             assertThat(percentDecoded(topic.substring(0, topic.length() - 2)))

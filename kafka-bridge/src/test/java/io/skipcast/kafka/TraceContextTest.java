@@ -10,12 +10,15 @@ import java.util.Queue;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TraceContextTest {
+    private static final RecordSource SOURCE = new RecordSource(new TopicPartition("scores", 3));
+
     private static final String TRACE = "0123456789abcdef0123456789abcdef";
     private static final String SPAN = "fedcba9876543210";
     private static final String PARENT = "00-" + TRACE + "-" + SPAN + "-01";
@@ -95,7 +98,7 @@ class TraceContextTest {
         record.headers().add("traceparent", utf8(parent)).add("tracestate", utf8(state));
         String[] route = Stream.concat(Stream.of("in.from=scores", "in.to=t"), Stream.of(settings))
                 .toArray(String[]::new);
-        return Configs.read(route).in().get(0).mapper().toMessage(record).userProperties().stream()
+        return Configs.read(route).in().get(0).mapper().toMessage(record, SOURCE).userProperties().stream()
                 .filter(property -> property.name().startsWith("trace"))
                 .map(property -> property.value())
                 .toList();

@@ -28,6 +28,9 @@ public final class InternalMessage implements Writable {
     private final long expiresAtMillis;
     private final @Nullable Position position;
     private final @Nullable String cursor;
+    /** Every queue on its way asks for it, and it would otherwise cost a look at each of the arrays. */
+    private final int weight;
+
     private volatile int holders;
 
     /**
@@ -52,6 +55,7 @@ public final class InternalMessage implements Writable {
         this.expiresAtMillis = expiresAtMillis;
         position = null;
         cursor = null;
+        weight = weigh();
     }
 
     private InternalMessage(
@@ -65,6 +69,7 @@ public final class InternalMessage implements Writable {
         this.expiresAtMillis = expiresAtMillis;
         this.position = position;
         this.cursor = cursor;
+        weight = weigh();
     }
 
     public static InternalMessage of(String topic, byte[] payload, int qos, boolean retain) {
@@ -163,6 +168,10 @@ public final class InternalMessage implements Writable {
 
     /** What the message counts for against a limit in bytes. */
     public int weight() {
+        return weight;
+    }
+
+    private int weigh() {
         return OVERHEAD_BYTES
                 + 2 * topicUtf8.length
                 + payload.length

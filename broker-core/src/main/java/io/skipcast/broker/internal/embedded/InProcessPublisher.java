@@ -33,6 +33,9 @@ public final class InProcessPublisher {
     /** The node hears of congestion between turns, and has sockets to serve. */
     private static final int TURN_BYTES = 1 << 20;
 
+    /** Enough to make the waking of threads cheap, and little enough that the node works while a sequence fills its next batch. */
+    private static final int BATCH_BYTES = 256 << 10;
+
     private final NodeAccess node;
     private final Sinks sinks;
     private final PublishLimits limits;
@@ -62,7 +65,11 @@ public final class InProcessPublisher {
     }
 
     public CompletionStage<Void> publish(Message message, Origin origin) {
-        return submit(new Publication(message, null, origin));
+        Publication.Lone publication = new Publication.Lone(message, MessageConversion.toInternal(message), origin);
+        if (checkSize(publication)) {
+            submit(List.of(publication));
+        }
+        return publication.result;
     }
 
     /** It passes the buffer, since it speaks only of messages that are acknowledged. One that is lost is made up for by the next. */
@@ -77,62 +84,37 @@ public final class InProcessPublisher {
     }
 
     public PublishSequence newSequence(Origin origin) {
-        return new Sequence(origin);
+        // The buffer does not count a batch before it is submitted, so it must fit in what isWritable() leaves.
+        long batchBytes = Math.min(BATCH_BYTES, limits.bufferBytes() / 64);
+        return new Sequence(this, origin, lastStream.incrementAndGet(), batchBytes);
     }
 
-    /** The node breaks a stream at a refusal, and this breaks it for what has not reached the node. */
-    final class Sequence implements PublishSequence {
-        private final long stream = lastStream.incrementAndGet();
-        private final Origin origin;
-        private volatile @Nullable PublishException brokenBy;
-
-        Sequence(Origin origin) {
-            this.origin = origin;
+    /** False if it breaks a limit, and has been refused. */
+    boolean checkSize(Publication publication) {
+        String broken = limits.brokenBy(publication.internal);
+        if (broken != null) {
+            refuse(List.of(publication), new PublishException(Reason.TOO_LARGE, broken));
         }
-
-        @Override
-        public CompletionStage<Boolean> publish(Message message) {
-            return add(message, null, false);
-        }
-
-        @Override
-        public CompletionStage<Boolean> publish(Message message, History.Position position) {
-            return add(message, position, false);
-        }
-
-        @Override
-        public CompletionStage<Boolean> retain(Message message) {
-            return add(message, null, true);
-        }
-
-        private CompletionStage<Boolean> add(Message message, History.@Nullable Position position, boolean quiet) {
-            Publication publication = new Publication(message, position, origin);
-            publication.sequence = this;
-            publication.quiet = quiet;
-            return submit(publication).thenApply(done -> !publication.retainedFull);
-        }
+        return broken == null;
     }
 
-    private static void breakSequence(Publication publication, @Nullable PublishException failure) {
-        if (publication.sequence != null && failure != null && failure.reason() != Reason.TOO_LARGE) {
-            publication.sequence.brokenBy = failure;
-        }
-    }
-
-    private CompletionStage<Void> submit(Publication publication) {
+    /** Takes all of them, or refuses all. */
+    void submit(List<Publication> batch) {
         try {
-            String broken = limits.brokenBy(publication.internal);
-            if (broken != null) {
-                throw new PublishException(Reason.TOO_LARGE, broken);
-            }
-            buffer.add(publication, mayWait);
+            buffer.add(batch, mayWait);
         } catch (PublishException e) {
-            stats.add(Count.PUBLISHES_REFUSED, 1);
-            breakSequence(publication, e);
-            return CompletableFuture.failedFuture(e);
+            refuse(batch, e);
+            return;
         }
         requestHandOver();
-        return publication.result;
+    }
+
+    private void refuse(List<Publication> batch, PublishException cause) {
+        stats.add(Count.PUBLISHES_REFUSED, batch.size());
+        for (Publication publication : batch) {
+            publication.fail(cause);
+            publication.answer();
+        }
     }
 
     public boolean isWritable() {
@@ -215,7 +197,7 @@ public final class InProcessPublisher {
 
     private boolean fitsTurn(Publication publication) {
         boolean fits = turnBytes < TURN_BYTES;
-        turnBytes += publication.weight();
+        turnBytes += publication.weight;
         return fits;
     }
 
@@ -250,8 +232,9 @@ public final class InProcessPublisher {
     }
 
     private void finish(Publication publication, @Nullable PublishException failure) {
-        breakSequence(publication, failure);
-        publication.failure = failure;
+        if (failure != null) {
+            publication.fail(failure);
+        }
         finished.add(publication);
     }
 
@@ -271,7 +254,7 @@ public final class InProcessPublisher {
 
     private void answer(List<Publication> batch) {
         answers.execute(() -> {
-            buffer.release(batch.stream().mapToLong(Publication::weight).sum());
+            buffer.release(Publication.weightOf(batch));
             batch.forEach(Publication::answer);
         });
     }

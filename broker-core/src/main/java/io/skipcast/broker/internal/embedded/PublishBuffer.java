@@ -29,20 +29,24 @@ final class PublishBuffer {
         return usedBytes;
     }
 
-    /** Adds a publish once there is room. An empty buffer takes one of any size. */
-    synchronized void add(Publication publication, BooleanSupplier mayWait) {
-        if (lacksRoomFor(publication) && mayWait.getAsBoolean()) {
-            awaitRoomFor(publication);
+    /** Adds publishes once there is room for all. An empty buffer takes them at any size. */
+    synchronized void add(List<Publication> batch, BooleanSupplier mayWait) {
+        long bytes = Publication.weightOf(batch);
+        if (lacksRoomFor(bytes) && mayWait.getAsBoolean()) {
+            awaitRoomFor(bytes);
         }
         if (closed) {
             throw new PublishException(Reason.UNAVAILABLE, "the broker is closed");
         }
-        if (lacksRoomFor(publication)) {
+        if (lacksRoomFor(bytes)) {
             throw new PublishException(Reason.BUSY, "embedding.publish-buffer is full");
         }
-        publication.queuedAtNanos = System.nanoTime();
-        usedBytes += publication.weight();
-        waiting.add(publication);
+        long now = System.nanoTime();
+        for (Publication publication : batch) {
+            publication.queuedAtNanos = now;
+            waiting.add(publication);
+        }
+        usedBytes += bytes;
     }
 
     /** Takes the oldest publishes for as long as the test passes them. */
@@ -73,14 +77,14 @@ final class PublishBuffer {
         return drained;
     }
 
-    private boolean lacksRoomFor(Publication publication) {
-        return usedBytes > 0 && usedBytes + publication.weight() > limits.bufferBytes();
+    private boolean lacksRoomFor(long bytes) {
+        return usedBytes > 0 && usedBytes + bytes > limits.bufferBytes();
     }
 
-    private void awaitRoomFor(Publication publication) {
+    private void awaitRoomFor(long bytes) {
         Deadline deadline = Deadline.after(limits.patience());
         try {
-            while (!closed && lacksRoomFor(publication) && !deadline.passed()) {
+            while (!closed && lacksRoomFor(bytes) && !deadline.passed()) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline.nanosLeft());
             }
         } catch (InterruptedException e) {

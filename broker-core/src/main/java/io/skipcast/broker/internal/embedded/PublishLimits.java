@@ -25,6 +25,9 @@ public record PublishLimits(long bufferBytes, Duration patience, int messageByte
         if (topic.length > topicBytes) {
             return "the topic has " + topic.length + " bytes, and limits.topic-length is " + topicBytes;
         }
+        if (topic.length < topicLevels) {
+            return null;
+        }
         int levels = 1;
         for (byte character : topic) {
             levels += character == '/' ? 1 : 0;

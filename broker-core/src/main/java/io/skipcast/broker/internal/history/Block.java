@@ -3,6 +3,7 @@ package io.skipcast.broker.internal.history;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.skipcast.broker.History;
+import io.skipcast.broker.internal.mqtt.codec.UserPropertyEncoder;
 import io.skipcast.broker.internal.plugins.MessageConversion;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Topics;
@@ -66,9 +67,10 @@ final class Block {
         long[] offsets = new long[entries.size()];
         int[] starts = new int[entries.size()];
         WireWriter out = new WireWriter(256 * entries.size());
+        UserPropertyEncoder encoder = new UserPropertyEncoder();
         int count = 0;
         for (History.Entry entry : entries) {
-            InternalMessage message = MessageConversion.toInternal(entry.message());
+            InternalMessage message = MessageConversion.toInternal(entry.message(), encoder::encode);
             if (entry.offset() >= start && entry.offset() < end && withinLimits.test(message)) {
                 offsets[count] = entry.offset();
                 starts[count++] = out.size();

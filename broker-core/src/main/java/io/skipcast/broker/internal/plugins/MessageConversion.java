@@ -4,15 +4,16 @@ import io.skipcast.broker.History;
 import io.skipcast.broker.Message;
 import io.skipcast.broker.Qos;
 import io.skipcast.broker.internal.mqtt.codec.MessageProperties;
-import io.skipcast.broker.internal.mqtt.codec.UserProperty;
+import io.skipcast.broker.internal.mqtt.codec.UserPropertyEncoder;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.Position;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 
 /** Converts between the public form of a message and the broker's own. */
@@ -20,6 +21,11 @@ public final class MessageConversion {
     private MessageConversion() {}
 
     public static InternalMessage toInternal(Message message) {
+        return toInternal(message, pairs -> new UserPropertyEncoder().encode(pairs));
+    }
+
+    /** For a run of messages, which share one {@link UserPropertyEncoder}. */
+    public static InternalMessage toInternal(Message message, Function<List<Message.UserProperty>, byte[]> encoder) {
         long expiresAt = message.expiry()
                 .map(expiry -> System.currentTimeMillis() + expiry.toMillis())
                 .orElse(InternalMessage.NEVER_EXPIRES);
@@ -29,7 +35,7 @@ public final class MessageConversion {
                 message.payload(),
                 message.qos().level(),
                 message.retain(),
-                encodeProperties(message),
+                encodeProperties(message, encoder),
                 expiresAt);
     }
 
@@ -72,23 +78,26 @@ public final class MessageConversion {
         return message.build();
     }
 
-    private static byte[] encodeProperties(Message message) {
-        boolean plain = !message.utf8()
+    private static byte[] encodeProperties(Message message, Function<List<Message.UserProperty>, byte[]> encoder) {
+        byte[] pairs = message.userProperties().isEmpty()
+                ? InternalMessage.NO_PROPERTIES
+                : encoder.apply(message.userProperties());
+        boolean onlyPairs = !message.utf8()
                 && message.contentType().isEmpty()
                 && message.responseTopic().isEmpty()
-                && message.correlationData().isEmpty()
-                && message.userProperties().isEmpty();
-        if (plain) {
-            return InternalMessage.NO_PROPERTIES;
+                && message.correlationData().isEmpty();
+        if (onlyPairs) {
+            return pairs;
         }
-        List<UserProperty> pairs = new ArrayList<>(message.userProperties().size());
-        message.userProperties().forEach(pair -> pairs.add(new UserProperty(pair.name(), pair.value())));
-        return new MessageProperties(
+        byte[] others = new MessageProperties(
                         message.utf8(),
                         message.contentType().orElse(null),
                         message.responseTopic().orElse(null),
                         message.correlationData().orElse(null),
-                        pairs)
+                        List.of())
                 .encode();
+        byte[] all = Arrays.copyOf(others, others.length + pairs.length);
+        System.arraycopy(pairs, 0, all, others.length, pairs.length);
+        return all;
     }
 }

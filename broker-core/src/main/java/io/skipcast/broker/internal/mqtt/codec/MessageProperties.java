@@ -34,7 +34,7 @@ public record MessageProperties(
         if (problem != null) {
             throw new IllegalArgumentException("bad response topic: " + problem);
         }
-        // Every in-process publish with a property comes through here, so nothing is gathered first.
+
         PacketWriter out = new PacketWriter(128);
         write(out, Property.PAYLOAD_FORMAT, utf8Payload ? 1 : null);
         write(out, Property.CONTENT_TYPE, contentType);

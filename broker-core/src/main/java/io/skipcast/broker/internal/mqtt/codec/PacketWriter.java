@@ -36,6 +36,11 @@ public final class PacketWriter {
         size = 0;
     }
 
+    /** Takes back all that was written after the first bytes. */
+    void truncate(int keptBytes) {
+        size = keptBytes;
+    }
+
     public PacketWriter writeByte(int value) {
         reserve(1);
         bytes[size++] = (byte) value;

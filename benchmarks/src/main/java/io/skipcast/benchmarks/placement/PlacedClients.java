@@ -56,7 +56,7 @@ public final class PlacedClients implements Callable<Integer> {
     private int topics = 50;
 
     @Option(names = "--delays", split = ",", paramLabel = "MS", description = "What is added to each hop.")
-    private List<Integer> delaysMillis = List.of(0, 3, 15);
+    private List<Integer> delaysMillis = List.of(0, 1, 15);
 
     @Option(names = "--skews", split = ",", paramLabel = "EXPONENT", description = "Of the topics' Zipf law.")
     private List<Double> skews = List.of(0.7, 1.4);

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Assembles this package, and plays the part that every broker has: it reports its load, and follows the plan. */
 public final class Coordinator {
-    private static final long MEASURE_MILLIS = 1_000;
+    /** As often as heartbeats are sent. */
+private static final long MEASURE_MILLIS = 200;
 
     private final Member self;
     private final Peers peers;
@@ -111,7 +112,7 @@ public final class Coordinator {
         }
         if (now - measuredAtMillis >= MEASURE_MILLIS) {
             measuredAtMillis = now;
-            costs.roundTrips(peers.others().stream().mapToLong(id -> (long) cluster.roundTripNanos(id)));
+            costs.roundTrips(peers.others().stream().mapToLong(cluster::roundTripNanos));
         }
         Member elected = cluster.election().leader();
         if (elected != null && elected.id() == self.id()) {

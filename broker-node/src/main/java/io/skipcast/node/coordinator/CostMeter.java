@@ -1,5 +1,7 @@
 package io.skipcast.node.coordinator;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import io.skipcast.placement.Plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -8,7 +10,7 @@ import java.util.stream.LongStream;
 
 /** What this broker has measured of the paper's {@code t_c} and {@code t_p}. */
 final class CostMeter {
-    private static final int HOP_MEMORY = 20;
+    private static final int HOP_MEMORY = 50;
     private static final int FAN_OUT_MEMORY = 200;
     private static final int MAX_TOPICS = 256;
 
@@ -18,7 +20,7 @@ final class CostMeter {
     /** A cost is 0 if it has not been measured. */
     record Reading(long hopNanos, long subscriberPicos, Map<String, Long> topicPicos) {}
 
-    private final Smoothed hop = new Smoothed(HOP_MEMORY);
+    private final Deque<Long> roundTrips = new ArrayDeque<>();
     private final Smoothed subscriber = new Smoothed(FAN_OUT_MEMORY);
 
     /** The least recently timed first. */
@@ -30,11 +32,15 @@ final class CostMeter {
         return sorted.length == 0 ? 0 : sorted[(sorted.length - 1) / 2];
     }
 
-    void roundTrips(LongStream nanos) {
+    /** The latest round trip to each of the other brokers. */
+void roundTrips(LongStream nanos) {
         long typical = median(nanos);
         if (typical > 0) {
-            hop.add(typical / 2.0);
-        }
+            roundTrips.add(typical);
+}
+if (roundTrips.size() > HOP_MEMORY) {
+roundTrips.removeFirst();
+}
     }
 
     /** {@code topic} is empty unless the cost is that of one topic which the plan names. */
@@ -58,6 +64,14 @@ final class CostMeter {
                 own.put(topic, cost.value());
             }
         });
-        return new Reading(hop.value(), subscriber.value(), own);
-    }
+        return new Reading(hopNanos(), subscriber.value(), own);
+}
+
+/**
+ * By the quickest of the recent round trips. The others also waited for a busy broker, and a hop that seemed dearer under
+ * load would gather topics just when they should be spread.
+ */
+private long hopNanos() {
+return roundTrips.stream().mapToLong(Long::longValue).min().orElse(0) / 2;
+}
 }

@@ -145,8 +145,8 @@ public final class Cluster {
         return heartbeat != null && heartbeat.unableToStore();
     }
 
-    /** The smoothed round trip on the link to a broker, or 0 before the first. */
-    public double roundTripNanos(long id) {
+    /** The latest round trip on the link to a broker, or 0 before the first. */
+    public long roundTripNanos(long id) {
         return membership.heartbeats.roundTripNanos(id);
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Heartbeats {
     private static final long INTERVAL_MILLIS = 200;
-    private static final double SMOOTHING = 0.1;
+    
 
     /** Where a broker is on its way out. One that has {@code LEFT} serves nothing and votes no more. */
     enum Exit {
@@ -57,7 +57,7 @@ final class Heartbeats {
         long echoedAtAwakeMillis = Long.MIN_VALUE;
         long grantedToUsNanos = Long.MIN_VALUE;
         long grantedByUsNanos = Long.MIN_VALUE;
-        double roundTripNanos;
+        long roundTripNanos;
     }
 
     private final Frames frames;
@@ -118,8 +118,8 @@ final class Heartbeats {
         return contact(id).grantedByUsNanos;
     }
 
-    /** The smoothed round trip, or 0 before the first. */
-    double roundTripNanos(long id) {
+    /** The latest round trip, or 0 before the first. */
+ long roundTripNanos(long id) {
         return contact(id).roundTripNanos;
     }
 
@@ -143,8 +143,7 @@ final class Heartbeats {
     private void onEcho(long from, Echo echo) {
         Contact contact = contact(from);
         contact.echoedAtAwakeMillis = awakeMillis;
-        long sample = clock.nanos() - echo.sentAtNanos;
-        contact.roundTripNanos += (contact.roundTripNanos == 0 ? 1 : SMOOTHING) * (sample - contact.roundTripNanos);
+        contact.roundTripNanos = clock.nanos() - echo.sentAtNanos;
         if (echo.grantsLease && echo.sentAtNanos > contact.grantedToUsNanos) {
             contact.grantedToUsNanos = echo.sentAtNanos;
             owner.leaseRenewed();

@@ -138,11 +138,11 @@ class PlanningTest extends SimulatedPlacement {
         world.scheduler.runFor(5_000);
         assertThat(overview(world.broker(0)).model().subscriber().source()).isEqualTo(Cost.Source.ASSUMED);
 
-        measure("", 2_000, 300);
+        measure("", 20, 300);
         Overview.Model model = overview(world.broker(0)).model();
-        assertThat(model.subscriber()).isEqualTo(new Cost(2_000_000, Cost.Source.MEASURED));
+        assertThat(model.subscriber()).isEqualTo(new Cost(20_000, Cost.Source.MEASURED));
         assertThat(model.hop().millis()).isBetween(0.02, world.maxDelayMillis);
-        measure("", 2_300, 300);
+        measure("", 23, 300);
         assertThat(overview(world.broker(0)).model().subscriber()).isEqualTo(model.subscriber());
         measure("t0", 500_000, 10);
 

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Assembles this package, and plays the part that every broker has: it reports its load, and follows the plan. */
 public final class Coordinator {
     /** As often as heartbeats are sent. */
-private static final long MEASURE_MILLIS = 200;
+    private static final long MEASURE_MILLIS = 200;
 
     private final Member self;
     private final Peers peers;

@@ -1,8 +1,8 @@
 package io.skipcast.node.coordinator;
 
+import io.skipcast.placement.Plan;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import io.skipcast.placement.Plan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -33,14 +33,14 @@ final class CostMeter {
     }
 
     /** The latest round trip to each of the other brokers. */
-void roundTrips(LongStream nanos) {
+    void roundTrips(LongStream nanos) {
         long typical = median(nanos);
         if (typical > 0) {
             roundTrips.add(typical);
-}
-if (roundTrips.size() > HOP_MEMORY) {
-roundTrips.removeFirst();
-}
+        }
+        if (roundTrips.size() > HOP_MEMORY) {
+            roundTrips.removeFirst();
+        }
     }
 
     /** {@code topic} is empty unless the cost is that of one topic which the plan names. */
@@ -65,13 +65,13 @@ roundTrips.removeFirst();
             }
         });
         return new Reading(hopNanos(), subscriber.value(), own);
-}
+    }
 
-/**
- * By the quickest of the recent round trips. The others also waited for a busy broker, and a hop that seemed dearer under
- * load would gather topics just when they should be spread.
- */
-private long hopNanos() {
-return roundTrips.stream().mapToLong(Long::longValue).min().orElse(0) / 2;
-}
+    /**
+     * By the quickest of the recent round trips. The others also waited for a busy broker, and a hop that seemed dearer under
+     * load would gather topics just when they should be spread.
+     */
+    private long hopNanos() {
+        return roundTrips.stream().mapToLong(Long::longValue).min().orElse(0) / 2;
+    }
 }

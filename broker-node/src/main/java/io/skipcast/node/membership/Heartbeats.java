@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Heartbeats {
     private static final long INTERVAL_MILLIS = 200;
-    
 
     /** Where a broker is on its way out. One that has {@code LEFT} serves nothing and votes no more. */
     enum Exit {
@@ -119,7 +118,7 @@ final class Heartbeats {
     }
 
     /** The latest round trip, or 0 before the first. */
- long roundTripNanos(long id) {
+    long roundTripNanos(long id) {
         return contact(id).roundTripNanos;
     }
 

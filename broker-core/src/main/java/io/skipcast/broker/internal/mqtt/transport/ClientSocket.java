@@ -154,10 +154,15 @@ class ClientSocket extends ChannelInboundHandlerAdapter {
         return false;
     }
 
+    /** Call it before writing. A socket that has emptied meanwhile loses its place among those that are full. */
+    final void recount() {
+        if (inBudget) {
+            updateBudget();
+        }
+    }
+
     void write(ByteBuf bytes) {
         if (inBudget) {
-            // One that has emptied meanwhile loses its place among those that are full.
-            updateBudget();
             bytesBehindSlices += encrypted && holdsPayloads() ? bytes.readableBytes() + WRITE_OVERHEAD_BYTES : 0;
         }
         context.write(frame(bytes), writePromise());

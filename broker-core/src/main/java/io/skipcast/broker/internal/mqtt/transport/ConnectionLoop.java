@@ -297,6 +297,7 @@ public final class ConnectionLoop implements Audience.Host {
         long nowMillis = System.currentTimeMillis();
         services.traces().expire(uptimeMillis);
         updateTraces();
+        socketBudget.updateAll();
         boolean tidy = ++sweeps % SWEEPS_PER_TIDYING == 0;
         for (ClientConnection connection : connections.toArray(ClientConnection[]::new)) {
             connection.checkDeadlines(uptimeMillis, nowMillis);

@@ -25,7 +25,9 @@ public final class MqttTransport {
     private final TransportContext services;
     private final List<ConnectionLoop> loops;
     private final ListenerServers listeners;
-    private final AtomicLong socketBytes = new AtomicLong();
+    /** What all the loops have drawn of {@code limits.socket-buffers}. */
+    final AtomicLong socketBytes = new AtomicLong();
+
     private volatile Consumer<Boolean> onBackedUp = backedUp -> {};
     private volatile FanOutMeter.Listener onFanOut = (topic, subscribers, nanos) -> {};
 

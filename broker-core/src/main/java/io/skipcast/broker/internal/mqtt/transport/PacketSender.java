@@ -188,6 +188,7 @@ final class PacketSender {
             return;
         }
         ByteBuffer bytes = output.take(outbox);
+        socket.recount();
 
         // A large write makes the socket unwritable and writable again, which is no news.
         flushing = true;

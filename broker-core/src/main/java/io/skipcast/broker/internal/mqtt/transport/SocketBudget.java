@@ -82,6 +82,11 @@ final class SocketBudget {
         return holds;
     }
 
+    /** Other loops cannot see that these sockets have emptied, and would close their own for lack of room. */
+    void updateAll() {
+        List.copyOf(holders.keySet()).forEach(this::update);
+    }
+
     /** A socket whose client has read goes to the back of the line. */
     void progressed(ClientSocket socket) {
         Long bytes = holders.remove(socket);
@@ -95,12 +100,11 @@ final class SocketBudget {
         if (usedBytes <= reservedBytes || usedByAllLoops.get() <= commonBytes) {
             return;
         }
-        List<ClientSocket> longestFullFirst = List.copyOf(holders.keySet());
-        longestFullFirst.forEach(this::update);
+        updateAll();
         // Well under the limit, or each write would look at every socket.
         long limitBytes = Math.max(reservedBytes, commonBytes - usedByAllLoops.get() + usedBytes);
         long targetBytes = limitBytes - limitBytes / 8;
-        for (ClientSocket socket : longestFullFirst) {
+        for (ClientSocket socket : List.copyOf(holders.keySet())) {
             if (usedBytes > targetBytes && socket != writer && holders.containsKey(socket)) {
                 socket.abandon();
                 update(socket);

@@ -239,6 +239,20 @@ class FlowTest {
     }
 
     @Test
+    void aSocketThatHasEmptiedNoLongerCountsAgainstTheOthers() {
+        RawClient client = rig.connect("c");
+        InternalMessage large = InternalMessage.of("t", new byte[16 << 20], 0, false);
+        rig.node.execute(() -> rig.clients.get("c").deliver(large, DeliveryOptions.of(0, false, 0)));
+        rig.awaitCount(Count.MESSAGES_DELIVERED, 1);
+        client.send(Packets.hex("c000"));
+        eventually(() -> assertThat(rig.transport.socketBytes).hasValueGreaterThan(large.payload().length));
+
+        client.receive();
+
+        eventually(() -> assertThat(rig.transport.socketBytes).hasValue(0));
+    }
+
+    @Test
     void aClientThatNeverReadsItsAnswersIsDisconnected() {
         RawClient client = rig.connect("c");
         InternalMessage large = InternalMessage.of("t", new byte[16 << 20], 0, false);

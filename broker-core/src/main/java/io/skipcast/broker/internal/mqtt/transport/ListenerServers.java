@@ -14,6 +14,7 @@ import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -138,6 +139,7 @@ final class ListenerServers {
         server.setProxyProtocolTimeout(timeoutMillis).setProxyProtocolTimeoutUnit(TimeUnit.MILLISECONDS);
         if (listener.tls() != null) {
             server.setSsl(true).setSslHandshakeTimeout(timeoutMillis).setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+            server.setSslEngineOptions(new TlsPeers());
             listener.tls().applyTo(server.getSslOptions());
         }
         return server;
@@ -159,12 +161,14 @@ final class ListenerServers {
 
     private static void handshakeFailed(ConnectionLoop loop, Throwable failure) {
         loop.services().stats().add(Count.HANDSHAKES_FAILED, 1);
-        // Vert.x does not say whose handshake it was. Netty adds the client's bytes to some messages, which may hold a
-        // password.
+        // Netty adds the client's bytes to some messages, which may hold a password.
         String cause = failure instanceof IllegalArgumentException
                 ? WebSocketEndpoint.withoutQuotation(failure)
                 : failure.toString().replaceAll(": \\p{XDigit}{10,}", "");
-        loop.services().refusals().refused("TLS or PROXY handshake", null, null, "unknown", cause);
+        // Vert.x does not say who sent a bad PROXY header.
+        Optional<String> tlsPeer = TlsPeers.addressIn(failure);
+        String action = tlsPeer.isPresent() ? "TLS handshake" : "PROXY header";
+        loop.services().refusals().refused(action, null, null, tlsPeer.orElse("unknown"), cause);
     }
 
     private static Vertx vertx(ConnectionLoop loop) {

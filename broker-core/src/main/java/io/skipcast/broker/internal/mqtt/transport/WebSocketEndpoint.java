@@ -14,6 +14,7 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -88,6 +89,12 @@ public final class WebSocketEndpoint {
     }
 
     void connected(HttpConnection connection) {
+        // The server's own handler would take these for failed handshakes. A socket that breaks is no refusal.
+        connection.exceptionHandler(failure -> {
+            if (!(failure instanceof IOException)) {
+                unreadable(connection, failure);
+            }
+        });
         Channel channel = VertxInternals.channel(connection);
         if (loop.services().limits().takeSocket(channel)) {
             restartIdleTimer(connection);
@@ -134,11 +141,14 @@ public final class WebSocketEndpoint {
 
     /** Answers what is not HTTP, or is too long. */
     void handleInvalid(HttpServerRequest request) {
-        loop.services().stats().add(Count.REFUSED_UPGRADE, 1);
-        logRefusal(
-                request.remoteAddress(),
-                withoutQuotation(request.decoderResult().cause()));
+        unreadable(request.connection(), request.decoderResult().cause());
         HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
+    }
+
+    private void unreadable(HttpConnection connection, Throwable failure) {
+        connection.exceptionHandler(again -> {});
+        loop.services().stats().add(Count.REFUSED_UPGRADE, 1);
+        logRefusal(connection.remoteAddress(), withoutQuotation(failure));
     }
 
     /** Netty quotes the line or header that it cannot read, which may hold a token. */

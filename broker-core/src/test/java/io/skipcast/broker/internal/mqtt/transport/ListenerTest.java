@@ -12,6 +12,7 @@ import io.skipcast.broker.internal.mqtt.codec.RawClient;
 import io.skipcast.broker.internal.mqtt.codec.Version;
 import io.skipcast.broker.internal.security.gate.ConnectAttempt;
 import io.skipcast.broker.internal.security.gate.Gatekeeper;
+import io.skipcast.broker.testing.LogCapture;
 import io.skipcast.broker.testing.TestCluster;
 import io.skipcast.node.stats.Count;
 import io.vertx.core.net.PemKeyCertOptions;
@@ -20,6 +21,7 @@ import io.vertx.core.net.PfxOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
@@ -37,6 +39,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** TLS and the PROXY protocol. */
@@ -84,6 +87,32 @@ class ListenerTest {
                     .hasSize(300_000);
             plain.greet(HELLO);
             rig.awaitCount(Count.HANDSHAKES_FAILED, 1);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "tcp, true, TLS handshake, 1",
+        "websocket, true, TLS handshake, 1",
+        "websocket, false, WebSocket upgrade, 0"
+    })
+    void aClientOnTheWrongPortIsLoggedWithItsAddress(String kind, boolean secure, String action, int handshakes)
+            throws Exception {
+        Tls tls = new Tls(pkcs12(broker.pkcs12()), null, false);
+        Listener listener = new Listener("127.0.0.1", 0, secure ? tls : null, false);
+        int port = kind.equals("tcp")
+                ? rig.transport.listenTcp(listener).await()
+                : rig.transport
+                        .listenWebSocket(listener, List.of(), endpoint -> request -> {})
+                        .await();
+        rig.transport.useTls(tls).await();
+
+        try (LogCapture log = new LogCapture();
+                Socket socket = new Socket("127.0.0.1", port)) {
+            socket.getOutputStream().write(hello(Version.MQTT_5, "lost\r\n\r\n").bytes());
+
+            log.awaitLine("Refused " + action, "address=\"127.0.0.1:" + socket.getLocalPort() + "\"");
+            assertThat(rig.stats.get(Count.HANDSHAKES_FAILED)).isEqualTo(handshakes);
         }
     }
 

@@ -55,7 +55,7 @@ public record Planner(WidthPolicy policy, int unitFloor) {
         return new Plan(
                 last.version() + 1,
                 new Plan.Basis(
-                        census.subscribers, (int) Math.ceil(model.unit()), model.threshold(), unnamedDecidedBy(model)),
+                        census.subscribers, (int) Math.ceil(model.unit()), model.threshold(), unnamedDecidedBy()),
                 unnamed.weights(),
                 topics.stream().map(topic -> topic.toPlacement(census.brokers)).toList());
     }
@@ -71,12 +71,10 @@ public record Planner(WidthPolicy policy, int unitFloor) {
         return layout;
     }
 
-    /** Unnamed topics are always aggregated. This is what would keep the smallest of them so. */
-    private DecidedBy unnamedDecidedBy(DelayModel model) {
-        if (policy instanceof StandardPolicy) {
-            Decision decision = policy.decide("", 1, model);
-            return decision.mode() == Mode.AGGREGATED ? decision.decidedBy() : DecidedBy.POLICY;
-        }
-        return DecidedBy.POLICY;
+    /** The plan counts no subscribers for a topic that it does not name, so such a topic is under any threshold. */
+    private DecidedBy unnamedDecidedBy() {
+        return policy == StandardPolicy.THRESHOLD || policy == StandardPolicy.BARE_THRESHOLD
+                ? DecidedBy.THRESHOLD
+                : DecidedBy.POLICY;
     }
 }

@@ -183,6 +183,15 @@ class PlannerTest {
         assertThat(plan.placement("t1").mode()).isEqualTo(Mode.AGGREGATED);
     }
 
+    @ParameterizedTest
+    @CsvSource({"THRESHOLD, THRESHOLD", "BARE_THRESHOLD, THRESHOLD", "BEST_WIDTH, POLICY", "DISTRIBUTE, POLICY"})
+    void aTopicThatNobodyUsesIsNotGuarded(StandardPolicy policy, DecidedBy decidedBy) {
+        Cluster cluster = new Cluster(3, policy, new Costs(1, 0.02));
+        cluster.add("b0", "t", 1, 0);
+
+        assertThat(cluster.replan().placement("unused").decidedBy()).isEqualTo(decidedBy);
+    }
+
     @Test
     void aPluginsPolicyIsFollowedWithinTheClustersSize() {
         WidthPolicy plugin = (topic, subscribers, model) -> new Decision(Mode.DISTRIBUTED, DecidedBy.POLICY, 99);

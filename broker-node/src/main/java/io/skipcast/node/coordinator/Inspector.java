@@ -16,7 +16,6 @@ import io.skipcast.node.session.TopicSubscriptions;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import io.skipcast.node.stats.Stats;
-import io.skipcast.placement.DecidedBy;
 import io.skipcast.placement.DelayModel;
 import io.skipcast.placement.Plan;
 import io.skipcast.placement.TopicPlan;
@@ -247,15 +246,13 @@ public final class Inspector {
         long subscribers =
                 seated.values().stream().mapToLong(Integer::longValue).sum();
         TopicPlan placement = coordinator.lookup().plan().placement(topic);
-        // The plan treats each topic that it does not name as one with a subscriber, which may be over the threshold.
-        boolean needsNoGuard = subscribers == 0 && placement.decidedBy() == DecidedBy.GUARD;
         return new TopicView(
                 topic,
                 subscribers,
                 (double) subscribers / Math.max(1, everyone),
                 placement.threshold(),
                 placement.mode(),
-                needsNoGuard ? DecidedBy.THRESHOLD : placement.decidedBy(),
+                placement.decidedBy(),
                 coordinator.lookup().brokersOf(topic),
                 seated,
                 perHour / 3_600.0,

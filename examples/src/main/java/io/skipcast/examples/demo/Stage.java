@@ -141,6 +141,8 @@ final class Stage implements AutoCloseable {
     static Broker.Builder withScores(Broker.Builder builder, String kafkaAddress) {
         return builder.plugin(new KafkaBridge())
                 .set("kafka.properties.bootstrap.servers", kafkaAddress)
+                // The name gives it a consumer group of its own, so that other brokers can read this Kafka too.
+                .set("kafka.in[0].name", "demo")
                 .set("kafka.in[0].from", KAFKA_TOPIC)
                 .set("kafka.in[0].to", "scores/${key}")
                 .set("kafka.in[0].qos", "1")

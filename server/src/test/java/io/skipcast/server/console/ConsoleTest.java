@@ -213,7 +213,7 @@ class ConsoleTest {
         browser.click("[data-action=dismiss]");
         page.reload();
         page.awaitWords("#events", "was lost.");
-        assertThat(page.words("#notices")).isEmpty();
+        eventually(() -> assertThat(page.words("#notices")).isEmpty());
 
         // The younger of two has no majority alone.
         page.open(cluster.node(last).admin().url());
@@ -249,9 +249,9 @@ class ConsoleTest {
             page.awaitWords("#topic", "used/by/nobody", "Nobody subscribes to it.");
             assertThat(page.words("#topic")).doesNotContain("threshold", "guarded");
 
-            assertThat(node.send("GET /api/v1/topic?topic=used/by/nobody")
+            assertThat(node.send("GET /api/v1/placement?topic=used/by/nobody")
                             .json()
-                            .at("/placement/decidedBy")
+                            .path("decidedBy")
                             .asText())
                     .isEqualTo("threshold");
         }
@@ -348,7 +348,7 @@ class ConsoleTest {
         try (Embedded node = Embedded.start("s3cret", builder -> {})) {
             URI url = node.admin().url();
             page.open(url);
-            page.awaitTrue("document.activeElement.id === 'token'");
+            page.awaitTrue("document.activeElement?.id === 'token'");
             assertThat(page.words("body")).contains("needs its admin token").doesNotContain("Brokers", "{");
             for (String wrong : List.of("s3cre", "s\u20accret")) {
                 page.signIn(wrong);
@@ -388,6 +388,7 @@ class ConsoleTest {
             URI url = node.admin().url();
             page.open(url);
             browser.awaitText("#liveness", "Live");
+            browser.awaitText("#brokers", "leader");
 
             node.admin().close();
             browser.awaitText("#notices", "Broker a is unreachable, and may have stopped serving");
@@ -399,7 +400,8 @@ class ConsoleTest {
             try (AdminServer again = AdminServer.start(node.broker(), node.meters(), same)) {
                 assertThat(again.url()).isEqualTo(url);
                 browser.awaitText("#liveness", "Live");
-                assertThat(browser.text("#notices")).isEmpty();
+                // Figures that were cut off halfway are missing until the next refresh.
+                eventually(() -> assertThat(browser.text("#notices")).isEmpty());
                 browser.click("#pause");
                 browser.awaitText("#liveness", "Paused");
             }

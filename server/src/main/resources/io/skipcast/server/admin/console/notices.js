@@ -21,7 +21,10 @@ export const dismiss = id =>
 const lasting = (id, headline, rest) =>
   !dismissed().includes(id) && notice('bad', headline, rest, button('Dismiss', 'dismiss', id));
 
-const idOf = ({ broker, view }) => `lost ${broker} ${view}`;
+/** A new cluster at the same address uses the same view numbers. The hour is enough, as brokers differ on the second. */
+const occasion = ({ view, at }) => `${view} ${at?.slice(0, 'YYYY-MM-DDThh'.length)}`;
+
+const idOf = loss => `lost ${loss.broker} ${occasion(loss)}`;
 
 /** A draining broker still serves those that it has. */
 export const serves = cluster => ['ready', 'draining'].includes(cluster?.state);
@@ -39,7 +42,7 @@ export function notices(state) {
       lasting(idOf(loss), `Broker ${loss.broker} was lost at ${moment(loss.at)}, and has not come back.`,
         `The cluster went on without it${loss.cause && `, since ${legible(loss.cause)}`}.`)),
     reports?.losses.map(({ view, at, sessionShards, retainedShards, holders }) =>
-      lasting(`state ${view}`, `Stored state was lost at ${moment(at)}.`,
+      lasting(`state ${occasion({ view, at })}`, `Stored state was lost at ${moment(at)}.`,
         `The cluster went on without ${plural(sessionShards, 'shard')} of sessions and ${retainedShards} of retained `
         + `messages, last held by ${brokersInWords(holders)}.`)),
   ];

@@ -1,9 +1,11 @@
 package io.skipcast.benchmarks.speed;
 
+import io.skipcast.server.bench.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Stream;
 
 /** What the JIT compilers of some JVMs have cost. On one core they take half of it for as long as they have work. */
@@ -14,7 +16,17 @@ final class Compilers {
     private static final int USER_TICKS = 11;
     private static final int SYSTEM_TICKS = 12;
 
+    /** Up to this share of its CPU time, a JVM counts as warm. */
+    static final double WARM_SHARE = 0.1;
+
     private Compilers() {}
+
+    /** Starts a watch, which gives the compilers' share of all the CPU time since. */
+    static DoubleSupplier watch(List<Long> pids) {
+        double compilersBefore = cpuSeconds(pids);
+        double allBefore = Usage.cpuSeconds(pids);
+        return () -> (cpuSeconds(pids) - compilersBefore) / (Usage.cpuSeconds(pids) - allBefore);
+    }
 
     /** NaN where there is no Linux to ask. */
     static double cpuSeconds(List<Long> pids) {

@@ -56,20 +56,17 @@ record Contest(
     private static final String WIDE_FAN_OUT = "-s 5000 -w 100";
     private static final Baseline CLEAN = new Baseline("clean sessions", SESSIONS);
 
-    /** A deployment's rows are together, and TLS comes late because it changes what the JIT makes of plain sockets. */
+    /**
+     * The headline rows come first, up to memory, so that a run that is cut short has them. TLS is the last of them on the
+     * lone broker, because it changes what the JIT makes of plain sockets.
+     */
     static final List<Contest> ALL = List.of(
             race("fanout-qos0", "Fan-out, QoS 0", FAN_OUT, 1, 3, NATS),
-            race("fanout-qos1", "Fan-out, QoS 1", FAN_OUT + " -q 1", 1, 1.2, NATS),
-            race("pairs-qos0", "Pairs, QoS 0", PAIRS, 1, 1.2, NATS),
             race("pairs-qos1", "Pairs, QoS 1", PAIRS + " -q 1", 1, 1.2, NATS),
-            race("fanin", "Fan-in, QoS 1", "-p 500 -t 500 -s 1 -f -w 8 -q 1", 1, 6, HIVEMQ),
-            race("single", "Fan-out, one at a time", "-s 1000 -w 1", 1, 1, NATS),
-            new Contest("latency", "p99 at 20/s to 1,000", "-s 1000 -r 20", 1, Metric.P99, List.of(NATS), null, 1),
-            race("persistent", "Persistent, QoS 1", PERSISTENT, 1, 20, HIVEMQ),
             solo("sessions", "1,000 persistent sessions", SESSIONS + " -k", 1, Metric.THROUGHPUT, CLEAN, 0.8),
             solo(
                     "churn",
-                    "Fan-out under churn",
+                    "Fan-out under churn, less the joins' cost",
                     WIDE_FAN_OUT + " " + CHURN,
                     1,
                     Metric.THROUGHPUT_LESS_JOINS,
@@ -84,17 +81,6 @@ record Contest(
                     new Baseline("plain", FAN_OUT),
                     0.7),
             solo(
-                    "warm-up",
-                    "Pairs after " + EARLY_SECONDS + " s on a new JVM",
-                    PAIRS + " -q 1",
-                    1,
-                    Metric.EARLY_THROUGHPUT,
-                    new Baseline("warm", PAIRS + " -q 1"),
-                    0.85),
-            race("cluster-fanout", "Three brokers, fan-out", FAN_OUT, 3, 1.5, NATS),
-            race("cluster-pairs", "Three brokers, pairs", PAIRS, 3, 1, NATS),
-            race("cluster-persistent", "Three brokers, persistent", PERSISTENT, 3, 10, HIVEMQ),
-            solo(
                     "cluster-sessions",
                     "Three brokers, 1,000 persistent sessions",
                     SESSIONS + " -k",
@@ -103,6 +89,14 @@ record Contest(
                     CLEAN,
                     0.6),
             race("durable", "Three brokers, durable pairs", PAIRS + " -q 1 -k", 3, 3, JETSTREAM, RABBITMQ),
+            solo(
+                    "warm-up",
+                    "Pairs after " + EARLY_SECONDS + " s on a new JVM",
+                    PAIRS + " -q 1",
+                    1,
+                    Metric.EARLY_THROUGHPUT,
+                    new Baseline("warm", PAIRS + " -q 1"),
+                    0.85),
             new Contest(
                     "memory",
                     "Memory per idle connection",
@@ -111,7 +105,16 @@ record Contest(
                     Metric.MEMORY,
                     List.of(),
                     null,
-                    3));
+                    3),
+            race("cluster-fanout", "Three brokers, fan-out", FAN_OUT, 3, 1.5, NATS),
+            race("cluster-pairs", "Three brokers, pairs", PAIRS, 3, 1, NATS),
+            race("cluster-persistent", "Three brokers, persistent", PERSISTENT, 3, 10, HIVEMQ),
+            race("fanout-qos1", "Fan-out, QoS 1", FAN_OUT + " -q 1", 1, 1.2, NATS),
+            race("pairs-qos0", "Pairs, QoS 0", PAIRS, 1, 1.2, NATS),
+            race("fanin", "Fan-in, QoS 1", "-p 500 -t 500 -s 1 -f -w 8 -q 1", 1, 6, HIVEMQ),
+            race("single", "Fan-out, one at a time", "-s 1000 -w 1", 1, 1, NATS),
+            new Contest("latency", "p99 at 20/s to 1,000", "-s 1000 -r 20", 1, Metric.P99, List.of(NATS), null, 1),
+            race("persistent", "Persistent, QoS 1", PERSISTENT, 1, 20, HIVEMQ));
 
     private static Contest race(String key, String title, String flags, int brokers, double target, Product... rivals) {
         return new Contest(key, title, flags, brokers, Metric.THROUGHPUT, List.of(rivals), null, target);
@@ -133,6 +136,19 @@ record Contest(
                     case RABBITMQ -> open && !isPersistent() && metric != Metric.MEMORY;
                     case HIVEMQ, MOSQUITTO -> open;
                 };
+    }
+
+    /** The row that shows the same runs under churn with nothing taken off. */
+    Contest withJoins() {
+        return new Contest(
+                key,
+                "Fan-out under churn, with the joins' cost",
+                flags,
+                brokers,
+                Metric.THROUGHPUT,
+                rivals,
+                baseline,
+                target);
     }
 
     boolean isPersistent() {

@@ -22,6 +22,10 @@ final class Figures {
         return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
     }
 
+    double max() {
+        return values.get(values.size() - 1);
+    }
+
     /** The median, and in brackets the least and the most. */
     @Override
     public String toString() {

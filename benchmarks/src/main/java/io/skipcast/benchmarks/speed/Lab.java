@@ -99,7 +99,12 @@ final class Lab implements AutoCloseable {
     }
 
     Deployment skipcast(int size, String... extraSettings) throws IOException {
-        return skipcast(size, java(1), List.of(extraSettings));
+        if (size == 1) {
+            return skipcast(1, java(1), List.of(extraSettings));
+        }
+        Deployment cluster = skipcast(size, pinned(cores.size(), jvmSizedFor(1)), List.of(extraSettings));
+        lendAllCores(cluster, false);
+        return cluster;
     }
 
     /** One broker with an event loop on each of some cores. */
@@ -127,8 +132,13 @@ final class Lab implements AutoCloseable {
     void lendAllCores(Deployment deployment, boolean lent) {
         if (!pinning.isEmpty()) {
             String allowed = firstCores(lent ? cores.size() : 1);
-            for (long pid : deployment.pids()) {
-                Child.run(List.of(pinning.get(0), "-a", "-c", "-p", allowed, Long.toString(pid)), toolLog());
+            for (Child process : deployment.processes()) {
+                List<String> command = List.of(pinning.get(0), "-a", "-c", "-p", allowed, Long.toString(process.pid()));
+                // A thread that ends meanwhile fails taskset, and one that starts may escape it, hence two passes.
+                Wait.until("taskset to succeed; see " + toolLog(), () -> {
+                    process.requireAlive();
+                    return IntStream.range(0, 2).allMatch(pass -> succeeds(command));
+                });
             }
         }
     }
@@ -199,7 +209,11 @@ final class Lab implements AutoCloseable {
             broker.start();
             started.add(broker.child());
         }
-        Agreement.await(brokers);
+        if (size > 1) {
+            Agreement.awaitReplicated(brokers);
+        } else {
+            Agreement.await(brokers);
+        }
         return new Deployment(
                 "Skipcast",
                 brokers.stream().map(ServeProcess::child).toList(),
@@ -209,9 +223,23 @@ final class Lab implements AutoCloseable {
     }
 
     private List<String> java(int coreCount) {
-        return pinned(
-                coreCount,
-                Stream.concat(Stream.of(Child.jdk("java")), jvmFlags.stream()).toList());
+        return pinned(coreCount, jvmSizedFor(coreCount));
+    }
+
+    /** The count fixes the collector and the event loops, whichever cores the JVM is given later. */
+    private List<String> jvmSizedFor(int coreCount) {
+        List<String> command = new ArrayList<>(List.of(Child.jdk("java")));
+        if (!pinning.isEmpty()) {
+            command.add("-XX:ActiveProcessorCount=" + coreCount);
+        }
+        command.addAll(jvmFlags);
+        return command;
+    }
+
+    private boolean succeeds(List<String> command) {
+        try (Child tool = Child.start(command, toolLog())) {
+            return tool.awaitExit() == 0;
+        }
     }
 
     private List<String> pinned(int coreCount, List<String> command) {

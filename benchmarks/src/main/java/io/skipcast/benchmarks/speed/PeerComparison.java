@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +71,7 @@ public final class PeerComparison extends Scenario {
     private final List<Kind> brokenDown = new ArrayList<>();
     private final Standings standings = new Standings();
     private final Figures joinMicros = new Figures();
-    private final Figures speedWithJoins = new Figures();
+    private final Map<String, Figures> compilerPercents = new LinkedHashMap<>();
 
     public PeerComparison() {
         super("1g");
@@ -103,11 +104,7 @@ public final class PeerComparison extends Scenario {
         while (!left.isEmpty()) {
             Contest contest = left.remove(0);
             progress("== %s, at %d s".formatted(contest.title(), (System.nanoTime() - startNanos) / 1_000_000_000));
-            switch (contest.metric()) {
-                case MEMORY -> weigh(lab, contest);
-                case EARLY_THROUGHPUT -> raceNewJvms(lab, contest);
-                default -> race(lab, contest);
-            }
+            hold(lab, contest);
             retireAllBut(left);
             for (Kind kind : kinds(contest)) {
                 if (kind.needsTheCore()) {
@@ -115,10 +112,26 @@ public final class PeerComparison extends Scenario {
                 }
             }
             // A run that is cut short still leaves its rows.
-            Files.writeString(out.resolve("peers.md"), report());
+            save(lab, report());
             Files.writeString(out.resolve("peers.svg"), standings.chart());
         }
         return report();
+    }
+
+    /** A row in which Skipcast breaks down fails the run, and the next row gets new brokers. */
+    private void hold(Lab lab, Contest contest) {
+        try {
+            switch (contest.metric()) {
+                case MEMORY -> weigh(lab, contest);
+                case EARLY_THROUGHPUT -> raceNewJvms(lab, contest);
+                default -> race(lab, contest);
+            }
+        } catch (IOException | RunFailure e) {
+            String problem = "the row " + contest.key() + " broke off: " + e.getMessage();
+            progress(problem);
+            fail(problem);
+            retireAllBut(List.of());
+        }
     }
 
     private String report() {
@@ -128,8 +141,13 @@ public final class PeerComparison extends Scenario {
                 .collect(Collectors.joining("\n"));
         String churn = joinMicros.isEmpty()
                 ? ""
-                : "By itself a join and its leaving took %s µs. With that cost left in, the figure under churn is %s.\n"
-                        .formatted(joinMicros, speedWithJoins);
+                : "A join and its leaving took %s µs on an idle broker. A busy one may spend less, so the truth lies between the two rows of churn.\n"
+                        .formatted(joinMicros);
+        String compiling = compilerPercents.entrySet().stream()
+                .filter(runs -> runs.getValue().max() > 100 * Compilers.WARM_SHARE)
+                .map(runs -> "\n- %s was still compiling, with %s%% of its CPU time.\n"
+                        .formatted(runs.getKey(), runs.getValue()))
+                .collect(Collectors.joining());
         return tables + """
 
                 Thousands of deliveries per broker CPU-second, unless a unit is given, with 64-byte payloads: the median of %d runs
@@ -137,7 +155,7 @@ public final class PeerComparison extends Scenario {
                 is always one broker, and uses its files only for the persistent rows. Memory is measured on new brokers, and a
                 peer's once: the growth of the resident set, and for a JVM, whose heap is resident from the start, that of the
                 live heap too.
-                """.formatted(repeats, Chart.number(seconds)) + churn;
+                """.formatted(repeats, Chart.number(seconds)) + churn + compiling;
     }
 
     private List<Contest> contests() {
@@ -157,19 +175,24 @@ public final class PeerComparison extends Scenario {
 
     private void race(Lab lab, Contest contest) throws IOException {
         Map<Kind, List<Lane>> field = new LinkedHashMap<>();
-        for (Kind kind : kinds(contest)) {
-            if (!kind.needsTheCore()) {
-                attempt(kind, () -> field.put(kind, openWarmLanes(resident(lab, kind), contest)));
+        try {
+            for (Kind kind : kinds(contest)) {
+                if (!kind.needsTheCore()) {
+                    List<Lane> lanes = new ArrayList<>();
+                    field.put(kind, lanes);
+                    attempt(kind, () -> openWarmLanes(lab, resident(lab, kind), contest, lanes));
+                }
             }
-        }
-        for (int round = 0; round < repeats; round++) {
+            for (int round = 0; round < repeats; round++) {
+                for (var entry : field.entrySet()) {
+                    attempt(entry.getKey(), () -> score(contest, entry.getValue()));
+                }
+            }
             for (var entry : field.entrySet()) {
-                attempt(entry.getKey(), () -> score(contest, entry.getValue()));
+                attempt(entry.getKey(), () -> leave(contest, entry.getValue()));
             }
-        }
-        for (var entry : field.entrySet()) {
-            attempt(entry.getKey(), () -> leave(contest, entry.getValue()));
-            for (Lane lane : brokenDown.contains(entry.getKey()) ? entry.getValue() : List.<Lane>of()) {
+        } finally {
+            for (Lane lane : field.values().stream().flatMap(List::stream).toList()) {
                 lane.load.abandon();
             }
         }
@@ -183,7 +206,9 @@ public final class PeerComparison extends Scenario {
                 run(lane, 0);
                 for (int round = 0; round < repeats; round++) {
                     standings.add(
-                            contest, entrant.runner, throughput(run(lane, seconds / 2, SLOW_RUN_FACTOR * seconds)));
+                            contest,
+                            entrant.runner,
+                            throughput(runUnwatched(lane, seconds / 2, SLOW_RUN_FACTOR * seconds)));
                 }
             } finally {
                 lane.load.abandon();
@@ -199,7 +224,7 @@ public final class PeerComparison extends Scenario {
                 Load keptLoad = first.open(contest.flags())) {
             Lane kept = new Lane(first, contest.flags(), keptLoad);
             scoreEarly(contest, kept);
-            warm(kept);
+            warm(List.of(kept));
             standings.addBaseline(contest, throughput(run(kept, seconds / 2)));
             for (int round = 1; round < repeats; round++) {
                 try (Entrant next = new Entrant(lab, kind, false);
@@ -212,7 +237,7 @@ public final class PeerComparison extends Scenario {
     }
 
     private void scoreEarly(Contest contest, Lane lane) throws IOException {
-        standings.add(contest, lane.entrant.runner, throughput(run(lane, Contest.EARLY_SECONDS)));
+        standings.add(contest, lane.entrant.runner, throughput(runUnwatched(lane, Contest.EARLY_SECONDS, seconds)));
     }
 
     private void weigh(Lab lab, Contest contest) throws IOException {
@@ -250,17 +275,20 @@ public final class PeerComparison extends Scenario {
     }
 
     /** The row's own load, then its baseline if it has one, and then for churn the joins alone. */
-    private List<Lane> openWarmLanes(Entrant entrant, Contest contest) throws IOException {
-        List<Lane> lanes = new ArrayList<>(List.of(open(entrant, contest.flags())));
+    private void openWarmLanes(Lab lab, Entrant entrant, Contest contest, List<Lane> lanes) throws IOException {
+        lanes.add(open(entrant, contest.flags()));
         Baseline baseline = contest.baseline();
         if (baseline != null) {
             lanes.add(open(entrant, baseline.flags()));
         }
-        warm(lanes.toArray(Lane[]::new));
+        if (entrant.deployment.kind() == Deployment.Kind.JVM) {
+            lab.lendAllCores(entrant.deployment, true);
+            warm(lanes);
+            lab.lendAllCores(entrant.deployment, false);
+        }
         if (contest.metric() == Metric.THROUGHPUT_LESS_JOINS) {
             lanes.add(open(entrant, "-i " + Contest.CHURN));
         }
-        return lanes;
     }
 
     private void score(Contest contest, List<Lane> lanes) throws IOException {
@@ -269,16 +297,22 @@ public final class PeerComparison extends Scenario {
             case P99 ->
                 Optional.ofNullable(run(own, seconds / 2).latencyMillis())
                         .ifPresent(latency -> standings.add(contest, own.entrant.runner, latency.p99()));
-            case THROUGHPUT_LESS_JOINS ->
-                standings.add(
-                        contest,
-                        own.entrant.runner,
-                        lessJoins(run(own, STAY_SECONDS), run(lanes.get(2), STAY_SECONDS)));
+            case THROUGHPUT_LESS_JOINS -> scoreChurn(contest, own, lanes.get(2));
             default -> standings.add(contest, own.entrant.runner, throughput(run(own, seconds / 2)));
         }
         if (contest.baseline() != null) {
-            standings.addBaseline(contest, throughput(run(lanes.get(1), seconds / 2)));
+            double baseline = throughput(run(lanes.get(1), seconds / 2));
+            standings.addBaseline(contest, baseline);
+            if (contest.metric() == Metric.THROUGHPUT_LESS_JOINS) {
+                standings.addBaseline(contest.withJoins(), baseline);
+            }
         }
+    }
+
+    private void scoreChurn(Contest contest, Lane own, Lane joins) throws IOException {
+        Result churned = run(own, STAY_SECONDS);
+        standings.add(contest, own.entrant.runner, lessJoins(churned, run(joins, STAY_SECONDS)));
+        standings.add(contest.withJoins(), own.entrant.runner, throughput(churned));
     }
 
     private double lessJoins(Result churned, Result joinsAlone) {
@@ -289,7 +323,7 @@ public final class PeerComparison extends Scenario {
             return throughput(churned);
         }
         joinMicros.add(joinSeconds * 1e6);
-        speedWithJoins.add(throughput(churned));
+
         if (churned.joinsPerSecond() < 0.8 * joinsAlone.joinsPerSecond()) {
             note("in a run under churn, only " + Math.round(churned.joinsPerSecond()) + " joined a second");
         }
@@ -312,9 +346,9 @@ public final class PeerComparison extends Scenario {
         return new Lane(entrant, flags, entrant.open(flags));
     }
 
-    private void warm(Lane... lanes) throws IOException {
-        Deployment deployment = lanes[0].entrant.deployment;
-        lanes[0].entrant.inTurn(() -> {
+    private void warm(List<Lane> lanes) throws IOException {
+        Deployment deployment = lanes.get(0).entrant.deployment;
+        lanes.get(0).entrant.inTurn(() -> {
             warm(deployment, () -> {
                 for (Lane lane : lanes) {
                     checked(deployment, lane.flags, lane.load.run(0, seconds));
@@ -324,11 +358,22 @@ public final class PeerComparison extends Scenario {
         });
     }
 
+    /** Keeps the share of a JVM's compilers, since a warm-up that ended in time does not prove that they stay at rest. */
     private Result run(Lane lane, double leadInSeconds) throws IOException {
-        return run(lane, leadInSeconds, seconds);
+        Deployment deployment = lane.entrant.deployment;
+        DoubleSupplier watch = Compilers.watch(deployment.pids());
+        Result result = runUnwatched(lane, leadInSeconds, seconds);
+        double share = watch.getAsDouble();
+        if (Double.isFinite(share)) {
+            String brokers = deployment.ports().size() > 1 ? "The cluster of " : "";
+            compilerPercents
+                    .computeIfAbsent(brokers + deployment.name() + " under `" + lane.flags + "`", key -> new Figures())
+                    .add(Math.round(100 * share));
+        }
+        return result;
     }
 
-    private Result run(Lane lane, double leadInSeconds, double measuredSeconds) throws IOException {
+    private Result runUnwatched(Lane lane, double leadInSeconds, double measuredSeconds) throws IOException {
         Deployment deployment = lane.entrant.deployment;
         Result result = lane.entrant.inTurn(() -> lane.load.run(leadInSeconds, measuredSeconds));
         return shown(deployment, lane.flags, checked(deployment, lane.flags, result));

@@ -96,7 +96,8 @@ final class RabbitMq {
                 // Bound schedulers could leave the brokers' core.
                 "RABBITMQ_SCHEDULER_BIND_TYPE=u",
                 "RABBITMQ_NODENAME=" + nodeName(index),
-                "RABBITMQ_DIST_PORT=" + LoopbackPorts.next(),
+                // A node that has no name yet tries its distribution port on every interface before it takes one.
+                "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-sname " + nodeName(index),
                 "RABBITMQ_CONFIG_FILE=" + config,
                 // These three do not exist, and stand in for the machine's own.
                 "RABBITMQ_CONFIG_FILES=" + folder.resolve("conf.d"),

@@ -3,7 +3,6 @@ package io.skipcast.benchmarks.speed;
 import io.skipcast.benchmarks.process.RunFailure;
 import io.skipcast.server.bench.Result;
 import io.skipcast.server.bench.Target;
-import io.skipcast.server.bench.Usage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +13,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.DoubleSupplier;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -28,8 +28,6 @@ abstract class Scenario implements Callable<Integer> {
     static final String FAN_OUT = "-s 1000 -w 100";
     static final String PAIRS = "-p 500 -s 500 -t 500 -w 16";
     static final String THROUGHPUT = "thousand deliveries per CPU-second";
-
-    private static final double WARM_COMPILER_SHARE = 0.1;
 
     interface Step {
         void run() throws IOException;
@@ -89,10 +87,7 @@ abstract class Scenario implements Callable<Integer> {
         validate();
         try (Lab lab = new Lab(heap, jvmFlags, settings, !unpinned)) {
             Files.createDirectories(out);
-            String report = measure(lab) + "\n" + lab.describe() + "\n"
-                    + problems.stream().map(problem -> "\n- " + problem).collect(Collectors.joining());
-            spec.commandLine().getOut().println(report);
-            Files.writeString(out.resolve(spec.name() + ".md"), report.strip() + "\n");
+            spec.commandLine().getOut().println(save(lab, measure(lab)));
             if (!failed && !keepLogs) {
                 lab.succeed();
             }
@@ -100,6 +95,14 @@ abstract class Scenario implements Callable<Integer> {
         } catch (IOException e) {
             throw new RunFailure(e.toString());
         }
+    }
+
+    /** Adds the machine and the notes so far to some results, and writes them as the report. */
+    final String save(Lab lab, String results) throws IOException {
+        String report = results + "\n" + lab.describe() + "\n"
+                + problems.stream().map(problem -> "\n- " + problem).collect(Collectors.joining());
+        Files.writeString(out.resolve(spec.name() + ".md"), report.strip() + "\n");
+        return report;
     }
 
     /** Checks a scenario's own options, before anything starts. */
@@ -157,13 +160,11 @@ abstract class Scenario implements Callable<Integer> {
         double elapsed = 0;
         double compilerShare = deployment.kind() == Deployment.Kind.JVM ? 1 : 0;
         // The share is negative if a compiler thread has ended, and NaN if it is unknown.
-        while (!(compilerShare >= 0 && compilerShare <= WARM_COMPILER_SHARE)
+        while (!(compilerShare >= 0 && compilerShare <= Compilers.WARM_SHARE)
                 && elapsed < warmUpSeconds * deployment.pids().size()) {
-            double compilersBefore = Compilers.cpuSeconds(deployment.pids());
-            double allBefore = Usage.cpuSeconds(deployment.pids());
+            DoubleSupplier watch = Compilers.watch(deployment.pids());
             round.run();
-            compilerShare = (Compilers.cpuSeconds(deployment.pids()) - compilersBefore)
-                    / (Usage.cpuSeconds(deployment.pids()) - allBefore);
+            compilerShare = watch.getAsDouble();
             elapsed = (System.nanoTime() - startNanos) / 1e9;
             progress(String.format(
                     Locale.ROOT,
@@ -172,7 +173,7 @@ abstract class Scenario implements Callable<Integer> {
                     elapsed,
                     100 * compilerShare));
         }
-        if (compilerShare > WARM_COMPILER_SHARE) {
+        if (compilerShare > Compilers.WARM_SHARE) {
             problems.add(deployment.name() + " was still compiling when a warm-up reached its limit");
         }
     }

@@ -323,7 +323,6 @@ public final class PeerComparison extends Scenario {
             return throughput(churned);
         }
         joinMicros.add(joinSeconds * 1e6);
-
         if (churned.joinsPerSecond() < 0.8 * joinsAlone.joinsPerSecond()) {
             note("in a run under churn, only " + Math.round(churned.joinsPerSecond()) + " joined a second");
         }

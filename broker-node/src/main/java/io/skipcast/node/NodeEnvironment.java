@@ -20,7 +20,6 @@ public record NodeEnvironment(
         Network network,
         Disk disk,
         Recovered recovered,
-
         QueueBudget queues,
         Supplier<List<HistoryReader>> histories,
         OfflineRights rights,

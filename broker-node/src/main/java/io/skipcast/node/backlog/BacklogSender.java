@@ -20,12 +20,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends a stored session's QoS 1 and 2 messages for as long as one connection lasts.
  *
- * <p>A session that is <em>caught up</em> is offered its messages as they are stored, in {@link Run}s. One that <em>lags</em> is only a
- * position in the log, and reads a page whenever its client has room. It starts to collect new messages as it asks for a
- * page of its own backlog. If that page reaches the point where they begin, it is caught up.
+ * <p>A session that is <em>caught up</em> is offered its messages as they are stored, in {@link Run}s. One that
+ * <em>lags</em> is only a position in the log, and reads a page whenever its client has room. It starts to collect new
+ * messages as it asks for a page of its own backlog. If that page reaches the point where they begin, it is caught up.
  */
 public final class BacklogSender {
-
     private static final int MIN_PAGE_COUNT = 16;
     /** How long a returning client's paced messages wait for the rest of its backlog, which may have newer ones. */
     private static final long CATCH_UP_MILLIS = 1_000;

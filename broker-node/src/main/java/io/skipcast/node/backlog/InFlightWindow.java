@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * time. Anything else first turns them into {@link Sent}s, so their packet ids always end at the last one that was given.
  */
 final class InFlightWindow {
-
     /** One such message. After a reconnection it is known by its place, and its content is read again. */
     static final class Sent {
         final PartReader part;

@@ -48,7 +48,6 @@ public final class Replays {
     private record Timer(long dueMillis, Runnable action) {}
 
     final ReplayBudget budget;
-
     final Narrowings narrowings;
     final Stats stats;
 
@@ -80,7 +79,6 @@ public final class Replays {
         this.routes = routes;
         this.lease = lease;
         budget = new ReplayBudget(queues, stats, options);
-
         this.narrowings = narrowings;
         this.clock = clock;
         this.stats = stats;

@@ -43,7 +43,6 @@ final class Dispatcher implements LocalDelivery {
     private final SeenSequences seen;
     private final RetainedReads retained;
     private final Replays replays;
-
     private final Stats stats;
     private final BiConsumer<SessionSubscription, RoutedMessage> offering = this::offer;
     private final List<Session> merging = new ArrayList<>();
@@ -78,7 +77,6 @@ final class Dispatcher implements LocalDelivery {
         seen = backlogs.seen();
         this.retained = retained;
         this.replays = replays;
-
         this.stats = stats;
     }
 

@@ -88,15 +88,21 @@ final class NodeHandoff implements MovableClient {
 
     /** PUBACKs for packet ids in a row cross as one call, at the next {@link #reportPubacks}. */
     void storedAcknowledged(AckKind kind, int packetId) {
-        if (kind != AckKind.PUBACK || packetId != PacketIds.after(firstPuback, pubacks) || pubacks == PacketIds.MAX) {
-            reportPubacks();
-        }
         if (kind == AckKind.PUBACK) {
-            firstPuback = pubacks++ == 0 ? packetId : firstPuback;
+            addPuback(packetId);
             return;
         }
+        reportPubacks();
         loop.toNode()
                 .add((link, how, unused, id) -> link.handle.storedAcknowledged(how, id), this, kind, kind, packetId);
+    }
+
+    private void addPuback(int packetId) {
+        if (pubacks == 0 || pubacks == PacketIds.MAX || packetId != PacketIds.after(firstPuback, pubacks)) {
+            reportPubacks();
+            firstPuback = packetId;
+        }
+        pubacks++;
     }
 
     void reportPubacks() {

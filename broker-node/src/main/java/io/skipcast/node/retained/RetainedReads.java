@@ -9,9 +9,7 @@ import io.skipcast.node.routing.publish.PublishFlush;
 import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.rpc.ViewLocal;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -38,8 +36,6 @@ public final class RetainedReads {
     private static final int COST_PER_TURN = 2_048;
     private static final int WILDCARD_COST = 16;
 
-    private static final int TOPICS_PER_SIFT = 1_024;
-
     private record Query(String pattern, String after) {}
 
     private final RetainedStore store;
@@ -54,8 +50,8 @@ public final class RetainedReads {
 
     /** A new view starts with every read that has no answer yet. */
     private final class Queries {
-        final Deque<Read> unsifted = new ArrayDeque<>();
-        final Map<Query, List<Read>> unsent = new LinkedHashMap<>();
+        final Sifter<Read> sifter = new Sifter<>(store, this::addQuery, read -> read.finish(RetainedPage.EMPTY));
+        final Map<Query, Set<Read>> unsent = new LinkedHashMap<>();
         final Set<Query> asked = new HashSet<>();
 
         Queries() {
@@ -66,12 +62,21 @@ public final class RetainedReads {
             if (Topics.hasWildcard(read.query.pattern)) {
                 addQuery(read);
             } else {
-                unsifted.add(read);
+                sifter.add(read.query.pattern, read);
             }
         }
 
         void addQuery(Read read) {
-            unsent.computeIfAbsent(read.query, unused -> new ArrayList<>(1)).add(read);
+            if (read.ready != null) {
+                unsent.computeIfAbsent(read.query, unused -> new LinkedHashSet<>(2))
+                        .add(read);
+            }
+        }
+
+        /** Otherwise clients that come and go would pile up here while an owner is frozen. */
+        void remove(Read read) {
+            sifter.remove(read.query.pattern, read);
+            unsent.computeIfPresent(read.query, (same, reads) -> reads.remove(read) && reads.isEmpty() ? null : reads);
         }
     }
 
@@ -94,7 +99,10 @@ public final class RetainedReads {
 
         /** Ends the read, and returns the page less the topics on which the subscription has had a live message. */
         public RetainedPage close() {
-            ready = null;
+            if (ready != null) {
+                ready = null;
+                queries.get().remove(this);
+            }
             Set<Read> others = openByPattern.get(query.pattern);
             if (open.remove(this) && others != null && others.remove(this) && others.isEmpty()) {
                 openByPattern.remove(query.pattern);
@@ -174,33 +182,8 @@ public final class RetainedReads {
     /** False if nothing could be sent. */
     public boolean flush() {
         Queries now = queries.get();
-        boolean sifts = !now.unsifted.isEmpty() && lease.now();
-        while (sifts && !now.unsifted.isEmpty()) {
-            sendSifts(now);
-        }
+        boolean sifts = now.sifter.hasWaiting() && lease.now() && now.sifter.flush();
         return sendQueries(now) || sifts;
-    }
-
-    private void sendSifts(Queries now) {
-        Map<Long, List<Read>> byOwner = new LinkedHashMap<>();
-        for (int left = TOPICS_PER_SIFT; left > 0 && !now.unsifted.isEmpty(); left--) {
-            Read read = now.unsifted.removeFirst();
-            byOwner.computeIfAbsent(store.ownerOf(read.query.pattern), owner -> new ArrayList<>())
-                    .add(read);
-        }
-        byOwner.forEach((owner, reads) -> store.sift(
-                owner, reads.stream().map(read -> read.query.pattern).toList(), places -> sifted(now, reads, places)));
-    }
-
-    private static void sifted(Queries now, List<Read> reads, List<Integer> places) {
-        Set<Integer> promising = new HashSet<>(places);
-        for (int place = 0; place < reads.size(); place++) {
-            if (promising.contains(place)) {
-                now.addQuery(reads.get(place));
-            } else {
-                reads.get(place).finish(RetainedPage.EMPTY);
-            }
-        }
     }
 
     /** Sends each query once, however many subscriptions wait for it. */
@@ -219,7 +202,7 @@ public final class RetainedReads {
         return !due.isEmpty();
     }
 
-    private void ask(Queries now, Query query, List<Read> reads) {
+    private void ask(Queries now, Query query, Set<Read> reads) {
         now.asked.add(query);
         credit -= Topics.hasWildcard(query.pattern) ? WILDCARD_COST : 1;
         store.find(query.pattern, query.after, pageBytes, page -> {

@@ -8,7 +8,11 @@ import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.routing.RoutingOptions;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -88,6 +92,66 @@ class ManyFiltersTest {
         world.scheduler.runFor(100);
 
         assertThat(subscriber.inbox).containsExactlyInAnyOrderElementsOf(SAMPLES);
+    }
+
+    @Test
+    void aFrozenOwnerIsAskedAFewSmallQuestionsAndNoneForClientsThatLeft() {
+        world.grow(2);
+        String padding = "x".repeat(4_000);
+        List<String> topics =
+                IntStream.range(0, 400).mapToObj(i -> topic(i) + padding).toList();
+        // Their keys are in place, so that later subscriptions wait only for retained messages.
+        Device first = device("first", 0);
+        first.subscribe(options(topics), () -> {});
+        world.await("SUBACK", first::idle);
+        List<Device> leavers =
+                IntStream.range(0, 3).mapToObj(i -> device("leaver" + i, 0)).toList();
+        List<String> asked = topicsSentTo(1);
+
+        world.broker(1).freeze(1_000);
+        leavers.forEach(leaver -> leaver.subscribe(options(topics), () -> {}));
+        world.scheduler.runFor(300);
+        leavers.forEach(leaver -> leaver.disconnect(true));
+        world.scheduler.runFor(2_000);
+
+        // Four questions, and the 17th topic takes each past 64 KiB.
+        assertThat(Set.copyOf(asked)).hasSize(4 * 17);
+    }
+
+    @Test
+    void clientsThatWaitForOneTopicShareItsPlaceInAQuestion() {
+        world.grow(2);
+        List<String> topics = IntStream.range(0, 10)
+                .mapToObj(i -> topic(i) + "x".repeat(4_000))
+                .toList();
+        Device first = device("first", 0);
+        first.publish(message(topics.get(0), true));
+        first.subscribe(options(topics), () -> {});
+        world.await("SUBACK", first::idle);
+        List<Device> crowd =
+                IntStream.range(0, 100).mapToObj(i -> device("c" + i, 0)).toList();
+        List<String> asked = topicsSentTo(1);
+
+        world.broker(1).freeze(500);
+        crowd.forEach(device -> device.subscribe(options(topics), () -> {}));
+        world.scheduler.runFor(2_000);
+
+        assertThat(crowd).allMatch(device -> device.inbox.equals(List.of(topics.get(0))));
+        assertThat(Collections.frequency(asked, asked.get(0))).isLessThan(crowd.size() / 4);
+    }
+
+    /** Includes what the link sends again. */
+    private List<String> topicsSentTo(int broker) {
+        List<String> topics = new ArrayList<>();
+        Pattern topic = Pattern.compile("t/[0-9]{4}");
+        world.links.tap = (to, frame) -> {
+            if (to == world.broker(broker)) {
+                topic.matcher(new String(frame, StandardCharsets.ISO_8859_1))
+                        .results()
+                        .forEach(found -> topics.add(found.group()));
+            }
+        };
+        return topics;
     }
 
     /** The second broker has the even topics, and the third the odd ones. No route is cached, and no key lingers. */

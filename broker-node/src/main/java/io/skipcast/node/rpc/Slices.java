@@ -16,7 +16,9 @@ public final class Slices {
     private static final int STEPS_PER_TURN = 1_000;
 
     /** With one step each, every client of a storm would have its socket written in every turn. */
-    private static final int STEPS_IN_A_ROW = 64;
+    private static final int MAX_STEPS_IN_A_ROW = 64;
+    /** The jobs share this many steps in each rotation, so that a new one waits only a few turns for its first. */
+    private static final int STEPS_PER_ROTATION = 4 * STEPS_PER_TURN;
 
     private final Deque<BooleanSupplier> jobs = new ArrayDeque<>();
     private final List<Runnable> forNextTurn = new ArrayList<>();
@@ -53,9 +55,10 @@ public final class Slices {
             due.removeFirst().run();
         }
         while (stepsLeft > 0 && !jobs.isEmpty()) {
+            int share = Math.max(1, Math.min(MAX_STEPS_IN_A_ROW, STEPS_PER_ROTATION / jobs.size()));
             BooleanSupplier step = jobs.removeFirst();
             boolean more = true;
-            for (int run = Math.min(stepsLeft, STEPS_IN_A_ROW); more && run > 0; run--) {
+            for (int run = Math.min(stepsLeft, share); more && run > 0; run--) {
                 stepsLeft--;
                 more = step.getAsBoolean();
             }

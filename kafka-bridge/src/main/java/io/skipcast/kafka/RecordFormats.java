@@ -65,6 +65,11 @@ final class RecordFormats {
                 .read(section);
     }
 
+    /** Whether {@link #decode} may wait for the Schema Registry. */
+    boolean usesRegistry() {
+        return keys != null || values != null;
+    }
+
     boolean decodesValues() {
         return values != null;
     }
@@ -72,7 +77,7 @@ final class RecordFormats {
     /** The record as templates and subscribers see it. A key that is a string loses its quotes. */
     ConsumerRecord<byte[], byte[]> decode(ConsumerRecord<byte[], byte[]> record)
             throws UndeliverableException, RegistryUnavailableException {
-        if (keys == null && values == null) {
+        if (!usesRegistry()) {
             return record;
         }
         byte[] key = decode(Part.KEY, record, keys);

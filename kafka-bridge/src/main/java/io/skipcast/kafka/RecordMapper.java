@@ -85,6 +85,11 @@ final class RecordMapper {
         return mapper;
     }
 
+    /** Whether making a message may wait for the Schema Registry. */
+    boolean mayBlock() {
+        return formats.usesRegistry();
+    }
+
     boolean retains() {
         return retain;
     }

@@ -26,6 +26,7 @@ final class RecordPublisher {
     private final PluginContext context;
     private final Rejections rejections;
     private final RouteMeters meters;
+    /** Made once, since a lambda that captures {@code this} would be allocated for each record. */
     private final BiFunction<Boolean, @Nullable Throwable, RecordOutcome> whenAnswered =
             (retained, failure) -> deliveredUnless(failure);
 
@@ -59,6 +60,10 @@ final class RecordPublisher {
 
         private PublishSequence sequence = context.newSequence();
 
+        /**
+         * Whether the sequence holds records that need a flush. A sequence is for one thread at a time, and a tombstone's
+         * search publishes on it from another. That happens only while nothing is held, so a flush then leaves it alone.
+         */
         private boolean holding;
 
         InOrder(RecordSource source, PartitionRun run, LongPredicate isHistory, boolean keepsLastValues) {
@@ -95,7 +100,6 @@ final class RecordPublisher {
 
         @Override
         public void flush() {
-            // Otherwise a tombstone's search may be using the sequence, on another thread.
             if (holding) {
                 holding = false;
                 sequence.flush();
@@ -106,8 +110,11 @@ final class RecordPublisher {
                 ConsumerRecord<byte[], byte[]> record, RecordOutcome success, boolean live)
                 throws UndeliverableException, RegistryUnavailableException {
             Message message = route.mapper().toMessage(record, source);
-            holding = true;
-            sequence.hold();
+            // A held record would wait for the next one's schema.
+            if (!route.mapper().mayBlock()) {
+                holding = true;
+                sequence.hold();
+            }
             CompletableFuture<Boolean> answer =
                     publish(message, live, run.of(record)).toCompletableFuture();
             // One that has nothing to retain, and was not refused at once, can no longer need a dead letter.

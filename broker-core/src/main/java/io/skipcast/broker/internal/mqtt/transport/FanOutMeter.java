@@ -45,10 +45,12 @@ public final class FanOutMeter {
     /**
      * A socket counts once, however many messages it got. The last subscriber waits for the writes before its own, and a cost
      * for each message would fall as a topic got busier, and so gather the busiest on one broker.
+     *
+     * <p>The {@code sockets} include those that got only answers, whose share of the time is left out.
      */
-    void written(int sockets) {
-        if (topic != null && sockets > 0) {
-            listener.measured(topic, sockets, System.nanoTime() - startedAtNanos);
+    void written(int subscribers, int sockets) {
+        if (topic != null && subscribers > 0) {
+            listener.measured(topic, subscribers, (System.nanoTime() - startedAtNanos) * subscribers / sockets);
         }
         inTurn = false;
         topic = null;

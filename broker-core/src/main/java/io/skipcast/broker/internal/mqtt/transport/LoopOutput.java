@@ -47,6 +47,7 @@ final class LoopOutput {
     private final Map<byte[], SocketBudget.Payload> largePayloads = new IdentityHashMap<>(2);
 
     private int ranges;
+    private int subscribers;
     private long messagesSent;
     private long bytesSent;
 
@@ -130,6 +131,11 @@ final class LoopOutput {
         return outboxes.get(senders.size() - 1);
     }
 
+    /** Call once for each borrower that is given a message, and not only answers such as PUBACK. */
+    void countSubscriber() {
+        subscribers++;
+    }
+
     void add(SocketBuffer outbox, int start, int end, int packetIdAt, int packetId) {
         if (outbox.add(start, end, packetIdAt, packetId)) {
             ranges++;
@@ -154,7 +160,8 @@ final class LoopOutput {
         for (int i = 0; i < senders.size(); i++) {
             senders.get(i).returnOutbox();
         }
-        meter.written(senders.size());
+        meter.written(subscribers, senders.size());
+        subscribers = 0;
         senders.clear();
         encoded.clear();
         ranges = 0;

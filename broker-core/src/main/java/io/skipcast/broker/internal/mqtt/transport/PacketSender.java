@@ -31,6 +31,8 @@ final class PacketSender {
     private final LoopOutput output;
     private final ClientSocket socket;
     private @Nullable SocketBuffer outbox;
+    /** The same, once it has been given a message. So one null check for each delivery also counts the turn's subscribers. */
+    private @Nullable SocketBuffer messageOutbox;
 
     /** Set while an operator follows the client. It is kept here, so that a delivery looks into no further object for it. */
     private @Nullable ClientTrace trace;
@@ -96,7 +98,12 @@ final class PacketSender {
     }
 
     private void queue(LoopOutput.Frame frame, int packetId) {
-        SocketBuffer box = outbox();
+        SocketBuffer box = messageOutbox;
+        if (box == null) {
+            box = outbox();
+            messageOutbox = box;
+            output.countSubscriber();
+        }
         output.add(box, frame.start, frame.end, frame.packetIdAt, packetId);
         if (frame.largeBody != null) {
             flush(output.largePayload(frame, socket));
@@ -137,6 +144,7 @@ final class PacketSender {
             socket.context().close();
         } finally {
             outbox = null;
+            messageOutbox = null;
         }
     }
 

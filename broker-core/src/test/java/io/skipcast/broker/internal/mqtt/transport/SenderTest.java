@@ -94,6 +94,10 @@ class SenderTest {
     }
 
     private ConnectionLoop newLoop() {
+        return newLoop(rig, (topic, subscribers, nanos) -> {});
+    }
+
+    static ConnectionLoop newLoop(Rig rig, FanOutMeter.Listener timed) {
         TransportOptions options = TransportOptions.DEFAULTS;
         TransportContext services = new TransportContext(
                 rig.node,
@@ -105,6 +109,6 @@ class SenderTest {
                 new ConnectionLimits(options, rig.stats),
                 new RefusalLog(),
                 new ClientTraces());
-        return new ConnectionLoop(services, rig.node, new AtomicLong(), () -> {}, (topic, deliveries, nanos) -> {});
+        return new ConnectionLoop(services, rig.node, new AtomicLong(), () -> {}, timed);
     }
 }

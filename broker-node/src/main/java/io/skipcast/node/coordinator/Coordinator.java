@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Assembles this package, and plays the part that every broker has: it reports its load, and follows the plan. */
 public final class Coordinator {
-    /** As often as heartbeats are sent. */
-    private static final long MEASURE_MILLIS = 200;
 
     private final Member self;
     private final Peers peers;
@@ -110,7 +108,7 @@ public final class Coordinator {
         if (!cluster.serving()) {
             return;
         }
-        if (now - measuredAtMillis >= MEASURE_MILLIS) {
+        if (now - measuredAtMillis >= Cluster.ROUND_TRIP_INTERVAL_MILLIS) {
             measuredAtMillis = now;
             costs.roundTrips(peers.others().stream().mapToLong(cluster::roundTripNanos));
         }

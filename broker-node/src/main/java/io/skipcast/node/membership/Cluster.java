@@ -16,6 +16,9 @@ import org.slf4j.LoggerFactory;
  * phases that {@link MemberPhase} lists.
  */
 public final class Cluster {
+    /** How often {@link #roundTripNanos} has a new measurement. */
+    public static final long ROUND_TRIP_INTERVAL_MILLIS = Heartbeats.INTERVAL_MILLIS;
+
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final long COMPLAIN_AFTER_MILLIS = 3_000;
     private static final long DISK_LAG_MILLIS = 200;

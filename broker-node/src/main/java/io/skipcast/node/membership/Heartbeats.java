@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * both ways. An echo from a member of the same view also grants a lease.
  */
 final class Heartbeats {
-    private static final long INTERVAL_MILLIS = 200;
+    static final long INTERVAL_MILLIS = 200;
 
     /** Where a broker is on its way out. One that has {@code LEFT} serves nothing and votes no more. */
     enum Exit {

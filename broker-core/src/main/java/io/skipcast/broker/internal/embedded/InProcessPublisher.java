@@ -84,7 +84,10 @@ public final class InProcessPublisher {
     }
 
     public PublishSequence newSequence(Origin origin) {
-        // The buffer does not count a batch before it is submitted, so it must fit in what isWritable() leaves.
+        // isWritable() does not see held batches. They stay small, so that those of some 30 sequences fit in the half
+        // of the
+        // buffer that it leaves. A batch passes this size by its last message, and one that finds no room waits or is
+        // refused.
         long batchBytes = Math.min(BATCH_BYTES, limits.bufferBytes() / 64);
         return new Sequence(this, origin, lastStream.incrementAndGet(), batchBytes);
     }

@@ -25,6 +25,7 @@ public record PublishLimits(long bufferBytes, Duration patience, int messageByte
         if (topic.length > topicBytes) {
             return "the topic has " + topic.length + " bytes, and limits.topic-length is " + topicBytes;
         }
+        // A topic has at most one level more than it has bytes, so a short one needs no counting.
         if (topic.length < topicLevels) {
             return null;
         }

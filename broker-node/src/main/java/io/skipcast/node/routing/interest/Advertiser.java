@@ -50,7 +50,10 @@ public final class Advertiser {
         }
     }
 
-    /** Adverts that are being placed, or noticed, together. */
+    /**
+     * Adverts that are being placed, or noticed, together. They share one answer, which is what makes a storm cheap, so all
+     * wait for the slowest. It is a class so that {@link #underWay} finds it by identity, and hashes no list.
+     */
     private static final class Batch {
         final List<Advert> adverts = new ArrayList<>();
     }

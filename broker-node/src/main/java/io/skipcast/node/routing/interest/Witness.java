@@ -36,10 +36,10 @@ public final class Witness {
     /** How far this view's witness has been told. Changes to later keys need no word, as their page is yet to come. */
     private static final class Progress {
         Key lastTold = RouteKeys.LEAST;
-        boolean complete;
+        boolean allSent;
 
         boolean covers(Key key) {
-            return complete || key.compareTo(lastTold) <= 0;
+            return allSent || key.compareTo(lastTold) <= 0;
         }
     }
 
@@ -127,9 +127,9 @@ public final class Witness {
     private void sendPage() {
         Progress now = progress.get();
         List<Key> page = overlay.keysAfter(now.lastTold, KEYS_PER_PAGE);
-        now.complete = page.size() < KEYS_PER_PAGE;
-        now.lastTold = now.complete ? now.lastTold : page.get(KEYS_PER_PAGE - 1);
-        send(new Stems(stemsOf(page), List.of(), now.complete), now.complete ? () -> {} : this::sendPage);
+        now.allSent = page.size() < KEYS_PER_PAGE;
+        now.lastTold = now.allSent ? now.lastTold : page.get(KEYS_PER_PAGE - 1);
+        send(new Stems(stemsOf(page), List.of(), now.allSent), now.allSent ? () -> {} : this::sendPage);
     }
 
     private void send(Stems stems, Runnable known) {

@@ -27,8 +27,7 @@ record Contest(
         double target) {
     enum Metric {
         THROUGHPUT(Scenario.THROUGHPUT),
-        /** Throughput, without the CPU time that the same joins take by themselves. */
-        THROUGHPUT_LESS_JOINS(Scenario.THROUGHPUT),
+        THROUGHPUT_UNDER_CHURN(Scenario.THROUGHPUT),
         /** Throughput of a JVM that has had only a few seconds of load. */
         EARLY_THROUGHPUT(Scenario.THROUGHPUT),
         P99("ms"),
@@ -48,7 +47,7 @@ record Contest(
     /** Skipcast itself, under an easier load. */
     record Baseline(String name, String flags) {}
 
-    static final String CHURN = "--churn 500";
+    static final int JOINS_PER_SECOND = 500;
     static final int EARLY_SECONDS = 5;
 
     private static final String PERSISTENT = "-s 100 -w 100 -q 1 -k";
@@ -66,10 +65,10 @@ record Contest(
             solo("sessions", "1,000 persistent sessions", SESSIONS + " -k", 1, Metric.THROUGHPUT, CLEAN, 0.8),
             solo(
                     "churn",
-                    "Fan-out under churn, less the joins' cost",
-                    WIDE_FAN_OUT + " " + CHURN,
+                    "Fan-out under churn",
+                    WIDE_FAN_OUT + " --churn " + JOINS_PER_SECOND,
                     1,
-                    Metric.THROUGHPUT_LESS_JOINS,
+                    Metric.THROUGHPUT_UNDER_CHURN,
                     new Baseline("no churn", WIDE_FAN_OUT),
                     0.7),
             solo(
@@ -136,19 +135,6 @@ record Contest(
                     case RABBITMQ -> open && !isPersistent() && metric != Metric.MEMORY;
                     case HIVEMQ, MOSQUITTO -> open;
                 };
-    }
-
-    /** The row that shows the same runs under churn with nothing taken off. */
-    Contest withJoins() {
-        return new Contest(
-                key,
-                "Fan-out under churn, with the joins' cost",
-                flags,
-                brokers,
-                Metric.THROUGHPUT,
-                rivals,
-                baseline,
-                target);
     }
 
     boolean isPersistent() {

@@ -70,7 +70,7 @@ public final class PeerComparison extends Scenario {
     private final Map<Kind, Entrant> running = new HashMap<>();
     private final List<Kind> brokenDown = new ArrayList<>();
     private final Standings standings = new Standings();
-    private final Figures joinMicros = new Figures();
+
     private final Map<String, Figures> compilerPercents = new LinkedHashMap<>();
 
     public PeerComparison() {
@@ -139,10 +139,7 @@ public final class PeerComparison extends Scenario {
                 .filter(table -> !table.isEmpty())
                 .map(Markdown::toString)
                 .collect(Collectors.joining("\n"));
-        String churn = joinMicros.isEmpty()
-                ? ""
-                : "A join and its leaving took %s µs on an idle broker. A busy one may spend less, so the truth lies between the two rows of churn.\n"
-                        .formatted(joinMicros);
+
         String compiling = compilerPercents.entrySet().stream()
                 .filter(runs -> runs.getValue().max() > 100 * Compilers.WARM_SHARE)
                 .map(runs -> "\n- %s was still compiling, with %s%% of its CPU time.\n"
@@ -155,7 +152,7 @@ public final class PeerComparison extends Scenario {
                 is always one broker, and uses its files only for the persistent rows. Memory is measured on new brokers, and a
                 peer's once: the growth of the resident set, and for a JVM, whose heap is resident from the start, that of the
                 live heap too.
-                """.formatted(repeats, Chart.number(seconds)) + churn + compiling;
+                """.formatted(repeats, Chart.number(seconds)) + compiling;
     }
 
     private List<Contest> contests() {
@@ -274,7 +271,7 @@ public final class PeerComparison extends Scenario {
         return entrant;
     }
 
-    /** The row's own load, then its baseline if it has one, and then for churn the joins alone. */
+    /** The row's own load, and then its baseline if it has one. */
     private void openWarmLanes(Lab lab, Entrant entrant, Contest contest, List<Lane> lanes) throws IOException {
         lanes.add(open(entrant, contest.flags()));
         Baseline baseline = contest.baseline();
@@ -286,9 +283,6 @@ public final class PeerComparison extends Scenario {
             warm(lanes);
             lab.lendAllCores(entrant.deployment, false);
         }
-        if (contest.metric() == Metric.THROUGHPUT_LESS_JOINS) {
-            lanes.add(open(entrant, "-i " + Contest.CHURN));
-        }
     }
 
     private void score(Contest contest, List<Lane> lanes) throws IOException {
@@ -297,36 +291,21 @@ public final class PeerComparison extends Scenario {
             case P99 ->
                 Optional.ofNullable(run(own, seconds / 2).latencyMillis())
                         .ifPresent(latency -> standings.add(contest, own.entrant.runner, latency.p99()));
-            case THROUGHPUT_LESS_JOINS -> scoreChurn(contest, own, lanes.get(2));
+            case THROUGHPUT_UNDER_CHURN -> scoreChurn(contest, own);
             default -> standings.add(contest, own.entrant.runner, throughput(run(own, seconds / 2)));
         }
         if (contest.baseline() != null) {
-            double baseline = throughput(run(lanes.get(1), seconds / 2));
-            standings.addBaseline(contest, baseline);
-            if (contest.metric() == Metric.THROUGHPUT_LESS_JOINS) {
-                standings.addBaseline(contest.withJoins(), baseline);
-            }
+            standings.addBaseline(contest, throughput(run(lanes.get(1), seconds / 2)));
         }
     }
 
-    private void scoreChurn(Contest contest, Lane own, Lane joins) throws IOException {
+    /** The joins' own cost stays in. Measured apart, on an idle broker, it comes out far higher than a busy one pays. */
+    private void scoreChurn(Contest contest, Lane own) throws IOException {
         Result churned = run(own, STAY_SECONDS);
-        standings.add(contest, own.entrant.runner, lessJoins(churned, run(joins, STAY_SECONDS)));
-        standings.add(contest.withJoins(), own.entrant.runner, throughput(churned));
-    }
-
-    private double lessJoins(Result churned, Result joinsAlone) {
-        double joinSeconds = cpuShare(joinsAlone) / joinsAlone.joinsPerSecond();
-        double shareLeft = cpuShare(churned) - joinSeconds * churned.joinsPerSecond();
-        if (!(shareLeft > 0)) {
-            note("in a run under churn, the joins' own cost could not be told apart, and is left in");
-            return throughput(churned);
-        }
-        joinMicros.add(joinSeconds * 1e6);
-        if (churned.joinsPerSecond() < 0.8 * joinsAlone.joinsPerSecond()) {
+        if (churned.joinsPerSecond() < 0.8 * Contest.JOINS_PER_SECOND) {
             note("in a run under churn, only " + Math.round(churned.joinsPerSecond()) + " joined a second");
         }
-        return churned.deliveriesPerSecond() / 1e3 / shareLeft;
+        standings.add(contest, own.entrant.runner, throughput(churned));
     }
 
     private void leave(Contest contest, List<Lane> lanes) throws IOException {
@@ -427,9 +406,5 @@ public final class PeerComparison extends Scenario {
                 Objects.requireNonNull(running.remove(kind)).close();
             }
         }
-    }
-
-    private static double cpuShare(Result result) {
-        return Objects.requireNonNullElse(result.brokerCpuShare(), 0.0);
     }
 }

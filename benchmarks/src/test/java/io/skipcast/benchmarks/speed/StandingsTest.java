@@ -57,19 +57,6 @@ class StandingsTest {
         assertThat(standings.chart()).contains(">Itself, plain<", ">1000<");
     }
 
-    @Test
-    void churnIsJudgedBothWithAndWithoutTheCostOfJoins() {
-        add("churn", Product.SKIPCAST, 800);
-        standings.addBaseline(contest("churn"), 1_000);
-        standings.add(
-                contest("churn").withJoins(), new Standings.Runner(Product.SKIPCAST, "Skipcast", Storage.NONE), 600);
-        standings.addBaseline(contest("churn").withJoins(), 1_000);
-
-        assertThat(table())
-                .containsPattern("less the joins' cost .* 0.80× \\| ≥ 0.7× \\| yes")
-                .containsPattern("with the joins' cost .* 0.60× \\| ≥ 0.7× \\| no");
-    }
-
     private String table() {
         return (standings.targets() + "\n" + standings.stored()).replaceAll(" +", " ");
     }

@@ -41,7 +41,8 @@ public enum Count {
     TOKENS_RENEWED("Tokens renewed on an open connection"),
     RENEWALS_DENIED("Renewals of a token that were refused"),
     AUTH_RELOADS("Times that changed passwords, access rules or token keys were loaded"),
-    AUTH_RELOADS_FAILED("Times that a changed password, ACL or key file could not be loaded, so that its old content stayed in force"),
+    AUTH_RELOADS_FAILED(
+            "Times that a changed password, ACL or key file could not be loaded, so that its old content stayed in force"),
     SLOW_CLIENTS_DISCONNECTED("Clients disconnected because they did not keep up with their messages"),
     READS_PAUSED("Times that the broker stopped reading from publishers, to push them back"),
     LINK_BYTES_SENT("Bytes sent to other brokers"),

@@ -50,7 +50,9 @@ public final class Plugins {
         authenticators = roles(Authenticator.class, plugin -> List.of());
         authorizers = roles(Authorizer.class, plugin -> List.of());
         interceptors = roles(Interceptor.class, Interceptor::interceptFilters);
-        sinks = roles(Sink.class, Sink::sinkFilters);
+        sinks = roles(Sink.class, Sink::sinkFilters).stream()
+                .filter(sink -> !sink.filters().isEmpty())
+                .toList();
         listeners = roles(ClientListener.class, plugin -> List.of());
         policies = roles(PlacementPolicy.class, plugin -> List.of());
         if (policies.size() > 1) {

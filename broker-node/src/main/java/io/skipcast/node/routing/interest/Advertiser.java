@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A key goes ADDING, LIVE, and when it is no longer wanted lingers, goes REMOVING, and is gone or starts over. Each
  * key has one notice under way at most, since notices can overtake one another. The keys of one turn take each
- * step together.
+ * step together. Nearly all keys are LIVE and wanted, and those need no record but the key itself.
  */
 public final class Advertiser {
     private static final int KEYS_PER_INSERT = 2_048;
@@ -63,7 +64,9 @@ public final class Advertiser {
     private final Peers peers;
     private final Clock clock;
     private final long lingerMillis;
+    /** For the keys that are changing or lingering. */
     private final Map<Interest, Advert> adverts = new HashMap<>();
+
     private final Set<Advert> lingering = new LinkedHashSet<>();
     private final Deque<Advert> toPlace = new ArrayDeque<>();
     private final Deque<Advert> toNotice = new ArrayDeque<>();
@@ -79,7 +82,7 @@ public final class Advertiser {
 
     /** Runs {@code routed} once every message published from then on will come here. It may be called again. */
     public void want(Interest interest, Runnable routed) {
-        Advert known = adverts.get(interest);
+        Advert known = find(interest);
         Advert advert = known == null ? new Advert(interest) : known;
         keep(advert);
         if (known != null && advert.phase == Phase.LIVE) {
@@ -98,16 +101,20 @@ public final class Advertiser {
 
     /** For the filters of adopted sessions. No broker caches a route until the barrier is passed, so nobody is told. */
     public void wantBeforeActivation(Interest interest) {
-        keep(adverts.computeIfAbsent(interest, Advert::new));
+        Optional.ofNullable(adverts.get(interest)).ifPresent(this::keep);
         overlay.addBeforeActivation(RouteKeys.subscriber(interest));
     }
 
     public void release(Interest interest) {
-        Advert advert = adverts.get(interest);
+        Advert advert = find(interest);
         if (advert != null && advert.wanted) {
             advert.wanted = false;
+            adverts.put(interest, advert);
             if (advert.phase == Phase.LIVE) {
                 linger(advert);
+            } else if (advert.phase == Phase.REMOVING) {
+                // An adopted session may have put the key back, and left there it would pass for a LIVE one.
+                removeKey(interest);
             }
         }
     }
@@ -209,10 +216,18 @@ public final class Advertiser {
         }
     }
 
+    /** Null if there is no such key. One that has no record is given a new one, which is not kept. */
+    private @Nullable Advert find(Interest interest) {
+        Advert advert = adverts.get(interest);
+        return advert == null && overlay.has(RouteKeys.subscriber(interest)) ? new Advert(interest) : advert;
+    }
+
     private void keep(Advert advert) {
         if (!advert.wanted) {
             advert.wanted = true;
-            lingering.remove(advert);
+            if (lingering.remove(advert)) {
+                adverts.remove(advert.interest);
+            }
         }
     }
 
@@ -228,13 +243,19 @@ public final class Advertiser {
 
     private void remove(Advert advert) {
         advert.phase = Phase.REMOVING;
-        Key key = RouteKeys.subscriber(advert.interest);
-        overlay.remove(key);
-        witness.remove(key);
+        removeKey(advert.interest);
         if (peers.members().size() > 1) {
             toNotice.add(advert);
         } else {
             noticed(advert);
+        }
+    }
+
+    private void removeKey(Interest interest) {
+        Key key = RouteKeys.subscriber(interest);
+        // The witness counts keys, so it must not hear of one twice.
+        if (overlay.remove(key)) {
+            witness.remove(key);
         }
     }
 
@@ -249,7 +270,9 @@ public final class Advertiser {
             adverts.remove(advert.interest);
         } else {
             advert.phase = Phase.LIVE;
-            if (!advert.wanted) {
+            if (advert.wanted) {
+                adverts.remove(advert.interest);
+            } else {
                 linger(advert);
             }
         }

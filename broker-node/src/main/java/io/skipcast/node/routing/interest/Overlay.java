@@ -121,6 +121,10 @@ public final class Overlay {
         keys.add(key);
     }
 
+    boolean has(Key key) {
+        return keys.contains(key);
+    }
+
     /** The next of this broker's keys, in order. */
     List<Key> keysAfter(Key last, int limit) {
         List<Key> page = new ArrayList<>();
@@ -131,10 +135,13 @@ public final class Overlay {
         return page;
     }
 
-    void remove(Key key) {
-        if (keys.remove(key) && graph != null) {
+    /** False if it had no such key. */
+    boolean remove(Key key) {
+        boolean removed = keys.remove(key);
+        if (removed && graph != null) {
             graph.remove(key);
         }
+        return removed;
     }
 
     public void query(List<KeyRange> ranges, int maxBytes, Consumer<QueryResult> done) {

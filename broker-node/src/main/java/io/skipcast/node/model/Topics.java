@@ -30,7 +30,10 @@ public final class Topics {
                 return "# must be the last level";
             }
         }
-        return textProblem(filter);
+        // Its UTF-8 would be that of another filter, and the two would share one key.
+        return filter.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)
+                ? "a filter cannot hold half of a surrogate pair"
+                : textProblem(filter);
     }
 
     /** The levels before the first wildcard, with their closing slash. The whole filter if it has no wildcard. */

@@ -36,9 +36,27 @@ class TopicsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "a#", "a/#/b", "a+", "+a/b", "a\0", "$share/g", "$share//a", "$share/g/", "$share/+/a"})
+    @ValueSource(
+            strings = {
+                "",
+                "a#",
+                "a/#/b",
+                "a+",
+                "+a/b",
+                "a\0",
+                "a/\uD800",
+                "$share/g",
+                "$share//a",
+                "$share/g/",
+                "$share/+/a"
+            })
     void refusesABadFilter(String filter) {
         assertThatIllegalArgumentException().isThrownBy(() -> Filter.parse(filter));
+    }
+
+    @Test
+    void takesAWholeSurrogatePair() {
+        assertThat(Filter.parse("a/\uD83D\uDE00/#").pattern()).isEqualTo("a/\uD83D\uDE00/#");
     }
 
     @Test

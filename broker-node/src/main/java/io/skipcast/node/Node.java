@@ -38,6 +38,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -279,8 +280,8 @@ public final class Node {
         return sessions.list(afterClientId, limit);
     }
 
-    public List<ClientInfo> backlogs(int limit) {
-        return sessions.backlogs(limit);
+    public void backedUp(int limit, Consumer<List<ClientInfo>> done) {
+        run(() -> sessions.admin().backedUp(limit, done));
     }
 
     /** Every message that a node sends, with its answer, by tag. */
@@ -298,6 +299,7 @@ public final class Node {
                 self.name(),
                 peers,
                 lease,
+                slices,
                 storage,
                 router.pipeline(),
                 clock,

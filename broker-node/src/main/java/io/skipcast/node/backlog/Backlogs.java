@@ -11,6 +11,7 @@ import io.skipcast.node.queue.QueueBudget;
 import io.skipcast.node.routing.publish.Pipeline;
 import io.skipcast.node.rpc.Clock;
 import io.skipcast.node.rpc.Peers;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.stats.LogText;
 import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Shard;
@@ -67,6 +68,7 @@ public final class Backlogs {
             String brokerName,
             Peers peers,
             LeaseGate lease,
+            Slices slices,
             Storage storage,
             Pipeline pipeline,
             Clock clock,
@@ -80,7 +82,7 @@ public final class Backlogs {
         this.clock = clock;
         context = new BacklogContext(budget, stats, random, rights, optionsFormat);
         remnants = new Remnants(peers, lease, storage, this::find);
-        transmissions = new Transmissions(storage, lease, clock, remnants);
+        transmissions = new Transmissions(storage, lease, slices, clock, remnants);
         reclaimer = new Reclaimer(peers, lease, storage, pipeline, remnants, stats);
         copies = new BacklogCopies(peers, shards, remnants);
     }

@@ -2,6 +2,7 @@ package io.skipcast.node.backlog;
 
 import io.skipcast.node.membership.LeaseGate;
 import io.skipcast.node.rpc.Clock;
+import io.skipcast.node.rpc.Slices;
 import io.skipcast.node.storage.Storage;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -21,15 +22,17 @@ final class Transmissions {
 
     private final Storage storage;
     private final LeaseGate lease;
+    private final Slices slices;
     // These collections are replaced, not cleared: clearing costs as much as their largest size ever.
     private List<Runnable> packets = new ArrayList<>();
     private List<BacklogSender> progressed = new ArrayList<>();
     private Set<BacklogSender> urgent = new LinkedHashSet<>();
     private long checkpointAtMillis;
 
-    Transmissions(Storage storage, LeaseGate lease, Clock clock, Remnants remnants) {
+    Transmissions(Storage storage, LeaseGate lease, Slices slices, Clock clock, Remnants remnants) {
         this.storage = storage;
         this.lease = lease;
+        this.slices = slices;
         this.clock = clock;
         this.remnants = remnants;
     }
@@ -67,7 +70,7 @@ final class Transmissions {
             checkpointAtMillis = clock.millis();
             List<BacklogSender> due = progressed;
             progressed = new ArrayList<>();
-            due.forEach(BacklogSender::checkpointIfProgressed);
+            slices.forEach(due, BacklogSender::checkpointIfProgressed);
         }
     }
 }

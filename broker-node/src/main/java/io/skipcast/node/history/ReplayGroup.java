@@ -61,10 +61,6 @@ final class ReplayGroup {
         return -1;
     }
 
-    int size() {
-        return members.size();
-    }
-
     boolean isEmpty() {
         return members.isEmpty();
     }

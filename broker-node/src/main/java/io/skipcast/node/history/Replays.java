@@ -47,6 +47,12 @@ public final class Replays {
 
     private record Timer(long dueMillis, Runnable action) {}
 
+    /** The groups that have one pattern among their filters. */
+    private static final class Users {
+        final List<ReplayGroup> groups = new ArrayList<>(1);
+        int subscriptions;
+    }
+
     final ReplayBudget budget;
     final Narrowings narrowings;
     final Stats stats;
@@ -57,8 +63,8 @@ public final class Replays {
     private final Clock clock;
     private final Map<Integer, LiveFeed> feeds = new LinkedHashMap<>();
     private final Map<List<String>, ReplayGroup> groups = new HashMap<>();
-    private final FilterTree<List<ReplayGroup>> byPattern = new FilterTree<>();
-    private final List<List<ReplayGroup>> matches = new ArrayList<>();
+    private final FilterTree<Users> byPattern = new FilterTree<>();
+    private final List<Users> matches = new ArrayList<>();
     private final Set<Replay> ahead = new LinkedHashSet<>();
     private final Deque<Timer> retries = new ArrayDeque<>();
     private final Deque<Timer> reports = new ArrayDeque<>();
@@ -103,6 +109,7 @@ public final class Replays {
         Replay replay = new Replay(this, group, outlet, request, listener);
         outlet.add(replay);
         group.add(replay);
+        filters.forEach(pattern -> usersOf(pattern).subscriptions++);
         group.feeds.forEach(feed -> feed.replays.add(replay));
         // During a change of view, others may publish by the old routes until this broker serves again.
         Countdown routed = new Countdown(() -> lease.then(replay::locate));
@@ -134,13 +141,14 @@ public final class Replays {
 
     /** How many subscriptions have the topic itself as their filter. */
     public int subscriptionsNaming(String topic) {
-        return members(Objects.requireNonNullElse(byPattern.get(topic), List.of()));
+        Users users = byPattern.get(topic);
+        return users == null ? 0 : users.subscriptions;
     }
 
     public int subscriptionsMatching(String topic) {
-        List<List<ReplayGroup>> matched = new ArrayList<>();
+        List<Users> matched = new ArrayList<>();
         byPattern.match(topic, matched);
-        return matched.stream().mapToInt(Replays::members).sum();
+        return matched.stream().mapToInt(users -> users.subscriptions).sum();
     }
 
     public void tick() {
@@ -175,6 +183,7 @@ public final class Replays {
         replay.outlet.remove(replay);
         ahead.remove(replay);
         group.remove(replay);
+        group.filters.forEach(pattern -> usersOf(pattern).subscriptions--);
         eachPattern(group, routes::unroute);
         for (LiveFeed feed : group.feeds) {
             if (feed.replays.remove(replay) && feed.replays.isEmpty()) {
@@ -184,7 +193,7 @@ public final class Replays {
         if (group.isEmpty()) {
             groups.remove(group.filters);
             for (String pattern : group.filters) {
-                List<ReplayGroup> users = Objects.requireNonNull(byPattern.get(pattern));
+                List<ReplayGroup> users = usersOf(pattern).groups;
                 if (users.remove(group) && users.isEmpty()) {
                     byPattern.remove(pattern);
                 }
@@ -210,15 +219,15 @@ public final class Replays {
                 .toList();
         ReplayGroup group = new ReplayGroup(this, filters, covered);
         filters.forEach(pattern ->
-                byPattern.computeIfAbsent(pattern, absent -> new ArrayList<>(1)).add(group));
+                byPattern.computeIfAbsent(pattern, absent -> new Users()).groups.add(group));
         return group;
     }
 
     private void deliverToGroups(InternalMessage message, String publisher) {
         messages++;
         byPattern.match(message.topic(), matches);
-        for (List<ReplayGroup> matched : matches) {
-            for (ReplayGroup group : matched) {
+        for (Users matched : matches) {
+            for (ReplayGroup group : matched.groups) {
                 if (group.lastMessage != messages) {
                     group.lastMessage = messages;
                     group.deliver(message, publisher);
@@ -228,8 +237,8 @@ public final class Replays {
         matches.clear();
     }
 
-    private static int members(List<ReplayGroup> groups) {
-        return groups.stream().mapToInt(ReplayGroup::size).sum();
+    private Users usersOf(String pattern) {
+        return Objects.requireNonNull(byPattern.get(pattern));
     }
 
     private static void eachPattern(ReplayGroup group, Consumer<String> action) {

@@ -32,6 +32,9 @@ final class FilterSubscribers {
     /** Its subscriptions, with those of its cohorts. */
     int size;
 
+    /** How many of those are absent. */
+    int allAbsent;
+
     int stored;
     int absent;
     int absentAtQos0;
@@ -167,6 +170,7 @@ final class FilterSubscribers {
 
     private void countAbsent(SessionSubscription subscription, int change) {
         absent += change;
+        subscription.subscribers.allAbsent += change;
         absentAtQos0 += subscription.options.qos() == 0 ? change : 0;
     }
 

@@ -11,16 +11,21 @@ import io.skipcast.node.rpc.Peers;
 import io.skipcast.node.rpc.Slices;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** An operator's way to this broker's sessions. It changes one only under the claim that a CONNECT would take. */
 public final class SessionAdmin {
-    private static final int SCANNED_PER_STEP = 4;
+    /** Sessions and their subscriptions count alike, since a backlog is summed over those. */
+    private static final int SCANNED_PER_STEP = 8;
 
     @Tag(60)
     record Disconnect(String clientId) implements Peers.Request<Disconnected> {}
@@ -64,19 +69,22 @@ public final class SessionAdmin {
 
     /** Visits the sessions that are here now, a few thousand in each turn. One that has gone by its turn is left out. */
     public void scan(Consumer<ClientInfo> visitor, Runnable done) {
-        Iterator<Session> rest = new ArrayList<>(table.all()).iterator();
-        slices.add(() -> {
-            for (int i = 0; i < SCANNED_PER_STEP && rest.hasNext(); i++) {
-                Session session = rest.next();
-                if (table.find(session.clientId) == session && isOfTheNetwork(session)) {
-                    visitor.accept(ClientInfo.of(session));
-                }
-            }
-            if (!rest.hasNext()) {
-                done.run();
-            }
-            return rest.hasNext();
-        });
+        scan(SessionAdmin::isOfTheNetwork, visitor, done);
+    }
+
+    /** Finds the connected clients with the most bytes in their backlogs, the worst first. */
+    public void backedUp(int limit, Consumer<List<ClientInfo>> done) {
+        Comparator<ClientInfo> bySize = Comparator.comparingLong(ClientInfo::queuedBytes);
+        Queue<ClientInfo> worst = new PriorityQueue<>(bySize);
+        scan(
+                session -> session.sender() != null && session.sender().isBackedUp(),
+                client -> {
+                    worst.add(client);
+                    if (worst.size() > limit) {
+                        worst.remove();
+                    }
+                },
+                () -> done.accept(worst.stream().sorted(bySize.reversed()).toList()));
     }
 
     /** The session, if it is here, with as many of its filters as fit in about {@code filterBytes}. */
@@ -159,6 +167,25 @@ public final class SessionAdmin {
         for (int left = postponed.size(); left > 0; left--) {
             postponed.removeFirst().run();
         }
+    }
+
+    private void scan(Predicate<Session> wanted, Consumer<ClientInfo> visitor, Runnable done) {
+        Iterator<Session> rest = new ArrayList<>(table.all()).iterator();
+        int[] allowance = {0};
+        slices.add(() -> {
+            allowance[0] += SCANNED_PER_STEP;
+            while (allowance[0] > 0 && rest.hasNext()) {
+                Session session = rest.next();
+                allowance[0] -= 1 + session.subscriptions.size();
+                if (table.find(session.clientId) == session && wanted.test(session)) {
+                    visitor.accept(ClientInfo.of(session));
+                }
+            }
+            if (!rest.hasNext()) {
+                done.run();
+            }
+            return rest.hasNext();
+        });
     }
 
     /** In-process subscribers and publishes over HTTP have sessions too, which are the broker's own business. */

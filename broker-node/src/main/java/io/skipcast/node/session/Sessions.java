@@ -34,7 +34,6 @@ import io.skipcast.node.stats.Stats;
 import io.skipcast.node.storage.Shard;
 import io.skipcast.node.storage.ShardContents;
 import io.skipcast.node.storage.Storage;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -229,25 +228,16 @@ public final class Sessions {
 
     public List<ClientInfo> list(String afterClientId, int limit) {
         NavigableMap<String, Session> page = new TreeMap<>();
+        // Once the page is full, one comparison turns away nearly every other session.
+        String last = null;
         for (Session session : table.all()) {
-            if (session.clientId.compareTo(afterClientId) > 0) {
+            if ((last == null || session.clientId.compareTo(last) < 0)
+                    && session.clientId.compareTo(afterClientId) > 0) {
                 page.put(session.clientId, session);
-            }
-            if (page.size() > limit) {
-                page.pollLastEntry();
+                last = page.size() > limit ? page.pollLastEntry().getKey() : null;
             }
         }
         return page.values().stream().map(ClientInfo::of).toList();
-    }
-
-    /** The connected clients with the most bytes in their backlogs, the worst first. */
-    public List<ClientInfo> backlogs(int limit) {
-        return table.all().stream()
-                .filter(session -> session.sender() != null && session.sender().isBackedUp())
-                .map(ClientInfo::of)
-                .sorted(Comparator.comparingLong(ClientInfo::queuedBytes).reversed())
-                .limit(limit)
-                .toList();
     }
 
     public int sessionCount() {

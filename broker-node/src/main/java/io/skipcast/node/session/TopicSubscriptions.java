@@ -16,7 +16,7 @@ import java.util.Objects;
 public record TopicSubscriptions(int total, int named, int wildcard, int shared, int offline) {
     public static final TopicSubscriptions NONE = new TopicSubscriptions(0, 0, 0, 0, 0);
 
-    /** It visits the filters that match, and none of their subscriptions. */
+    /** It visits the filters that match, and none of their cohorts or subscriptions. */
     static TopicSubscriptions count(String topic, SubscriptionIndex index, Replays replays) {
         int named = replays.subscriptionsNaming(topic);
         int wildcard = replays.subscriptionsMatching(topic) - named;
@@ -28,10 +28,7 @@ public record TopicSubscriptions(int total, int named, int wildcard, int shared,
             } else {
                 wildcard += subscribers.size;
             }
-            offline += subscribers.absent
-                    + subscribers.cohorts().stream()
-                            .mapToInt(cohort -> cohort.absent)
-                            .sum();
+            offline += subscribers.allAbsent;
         }
         for (Filter filter : index.groupsMatching(topic)) {
             FilterSubscribers group = Objects.requireNonNull(index.find(filter));

@@ -3,6 +3,7 @@ package io.skipcast.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.skipcast.node.Node;
 import io.skipcast.node.admin.RetainedAdmin;
 import io.skipcast.node.admin.SessionQuery;
 import io.skipcast.node.admin.SessionSearch;
@@ -11,6 +12,7 @@ import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
 import io.skipcast.node.model.RetainedPage;
 import io.skipcast.node.model.SubscribeOptions;
+import io.skipcast.node.session.ClientInfo;
 import io.skipcast.node.session.SessionDetail;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +48,25 @@ class AdminTest {
         assertThat(largest.broker()).isEqualTo("b1");
         assertThat(largest.client().queuedMessages()).isEqualTo(3);
         assertThat(largest.filters()).containsExactly(SubscribeOptions.to(Filter.parse("t/7"), 1));
+    }
+
+    @Test
+    void aBrokersOwnPagesFollowTheIdsAndItsWorstBacklogsComeFirst() {
+        for (int i : List.of(4, 1, 5, 2, 6, 3)) {
+            Device device = new Device(world, "d" + i, true);
+            device.receiveMaximum = 1;
+            device.stalled = i != 6;
+            device.connect(world.broker(1)).subscribe("t/" + i, 1);
+            IntStream.rangeClosed(0, i).forEach(n -> publisher.publish("t/" + i, "m"));
+        }
+        world.scheduler.runFor(500);
+        Node node = world.broker(1).node;
+
+        assertThat(node.clients("d1", 3)).extracting(ClientInfo::clientId).containsExactly("d2", "d3", "d4");
+        List<ClientInfo> worst = new ArrayList<>();
+        world.broker(1).run(() -> node.backedUp(3, worst::addAll));
+        world.await("the worst backlogs", () -> !worst.isEmpty());
+        assertThat(worst).extracting(ClientInfo::clientId).containsExactly("d5", "d4", "d3");
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.skipcast.node.client.ReplayHandle;
 import io.skipcast.node.client.ReplayListener;
 import io.skipcast.node.client.ReplayRequest;
+import io.skipcast.node.coordinator.TopicDetail;
 import io.skipcast.node.model.DeliveryOptions;
 import io.skipcast.node.model.Filter;
 import io.skipcast.node.model.InternalMessage;
@@ -15,6 +16,7 @@ import io.skipcast.node.model.Start;
 import io.skipcast.node.model.SubscribeOptions;
 import io.skipcast.node.queue.Overflow;
 import io.skipcast.node.queue.QueueBudget;
+import io.skipcast.node.session.TopicSubscriptions;
 import io.skipcast.node.stats.Count;
 import io.skipcast.node.stats.Drop;
 import java.util.ArrayList;
@@ -59,6 +61,22 @@ class OptionsTest {
 
         assertThat(world.broker(0).node.status().storedBytes() - before).isLessThan(10_000);
         assertThat(world.broker(0).node.clients("q", 1).get(0).queuedMessages()).isEqualTo(1);
+    }
+
+    @Test
+    void aTopicCountsTheAbsentOfEveryCohortUntilTheyReturn() {
+        start(1);
+        List<Device> away = IntStream.range(0, 3)
+                .mapToObj(i -> subscribe(device("s" + i, true), "t", "where=json.0 = " + i))
+                .toList();
+        away.forEach(device -> device.disconnect(true));
+        world.scheduler.runFor(100);
+        away.get(0).connect(world.broker(0));
+
+        List<TopicDetail> answer = new ArrayList<>();
+        world.broker(0).run(() -> world.broker(0).node.inspector().topic("t", answer::add));
+        world.await("the topic", () -> !answer.isEmpty());
+        assertThat(answer.get(0).placement().subscriptions()).isEqualTo(new TopicSubscriptions(3, 3, 0, 0, 2));
     }
 
     @Test

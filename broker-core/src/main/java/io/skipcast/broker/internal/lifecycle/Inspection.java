@@ -13,6 +13,7 @@ import io.skipcast.node.coordinator.Inspector;
 import io.skipcast.node.coordinator.Overview;
 import io.skipcast.node.coordinator.TopicDetail;
 import io.skipcast.node.model.Topics;
+import io.skipcast.node.session.ClientInfo;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Comparator;
@@ -83,12 +84,12 @@ public final class Inspection {
 
     /** This broker's clients with the most bytes waiting for them, in their connections or their stored sessions. */
     public CompletionStage<List<SlowClient>> slowestClients(int limit) {
-        CompletableFuture<List<SlowClient>> stored = answer(
-                LIMIT,
-                (node, done) -> done.accept(node.backlogs(limit).stream()
+        CompletableFuture<List<SlowClient>> stored = this.<List<ClientInfo>>answer(
+                        LIMIT, (node, done) -> node.backedUp(limit, done))
+                .thenApply(clients -> clients.stream()
                         .map(client -> new SlowClient(
                                 client.clientId(), client.address(), client.queuedMessages(), client.queuedBytes()))
-                        .toList()));
+                        .toList());
         return stored.thenCompose(inSessions -> parts.transport
                 .slowestClients(limit)
                 .toCompletionStage()

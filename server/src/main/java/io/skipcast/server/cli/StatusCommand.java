@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
@@ -47,7 +49,7 @@ final class StatusCommand extends AdminCommand {
                     broker.path("version"),
                     diskUse(broker));
         }
-        status.path("missing").forEach(name -> brokers.row(name, "missing"));
+        absentees(status).forEach(brokers::row);
         Table plugins = new Table("PLUGIN", "STATE", "DETAILS");
         for (JsonNode plugin : status.path("plugins")) {
             JsonNode failure = plugin.path("failure");
@@ -62,6 +64,16 @@ final class StatusCommand extends AdminCommand {
                 + losses(status)
                 + (status.path("plugins").isEmpty() ? "" : "%n%n%s".formatted(plugins))
                 + kafkaRoutes(status);
+    }
+
+    /** The state of each broker that the cluster waits for, or went on without, by its name. */
+    private static Map<String, String> absentees(JsonNode status) {
+        Map<String, String> states = new TreeMap<>();
+        status.path("lost").forEach(loss -> states.put(loss.path("broker").asText(), "lost"));
+        status.path("brokers")
+                .forEach(broker -> states.remove(broker.path("name").asText()));
+        status.path("missing").forEach(name -> states.put(name.asText(), "missing"));
+        return states;
     }
 
     private static String whyNotReady(JsonNode status) {

@@ -207,6 +207,9 @@ class ConsoleTest {
         page.open(cluster.node(next).admin().url());
         page.awaitWords("#notices", "Broker " + leader + " was lost at", "and has not come back.");
         page.awaitWords("#brokers", leader + " lost", next + "leader");
+        assertThat(Cli.run("status", "--admin", cluster.node(next).admin().url())
+                        .output())
+                .containsPattern("(?m)^" + leader + " +lost$");
         page.awaitWords("#events li:nth-child(1)", "Broker " + next + " became the leader.");
         page.awaitWords("#events li:nth-child(2)", "Broker " + leader + " was lost.");
         browser.screenshot(Path.of("target/console-lost.png"));

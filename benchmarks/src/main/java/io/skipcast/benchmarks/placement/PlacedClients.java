@@ -40,7 +40,7 @@ public final class PlacedClients implements Callable<Integer> {
     /** Two plans. */
     private static final int CALM_SECONDS = 4;
 
-    private static final int MAX_SETTLING_SECONDS = 8;
+    private static final int MAX_SETTLING_SECONDS = 30;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
@@ -65,7 +65,7 @@ public final class PlacedClients implements Callable<Integer> {
     private List<Integer> rates = List.of(100, 400);
 
     @Option(names = "--seconds", description = "The measured time of each case.")
-    private double seconds = 3;
+    private double seconds = 10;
 
     @Option(names = "--warm-up", paramLabel = "SECONDS", description = "The load before the first case.")
     private double warmUpSeconds = 8;

@@ -17,6 +17,10 @@ public record Filter(String pattern, String group) {
             filter = new Filter(text.substring(slash + 1), group);
         }
         String problem = Topics.filterProblem(filter.pattern);
+        if (problem == null && filter.shared()) {
+            // The group is part of the filter's key too.
+            problem = Topics.filterProblem(filter.group);
+        }
         if (problem != null) {
             throw new IllegalArgumentException(problem);
         }

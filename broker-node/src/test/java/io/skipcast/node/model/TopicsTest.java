@@ -47,6 +47,7 @@ class TopicsTest {
                 "a/\uD800",
                 "$share/g",
                 "$share//a",
+                "$share/\uD800/a",
                 "$share/g/",
                 "$share/+/a"
             })

@@ -38,7 +38,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -278,10 +277,6 @@ public final class Node {
 
     public List<ClientInfo> clients(String afterClientId, int limit) {
         return sessions.list(afterClientId, limit);
-    }
-
-    public void backedUp(int limit, Consumer<List<ClientInfo>> done) {
-        run(() -> sessions.admin().backedUp(limit, done));
     }
 
     /** Every message that a node sends, with its answer, by tag. */

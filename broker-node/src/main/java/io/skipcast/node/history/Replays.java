@@ -48,7 +48,7 @@ public final class Replays {
     private record Timer(long dueMillis, Runnable action) {}
 
     /** The groups that have one pattern among their filters. */
-    private static final class Users {
+    private static final class PatternGroups {
         final List<ReplayGroup> groups = new ArrayList<>(1);
         int subscriptions;
     }
@@ -63,8 +63,8 @@ public final class Replays {
     private final Clock clock;
     private final Map<Integer, LiveFeed> feeds = new LinkedHashMap<>();
     private final Map<List<String>, ReplayGroup> groups = new HashMap<>();
-    private final FilterTree<Users> byPattern = new FilterTree<>();
-    private final List<Users> matches = new ArrayList<>();
+    private final FilterTree<PatternGroups> byPattern = new FilterTree<>();
+    private final List<PatternGroups> matches = new ArrayList<>();
     private final Set<Replay> ahead = new LinkedHashSet<>();
     private final Deque<Timer> retries = new ArrayDeque<>();
     private final Deque<Timer> reports = new ArrayDeque<>();
@@ -109,7 +109,7 @@ public final class Replays {
         Replay replay = new Replay(this, group, outlet, request, listener);
         outlet.add(replay);
         group.add(replay);
-        filters.forEach(pattern -> usersOf(pattern).subscriptions++);
+        filters.forEach(pattern -> groupsOf(pattern).subscriptions++);
         group.feeds.forEach(feed -> feed.replays.add(replay));
         // During a change of view, others may publish by the old routes until this broker serves again.
         Countdown routed = new Countdown(() -> lease.then(replay::locate));
@@ -141,14 +141,14 @@ public final class Replays {
 
     /** How many subscriptions have the topic itself as their filter. */
     public int subscriptionsNaming(String topic) {
-        Users users = byPattern.get(topic);
-        return users == null ? 0 : users.subscriptions;
+        PatternGroups named = byPattern.get(topic);
+        return named == null ? 0 : named.subscriptions;
     }
 
     public int subscriptionsMatching(String topic) {
-        List<Users> matched = new ArrayList<>();
+        List<PatternGroups> matched = new ArrayList<>();
         byPattern.match(topic, matched);
-        return matched.stream().mapToInt(users -> users.subscriptions).sum();
+        return matched.stream().mapToInt(each -> each.subscriptions).sum();
     }
 
     public void tick() {
@@ -183,7 +183,7 @@ public final class Replays {
         replay.outlet.remove(replay);
         ahead.remove(replay);
         group.remove(replay);
-        group.filters.forEach(pattern -> usersOf(pattern).subscriptions--);
+        group.filters.forEach(pattern -> groupsOf(pattern).subscriptions--);
         eachPattern(group, routes::unroute);
         for (LiveFeed feed : group.feeds) {
             if (feed.replays.remove(replay) && feed.replays.isEmpty()) {
@@ -193,8 +193,8 @@ public final class Replays {
         if (group.isEmpty()) {
             groups.remove(group.filters);
             for (String pattern : group.filters) {
-                List<ReplayGroup> users = usersOf(pattern).groups;
-                if (users.remove(group) && users.isEmpty()) {
+                List<ReplayGroup> sharing = groupsOf(pattern).groups;
+                if (sharing.remove(group) && sharing.isEmpty()) {
                     byPattern.remove(pattern);
                 }
             }
@@ -218,15 +218,17 @@ public final class Replays {
                 .map(reader -> feeds.computeIfAbsent(reader.id(), id -> new LiveFeed(reader, clock.millis())))
                 .toList();
         ReplayGroup group = new ReplayGroup(this, filters, covered);
-        filters.forEach(pattern ->
-                byPattern.computeIfAbsent(pattern, absent -> new Users()).groups.add(group));
+        filters.forEach(pattern -> byPattern
+                .computeIfAbsent(pattern, absent -> new PatternGroups())
+                .groups
+                .add(group));
         return group;
     }
 
     private void deliverToGroups(InternalMessage message, String publisher) {
         messages++;
         byPattern.match(message.topic(), matches);
-        for (Users matched : matches) {
+        for (PatternGroups matched : matches) {
             for (ReplayGroup group : matched.groups) {
                 if (group.lastMessage != messages) {
                     group.lastMessage = messages;
@@ -237,7 +239,7 @@ public final class Replays {
         matches.clear();
     }
 
-    private Users usersOf(String pattern) {
+    private PatternGroups groupsOf(String pattern) {
         return Objects.requireNonNull(byPattern.get(pattern));
     }
 

@@ -229,12 +229,12 @@ public final class Sessions {
     public List<ClientInfo> list(String afterClientId, int limit) {
         NavigableMap<String, Session> page = new TreeMap<>();
         // Once the page is full, one comparison turns away nearly every other session.
-        String last = null;
+        String pushedOut = null;
         for (Session session : table.all()) {
-            if ((last == null || session.clientId.compareTo(last) < 0)
+            if ((pushedOut == null || session.clientId.compareTo(pushedOut) < 0)
                     && session.clientId.compareTo(afterClientId) > 0) {
                 page.put(session.clientId, session);
-                last = page.size() > limit ? page.pollLastEntry().getKey() : null;
+                pushedOut = page.size() > limit ? page.pollLastEntry().getKey() : null;
             }
         }
         return page.values().stream().map(ClientInfo::of).toList();

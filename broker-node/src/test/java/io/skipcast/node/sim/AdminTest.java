@@ -3,7 +3,6 @@ package io.skipcast.node.sim;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.skipcast.node.Node;
 import io.skipcast.node.admin.RetainedAdmin;
 import io.skipcast.node.admin.SessionQuery;
 import io.skipcast.node.admin.SessionSearch;
@@ -60,12 +59,12 @@ class AdminTest {
             IntStream.rangeClosed(0, i).forEach(n -> publisher.publish("t/" + i, "m"));
         }
         world.scheduler.runFor(500);
-        Node node = world.broker(1).node;
 
-        assertThat(node.clients("d1", 3)).extracting(ClientInfo::clientId).containsExactly("d2", "d3", "d4");
-        List<ClientInfo> worst = new ArrayList<>();
-        world.broker(1).run(() -> node.backedUp(3, worst::addAll));
-        world.await("the worst backlogs", () -> !worst.isEmpty());
+        assertThat(world.broker(1).node.clients("d1", 3))
+                .extracting(ClientInfo::clientId)
+                .containsExactly("d2", "d3", "d4");
+        List<ClientInfo> worst =
+                world.broker(1).ask((admin, done) -> admin.sessions().backedUp(3, done));
         assertThat(worst).extracting(ClientInfo::clientId).containsExactly("d5", "d4", "d3");
     }
 

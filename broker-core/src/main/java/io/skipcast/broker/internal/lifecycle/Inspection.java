@@ -84,8 +84,8 @@ public final class Inspection {
 
     /** This broker's clients with the most bytes waiting for them, in their connections or their stored sessions. */
     public CompletionStage<List<SlowClient>> slowestClients(int limit) {
-        CompletableFuture<List<SlowClient>> stored = this.<List<ClientInfo>>answer(
-                        LIMIT, (node, done) -> node.backedUp(limit, done))
+        CompletionStage<List<SlowClient>> stored = this.<List<ClientInfo>>admin(
+                        (admin, done) -> admin.sessions().backedUp(limit, done))
                 .thenApply(clients -> clients.stream()
                         .map(client -> new SlowClient(
                                 client.clientId(), client.address(), client.queuedMessages(), client.queuedBytes()))

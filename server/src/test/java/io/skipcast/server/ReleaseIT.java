@@ -54,6 +54,8 @@ class ReleaseIT {
                         "--set=kafka.in.retain=true")) {
             await().atMost(Machine.PATIENCE)
                     .until(() -> broker.get("/health/ready").status() == 200);
+            assertThat(broker.get("/api/v1/plugins").json().findValuesAsText("name"))
+                    .contains("kafka");
             assertThat(Cli.run("status", "--admin", broker.admin()).output())
                     .containsPattern(" ready .* " + Pattern.quote(version) + " ");
             assertThat(Machine.run(
